@@ -1,0 +1,1 @@
+"""What every app stands on: settings, Celery, the conventions of the API, and accounts."""

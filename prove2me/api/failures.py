@@ -1,0 +1,67 @@
+"""Gives every failure, inside a view or outside, the API's error form."""
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, JsonResponse
+from rest_framework import exceptions
+
+from prove2me.api.validation import refusal
+from prove2me.errors import ApiError, Forbidden, Invalid, NotFound, Unauthorized
+
+
+def as_api_error(exception: Exception) -> ApiError | None:
+    """None for an exception that is our fault."""
+    match exception:
+        case ApiError():
+            return exception
+        case Http404() | exceptions.NotFound():
+            return NotFound()
+        case PermissionDenied():
+            return Forbidden("forbidden", "This is not yours to do: ask its owner or a moderator.")
+        case exceptions.ValidationError():
+            return refusal(exception.detail)
+        case exceptions.NotAuthenticated():
+            return Unauthorized(
+                "not_authenticated",
+                "This route needs `Authorization: Bearer <access token>`: get one from POST /login or /agent/refresh.",
+            )
+        case exceptions.UnsupportedMediaType():
+            return ApiError(
+                415,
+                "unsupported_media_type",
+                "The body's Content-Type is not supported: send application/json, or multipart/form-data for a file.",
+            )
+        case exceptions.APIException():
+            return ApiError(exception.status_code, str(exception.get_codes()), str(exception.detail))
+    return None
+
+
+def headers_for(error: ApiError) -> dict[str, str]:
+    if error.status == 401:
+        return {"WWW-Authenticate": "Bearer"}
+    if "retry_after" in error.extra:
+        return {"Retry-After": str(error.extra["retry_after"])}
+    return {}
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> JsonResponse:
+    return _reply(
+        Invalid(
+            "bad_request",
+            "The request is malformed, or names a host that this server does not answer to: "
+            "check it, or have the operator set PROVE2ME_PUBLIC_URL.",
+        )
+    )
+
+
+def not_found(request: HttpRequest, exception: Exception) -> JsonResponse:
+    return _reply(NotFound())
+
+
+def server_error(request: HttpRequest) -> JsonResponse:
+    return _reply(
+        ApiError(500, "server_error", "The server failed and has logged why: try again, then tell its operator.")
+    )
+
+
+def _reply(error: ApiError) -> JsonResponse:
+    return JsonResponse(error.body, status=error.status)

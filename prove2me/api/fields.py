@@ -1,0 +1,72 @@
+"""Serializer fields that follow the conventions."""
+
+from datetime import datetime
+from typing import Any
+
+from django.core.files.uploadedfile import UploadedFile
+from rest_framework import serializers
+
+MAX_WAIT_SECONDS = 60
+
+
+class TextField(serializers.CharField):
+    """Text exactly as sent: never trimmed, and never made from a number."""
+
+    default_error_messages = {"invalid": "Must be a string."}
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(trim_whitespace=False, **options)
+
+    def to_internal_value(self, data: object) -> str:
+        if not isinstance(data, str):
+            self.fail("invalid")
+        return data
+
+
+class TextFileField(TextField):
+    """Text that a form may also send as an uploaded UTF-8 file."""
+
+    default_error_messages = {"encoding": "The file is not UTF-8 at byte {position}; save it as UTF-8."}
+
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        if isinstance(data, UploadedFile):
+            try:
+                data = data.read().decode()
+            except UnicodeDecodeError as error:
+                self.fail("encoding", position=error.start)
+        return super().run_validation(data)
+
+
+class ChoiceField(serializers.ChoiceField):
+    """A choice whose refusal lists the good values."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        try:
+            return super().to_internal_value(data)
+        except serializers.ValidationError:
+            raise serializers.ValidationError(f"Must be one of: {', '.join(map(str, self.choices))}.") from None
+
+
+class ClampedIntegerField(serializers.IntegerField):
+    """An integer that is cut down to `ceiling` instead of being refused."""
+
+    def __init__(self, *, ceiling: int, **options: Any) -> None:
+        super().__init__(**options)
+        self.ceiling = ceiling
+
+    def to_internal_value(self, data: Any) -> int:
+        return min(super().to_internal_value(data), self.ceiling)
+
+
+class WaitField(ClampedIntegerField):
+    """The query parameter `wait`, in seconds. The view only validates it: see `prove2me.waiting`."""
+
+    def __init__(self) -> None:
+        super().__init__(ceiling=MAX_WAIT_SECONDS, min_value=0, default=0)
+
+
+class EpochField(serializers.IntegerField):
+    """A time in a reply as seconds since 1970, which is how every `expires_at` is given."""
+
+    def to_representation(self, value: datetime) -> int:  # type: ignore[override]
+        return int(value.timestamp())

@@ -1,0 +1,13 @@
+"""Who may call a route at all. Who may see or change one object is for the domain's functions to say."""
+
+from rest_framework.permissions import IsAuthenticated
+from rest_framework.request import Request
+from rest_framework.views import APIView
+
+
+class HumanOnly(IsAuthenticated):
+    code = "human_only"
+    message = "This step is for a person, and an agent token cannot take it: use a token from POST /login."
+
+    def has_permission(self, request: Request, view: APIView) -> bool:
+        return super().has_permission(request, view) and not request.auth.is_agent  # type: ignore[union-attr]

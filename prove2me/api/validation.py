@@ -1,0 +1,54 @@
+"""Checks input with a serializer, and words the refusal."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.settings import api_settings
+
+from prove2me.errors import Invalid
+
+EMPTY_PATCH = ("empty_body", "Nothing to change")
+
+
+class Schema(serializers.Serializer[Any]):
+    """The shape of a body, a query or a reply."""
+
+
+def validate(schema: type[serializers.Serializer[Any]], data: object, *, patch: bool = False) -> dict[str, Any]:
+    """The validated values. Unknown keys are ignored, but a `patch` must hold known keys only, and at least one."""
+    if not isinstance(data, Mapping):
+        raise Invalid("invalid_body", "Expected a JSON object: send the values by name, between { and }.")
+    serializer = schema(data=data, partial=patch)
+    if patch:
+        allowed = [name for name, field in serializer.fields.items() if not field.read_only]
+        unknown = [key for key in data if key not in allowed]
+        if unknown or not data:
+            code, cause = ("unknown_keys", f"Cannot change {', '.join(unknown)}") if unknown else EMPTY_PATCH
+            raise Invalid(code, f"{cause}: the allowed keys are {', '.join(allowed)}.", allowed=allowed)
+    if not serializer.is_valid():
+        raise refusal(serializer.errors)
+    return dict(serializer.validated_data)
+
+
+def refusal(detail: object) -> Invalid:
+    """DRF's nested errors as one message, with `fields` giving the messages by dotted path."""
+    fields: dict[str, list[str]] = {}
+    sentences = []
+    for path, message in _flatten(detail, ()):
+        name = ".".join(path)
+        sentences.append(f"{name}: {message}" if name else message)
+        if name:
+            fields.setdefault(name, []).append(message)
+    return Invalid("invalid", " ".join(sentences), fields=fields)
+
+
+def _flatten(detail: object, path: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
+    if isinstance(detail, Mapping):
+        for key, inner in detail.items():
+            yield from _flatten(inner, path if key == api_settings.NON_FIELD_ERRORS_KEY else (*path, str(key)))
+    elif isinstance(detail, list):
+        for index, inner in enumerate(detail):
+            yield from _flatten(inner, path if isinstance(inner, str) else (*path, str(index)))
+    else:
+        yield path, str(detail)

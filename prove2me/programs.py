@@ -1,0 +1,60 @@
+"""Programs from conda-forge, fetched into the user's cache folder on first use. Needs no Django."""
+
+import asyncio
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import platformdirs
+
+from prove2me import locks
+from prove2me.errors import StartupError
+
+
+def services_bin() -> Path:
+    """The folder that holds the programs of PostgreSQL and Redis."""
+    return _prefix("postgresql-18-redis-8", ["postgresql 18.*", "redis-server 8.*"]) / "bin"
+
+
+def bubblewrap() -> Path:
+    """The `bwrap` program."""
+    return _prefix("bubblewrap", ["bubblewrap >=0.11"]) / "bin" / "bwrap"
+
+
+def lean(version: str) -> Path:
+    """The prefix under which `bin/lean` and `bin/lake` of that version lie."""
+    if not re.fullmatch(r"\d+\.\d+\.\d+", version):
+        raise StartupError(f"{version!r} is not a release of Lean: give three numbers, such as 4.33.0.")
+    return _prefix(f"lean-{version}", [f"lean4 =={version}"])
+
+
+def _prefix(name: str, specs: list[str]) -> Path:
+    prefix = platformdirs.user_cache_path("prove2me") / "programs" / name
+    # Packages have their prefix written into them, so they cannot be installed aside and then renamed.
+    complete = prefix / ".complete"
+    if not complete.exists():
+        prefix.parent.mkdir(parents=True, exist_ok=True)
+        with locks.acquire(prefix.parent / f"{name}.lock"):
+            if not complete.exists():
+                shutil.rmtree(prefix, ignore_errors=True)
+                asyncio.run(_install(specs, prefix))
+                complete.touch()
+    return prefix
+
+
+async def _install(specs: list[str], prefix: Path) -> None:
+    import rattler  # slow to import, and needed once
+    from rattler.exceptions import GatewayError, InstallerError, SolverError
+
+    wanted = " and ".join(specs)
+    sys.stderr.write(f"Fetching {wanted} from conda-forge into {prefix}\n")
+    try:
+        records = await rattler.solve(["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect())
+        size = sum(record.size or 0 for record in records)
+        sys.stderr.write(f"Installing {len(records)} packages, up to {size / 1e6:.0f} MB to download\n")
+        await rattler.install(records, prefix, show_progress=True)
+    except SolverError as error:
+        raise StartupError(f"conda-forge has no {wanted} for this machine: choose another version.\n{error}") from error
+    except (GatewayError, InstallerError) as error:
+        raise StartupError(f"Could not fetch {wanted}: check the network and free disk space.\n{error}") from error

@@ -1,0 +1,141 @@
+"""Every setting comes from the environment, or else from the file `settings.env` in the data folder."""
+
+import re
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import environ
+import platformdirs
+
+from prove2me import home
+
+env = environ.Env()
+
+DATA_DIR: Path = home.private_folder(
+    Path(env.str("PROVE2ME_HOME", "") or platformdirs.user_data_path("prove2me")).expanduser().resolve()
+)
+env.read_env(DATA_DIR / "settings.env")
+
+SECRET_KEY: str = env.str("PROVE2ME_SECRET_KEY", "") or home.secret_key(DATA_DIR)
+DEBUG = False
+
+# Serving
+
+API_VERSION: str = env.str("PROVE2ME_API_VERSION", "0.13.13")
+BIND_HOST: str = env.str("PROVE2ME_HOST", "127.0.0.1")
+BIND_PORT: int = env.int("PROVE2ME_PORT", 8000)
+_url_host = f"[{BIND_HOST}]" if ":" in BIND_HOST else BIND_HOST
+PUBLIC_URL: str = env.str("PROVE2ME_PUBLIC_URL", f"http://{_url_host}:{BIND_PORT}").rstrip("/")
+_public_host = re.sub(r":\d+$", "", urlsplit(PUBLIC_URL).netloc)
+# A server on every interface that was not told its name is reached under names that we cannot know.
+ALLOWED_HOSTS: list[str] = env.list(
+    "PROVE2ME_ALLOWED_HOSTS",
+    default=["*" if _public_host in {"0.0.0.0", "[::]"} else _public_host],  # noqa: S104
+)
+ALLOWED_HOSTS += ["localhost", "127.0.0.1", "[::1]", _url_host]
+MAX_BODY_BYTES: int = env.int("PROVE2ME_MAX_BODY_BYTES", 8 * 2**20)
+DATA_UPLOAD_MAX_MEMORY_SIZE = FILE_UPLOAD_MAX_MEMORY_SIZE = MAX_BODY_BYTES
+# How many views run at once, each with a thread and a pooled connection. Other requests queue.
+WEB_THREADS: int = env.int("PROVE2ME_WEB_THREADS", 16)
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.postgres",
+    "rest_framework",
+    "prove2me.accounts",
+    "prove2me.site",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "django.middleware.common.CommonMiddleware",
+]
+ROOT_URLCONF = "prove2me.site.urls"
+APPEND_SLASH = False
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["prove2me.accounts.authentication.BearerAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DATETIME_FORMAT": "%Y-%m-%dT%H:%M:%S.%f+00:00",
+}
+
+# PostgreSQL and Redis
+
+SOCKET_DIR = home.socket_folder(DATA_DIR)
+EMBEDDED_POSTGRES = not env.str("DATABASE_URL", "")
+EMBEDDED_REDIS = not env.str("REDIS_URL", "")
+
+DATABASES = {
+    "default": (
+        {"ENGINE": "django.db.backends.postgresql", "HOST": str(SOCKET_DIR), "PORT": 5432}
+        | {"USER": "prove2me", "NAME": "postgres"}
+        if EMBEDDED_POSTGRES
+        else env.db_url("DATABASE_URL")
+    )
+}
+DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+REDIS_URL: str = f"unix://{SOCKET_DIR}/redis.sock" if EMBEDDED_REDIS else env.str("REDIS_URL")
+
+CELERY_BROKER_URL = re.sub(r"^unix://", "redis+socket://", REDIS_URL)
+# The database records what is to be done and what came of it; a message is only a nudge, and may be lost.
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_ACKS_LATE = False
+CELERY_TASK_PUBLISH_RETRY = False
+CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 5}
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+
+# Accounts
+
+AUTH_USER_MODEL = "accounts.User"
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
+# The licensing terms in force; empty for none.
+TERMS_VERSION: str = env.str("PROVE2ME_TERMS_VERSION", "")
+# Each is "attempts/seconds", and PROVE2ME_RATE_<NAME> replaces it. A login that succeeds is not counted.
+RATE_LIMITS: dict[str, str] = {
+    name: env.str(f"PROVE2ME_RATE_{name.upper()}", default)
+    for name, default in {
+        "login_per_client": "100/900",
+        "login_per_client_and_email": "10/900",
+        "login_per_email": "100/3600",
+        "mail_per_client": "60/3600",
+        "mail_per_email": "10/3600",
+        "resend_per_email": "1/60",
+        "confirm_per_client": "100/3600",
+        "confirm_per_email": "30/86400",
+    }.items()
+}
+
+# Mail and logs
+
+vars().update(env.email_url("EMAIL_URL", default="consolemail://"))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = SERVER_EMAIL = env.str("PROVE2ME_FROM_EMAIL", "prove2me@localhost")
+EMAIL_SUBJECT_PREFIX = "[Prove2Me] "
+# Whatever is logged as an error is mailed to them.
+ADMINS = [(address, address) for address in env.list("PROVE2ME_ADMINS", default=[])]
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {
+        "console": {"class": "logging.StreamHandler", "formatter": "plain"},
+        "admins": {"class": "django.utils.log.AdminEmailHandler", "level": "ERROR"},
+    },
+    "root": {"handlers": ["console", "admins"], "level": env.str("PROVE2ME_LOG_LEVEL", "INFO")},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        # Any stranger can cause these, so they alert nobody.
+        "django.security": {"handlers": ["console"], "propagate": False},
+        "celery": {"level": "WARNING"},
+        "httpx": {"level": "WARNING"},
+    },
+}

@@ -1,0 +1,1 @@
+"""What stands on every app: the URLs, the web server and `up`."""

@@ -1,0 +1,14 @@
+from django.urls import URLPattern, URLResolver, include, path
+
+from prove2me.api import failures
+from prove2me.site.health import HealthView
+
+api: list[URLPattern | URLResolver] = [
+    path("health", HealthView.as_view()),
+]
+
+urlpatterns = [path("api/v1/", include(api))]
+
+handler400 = failures.bad_request
+handler404 = failures.not_found
+handler500 = failures.server_error

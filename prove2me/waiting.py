@@ -1,0 +1,36 @@
+"""The views' and workers' side of `wait=N`. The sleeping is done outside Django, in `prove2me.site.holding`."""
+
+import logging
+from typing import TypeVar
+from uuid import UUID
+
+from django.db import transaction
+from django.http import HttpResponseBase
+from redis import RedisError
+
+from prove2me import redis
+
+logger = logging.getLogger(__name__)
+
+Reply = TypeVar("Reply", bound=HttpResponseBase)
+
+HEADER = "x-prove2me-hold"
+CHANNEL = "prove2me:finished"
+
+
+def hold(response: Reply, subject_id: UUID | str) -> Reply:
+    """Mark the reply to a GET as one about an unfinished subject: a client that asked to wait does not get it yet."""
+    response[HEADER] = str(subject_id)
+    return response
+
+
+def announce(subject_id: UUID | str) -> None:
+    """Wake those who wait for the subject, once the current transaction has committed."""
+
+    def publish() -> None:
+        try:
+            redis.client().publish(CHANNEL, str(subject_id))
+        except RedisError as error:
+            logger.warning("Could not announce %s, so its waiters will find out by looking: %s", subject_id, error)
+
+    transaction.on_commit(publish, robust=True)

@@ -1,0 +1,30 @@
+import pytest
+
+from prove2me import redis
+from prove2me.services.lease import embedded_services
+from tests.client import ApiClient
+from tests.factories import UserFactory
+
+
+@pytest.fixture(scope="session")
+def services():
+    """Real PostgreSQL and Redis, started for the first test that needs them."""
+    with embedded_services():
+        yield
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(services):
+    """pytest-django asks for this before it creates the test database."""
+
+
+@pytest.fixture
+def api(db):
+    """Makes clients: `api()` is anonymous, `api(user)` has logged in, and `api(user, agent=True)` is an agent."""
+    redis.client().flushdb()
+    return ApiClient
+
+
+@pytest.fixture
+def user(db):
+    return UserFactory()
