@@ -13,13 +13,17 @@ from prove2me.errors import ApiError, StartupError
 from prove2me.services.lease import embedded_services
 
 
+def connect() -> None:
+    try:
+        connection.ensure_connection()
+    except OperationalError as error:
+        reason = str(error).partition("\n")[0]
+        raise StartupError(f"Cannot reach PostgreSQL ({reason}): start it, or correct DATABASE_URL.") from error
+
+
 def migrate() -> None:
     with locks.acquire(settings.DATA_DIR / "migrate.lock"):
-        try:
-            executor = MigrationExecutor(connection)
-        except OperationalError as error:
-            reason = str(error).partition("\n")[0]
-            raise StartupError(f"Cannot reach PostgreSQL ({reason}): start it, or correct DATABASE_URL.") from error
+        executor = MigrationExecutor(connection)
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0)
 
@@ -34,6 +38,7 @@ class DataCommand(BaseCommand):
             # A caller of `call_command` already has a database, and perhaps a transaction in it.
             if self._called_from_command_line:
                 stack.enter_context(embedded_services())
+                connect()
                 # A database of the operator's own may be shared with other versions, so only `up` migrates that.
                 if settings.EMBEDDED_POSTGRES:
                     migrate()

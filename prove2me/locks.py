@@ -11,10 +11,10 @@ def acquire(path: Path, *, shared: bool = False) -> TextIO:
     return file
 
 
-def try_acquire(path: Path) -> TextIO | None:
+def try_acquire(path: Path, *, shared: bool = False) -> TextIO | None:
     file = path.open("a+")
     try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(file, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
     except BlockingIOError:
         file.close()
         return None

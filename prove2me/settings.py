@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import environ
@@ -68,7 +69,7 @@ SOCKET_DIR = home.socket_folder(DATA_DIR)
 EMBEDDED_POSTGRES = not env.str("DATABASE_URL", "")
 EMBEDDED_REDIS = not env.str("REDIS_URL", "")
 
-DATABASES = {
+DATABASES: dict[str, dict[str, Any]] = {
     "default": (
         {"ENGINE": "django.db.backends.postgresql", "HOST": str(SOCKET_DIR), "PORT": 5432}
         | {"USER": "prove2me", "NAME": "postgres"}

@@ -102,7 +102,7 @@ class User(AbstractBaseUser, PermissionsMixin):
             if fields is None:
                 fields = {field.name for field in self._meta.concrete_fields} - COUNTERS - {"id", "stamp"}
             # Django sets `_password` for a new password, but not when it only renews the hash of the old one.
-            if self._password is not None or not self.is_active:  # type: ignore[attr-defined]
+            if self._password is not None or not self.is_active:
                 self.stamp = uuid.uuid4()
                 fields = {*fields, "stamp"}
             options["update_fields"] = fields

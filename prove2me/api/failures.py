@@ -1,8 +1,9 @@
 """Gives every failure, inside a view or outside, the API's error form."""
 
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from rest_framework import exceptions
+from rest_framework.renderers import JSONRenderer
 
 from prove2me.api.validation import refusal
 from prove2me.errors import ApiError, Forbidden, Invalid, NotFound, Unauthorized
@@ -43,7 +44,7 @@ def headers_for(error: ApiError) -> dict[str, str]:
     return {}
 
 
-def bad_request(request: HttpRequest, exception: Exception) -> JsonResponse:
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     return _reply(
         Invalid(
             "bad_request",
@@ -53,15 +54,16 @@ def bad_request(request: HttpRequest, exception: Exception) -> JsonResponse:
     )
 
 
-def not_found(request: HttpRequest, exception: Exception) -> JsonResponse:
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     return _reply(NotFound())
 
 
-def server_error(request: HttpRequest) -> JsonResponse:
+def server_error(request: HttpRequest) -> HttpResponse:
     return _reply(
         ApiError(500, "server_error", "The server failed and has logged why: try again, then tell its operator.")
     )
 
 
-def _reply(error: ApiError) -> JsonResponse:
-    return JsonResponse(error.body, status=error.status)
+def _reply(error: ApiError) -> HttpResponse:
+    # Byte for byte as DRF writes it: a malformed id must get the reply of an absent one.
+    return HttpResponse(JSONRenderer().render(error.body), JSONRenderer.media_type, error.status)

@@ -3,7 +3,7 @@
 from typing import Any, NoReturn, cast
 
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponseBase, QueryDict
+from django.http import HttpRequest, QueryDict
 from rest_framework.renderers import BaseRenderer, JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -73,7 +73,7 @@ class ApiView(APIView):
             raise exc
         return Response(error.body, status=error.status, headers=headers_for(error))
 
-    def finalize_response(self, request: Request, response: HttpResponseBase, *args: Any, **kwargs: Any) -> Any:
+    def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
         if isinstance(response, Response) and response.status_code < 300 and isinstance(response.data, dict):
             unknown = [name for name in request.query_params if name not in self._known_parameters]
             if unknown:

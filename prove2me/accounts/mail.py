@@ -1,0 +1,33 @@
+"""The letters of registration. Each request sends exactly one, so its duration says nothing about the address."""
+
+import logging
+
+from django.conf import settings
+from django.core.mail import send_mail
+
+from prove2me.errors import Unavailable
+
+logger = logging.getLogger(__name__)
+
+
+def send_code(email: str, code: str) -> None:
+    _send(email, "Your confirmation code", f"Your confirmation code is {code}. It lasts an hour.")
+
+
+def send_already_registered(email: str) -> None:
+    _send(email, "You already have an account", "This address already has a confirmed account: log in with it.")
+
+
+def send_not_registered(email: str) -> None:
+    _send(email, "Nothing to confirm", "A code was requested, but this address is not registered: register first.")
+
+
+def _send(email: str, subject: str, text: str) -> None:
+    body = f"{text}\n\nIf you did not ask {settings.PUBLIC_URL} for this, ignore it.\n"
+    try:
+        send_mail(settings.EMAIL_SUBJECT_PREFIX + subject, body, None, [email])
+    except OSError as error:
+        logger.warning("Could not send mail; check EMAIL_URL: %s", error)
+        raise Unavailable(
+            "mail_failed", "The server could not send mail: check the address, or try again later."
+        ) from error

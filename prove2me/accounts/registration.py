@@ -1,0 +1,116 @@
+"""How accounts come to be. No reply here tells a stranger whether an address is known."""
+
+import secrets
+from datetime import timedelta
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.hashers import check_password, make_password
+from django.contrib.auth.models import Group
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+from django.utils.crypto import constant_time_compare, salted_hmac
+
+from prove2me.accounts import mail, rate_limits
+from prove2me.accounts.models import MODERATORS, Registration, User
+from prove2me.errors import Conflict, Invalid
+
+CODE_LIFETIME = timedelta(hours=1)
+MAX_WRONG_TRIES = 5
+
+
+def register(email: str, password: str, profile: dict[str, Any], client: str) -> None:
+    email = email.lower()
+    rate_limits.spend(mail_per_client=client, mail_per_email=email)
+    password_hash = make_password(password)
+    with transaction.atomic():
+        pending, _ = Registration.objects.select_for_update().get_or_create(
+            email=email, defaults={"password_hash": password_hash, "code_expires_at": timezone.now()}
+        )
+        # Checked for a first registration and a known address too, so that all cases take equally long.
+        pending.contested |= not check_password(password, pending.password_hash)
+        pending.profile = profile
+        code = _renew_code(pending)
+        known = User.objects.with_email(email).exists()
+        if known:
+            pending.delete()
+    if known:
+        mail.send_already_registered(email)
+    else:
+        mail.send_code(email, code)
+
+
+def resend_code(email: str, client: str) -> None:
+    email = email.lower()
+    rate_limits.spend(resend_per_email=email, mail_per_client=client, mail_per_email=email)
+    with transaction.atomic():
+        pending = Registration.objects.select_for_update().filter(email=email).first()
+        code = _renew_code(pending) if pending else None
+    if code:
+        mail.send_code(email, code)
+    elif User.objects.with_email(email).exists():
+        mail.send_already_registered(email)
+    else:
+        mail.send_not_registered(email)
+
+
+def confirm(email: str, code: str, client: str, password: str | None = None) -> User:
+    """Turn a registration into an account. Whoever holds the code owns the address, and so may set its `password`."""
+    email = email.lower()
+    rate_limits.spend(confirm_per_client=client, confirm_per_email=email)
+    with transaction.atomic():
+        live = Registration.objects.filter(code_expires_at__gt=timezone.now(), wrong_tries__lt=MAX_WRONG_TRIES)
+        pending = live.select_for_update().filter(email=email).first()
+        if pending and constant_time_compare(pending.code_digest, _digest(code)):
+            if pending.contested and password is None:
+                # Keeping the first password or the last would hand the account to a stranger who came first or last.
+                raise Conflict(
+                    "password_needed",
+                    "This address was registered with more than one password: "
+                    "send the code again together with the `password` that the account should have.",
+                )
+            return _create(email, make_password(password) if password else pending.password_hash, **pending.profile)
+        if pending:
+            pending.wrong_tries += 1
+            pending.save(update_fields=["wrong_tries"])
+    # Outside the transaction, which would otherwise forget the wrong try.
+    raise Invalid(
+        "invalid_code",
+        "The code is wrong, expired or void: use the newest one, or get another from POST /resend-confirmation.",
+    )
+
+
+@transaction.atomic
+def create_user(email: str, password: str, *, username: str = "", moderator: bool = False, admin: bool = False) -> User:
+    """A confirmed account, on the operator's word."""
+    user = _create(email.lower(), make_password(password), username=username, is_superuser=admin)
+    if moderator:
+        user.groups.add(Group.objects.get_or_create(name=MODERATORS)[0])
+    return user
+
+
+def _create(email: str, password_hash: str, username: str = "", **fields: Any) -> User:
+    Registration.objects.filter(email=email).delete()
+    try:
+        return User.objects.create(
+            email=email,
+            password=password_hash,
+            username=username or f"intro_user{secrets.randbelow(10**4):04}",
+            terms_at_signup=settings.TERMS_VERSION,
+            **fields,
+        )
+    except IntegrityError as error:
+        raise Conflict("email_taken", f"{email} already has an account: log in, or use another address.") from error
+
+
+def _renew_code(pending: Registration) -> str:
+    code = f"{secrets.randbelow(10**6):06}"
+    pending.code_digest = _digest(code)
+    pending.code_expires_at = timezone.now() + CODE_LIFETIME
+    pending.wrong_tries = 0
+    pending.save()
+    return code
+
+
+def _digest(code: str) -> str:
+    return salted_hmac("prove2me confirmation code", code, algorithm="sha256").hexdigest()
