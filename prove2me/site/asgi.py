@@ -1,0 +1,17 @@
+"""The ASGI application."""
+
+import os
+
+from django.conf import settings
+from django.core.asgi import get_asgi_application
+
+from prove2me.site.holding import Holding
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "prove2me.settings")
+
+# Only the web process pools: there each request has a new thread, and would otherwise have a new connection.
+# With a connection for every thread, the timeout is reached only when the database is down.
+pool = {"min_size": 2, "max_size": settings.WEB_THREADS, "timeout": 5}
+settings.DATABASES["default"].setdefault("OPTIONS", {})["pool"] = pool
+
+application = Holding(get_asgi_application())

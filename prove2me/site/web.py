@@ -1,0 +1,24 @@
+"""The web process. It serves on a socket that `up` has opened, so a restart turns no client away."""
+
+import socket
+import sys
+
+import uvicorn
+
+
+def serve(listener: socket.socket) -> None:
+    config = uvicorn.Config(
+        "prove2me.site.asgi:application",
+        interface="asgi3",
+        lifespan="off",
+        ws="none",
+        log_level="warning",
+        server_header=False,
+        # Waiting clients would otherwise keep it for a minute.
+        timeout_graceful_shutdown=2,
+    )
+    uvicorn.Server(config).run([listener])
+
+
+if __name__ == "__main__":
+    serve(socket.socket(fileno=int(sys.argv[1])))
