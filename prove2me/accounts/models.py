@@ -95,14 +95,14 @@ class User(AbstractBaseUser, PermissionsMixin):
     def __str__(self) -> str:
         return self.username
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         """Never writes back a counter that was not named, and ends all tokens on a new password or a suspension."""
         if not self._state.adding:
             fields = options.get("update_fields")
             if fields is None:
                 fields = {field.name for field in self._meta.concrete_fields} - COUNTERS - {"id", "stamp"}
             # Django sets `_password` for a new password, but not when it only renews the hash of the old one.
-            if self._password is not None or not self.is_active:
+            if self._password is not None or not self.is_active:  # type: ignore[attr-defined]
                 self.stamp = uuid.uuid4()
                 fields = {*fields, "stamp"}
             options["update_fields"] = fields
