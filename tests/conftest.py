@@ -5,6 +5,8 @@ from prove2me.services.lease import embedded_services
 from tests.client import ApiClient
 from tests.factories import UserFactory
 
+pytest_plugins = ["tests.live"]
+
 
 @pytest.fixture(scope="session")
 def services():

@@ -1,0 +1,110 @@
+"""A real `prove2me up`, on a free loopback port and a data folder of its own."""
+
+import os
+import re
+import signal
+import subprocess
+import tempfile
+import uuid
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import httpx
+import pytest
+
+from prove2me import linux
+from prove2me.supervisor import python_module
+from tests.factories import PASSWORD
+from tests.processes import eventually, processes_of
+
+# A first start downloads Lean and builds the checker.
+START_SECONDS = 900
+
+
+class Live:
+    def __init__(self, home, env=None):
+        self.home = Path(home)
+        self.env = os.environ | {"DJANGO_SETTINGS_MODULE": "prove2me.settings", "PROVE2ME_HOME": str(home)}
+        self.env |= env or {}
+        self.process = self.url = self.output = None
+
+    def start(self, *arguments):
+        self.output = tempfile.NamedTemporaryFile(prefix="prove2me-up-")  # noqa: SIM115
+        # It ends with this process, so that a test run that is killed leaves no server.
+        self.process = subprocess.Popen(
+            python_module("prove2me", "up", "--port", "0", *arguments),
+            env=self.env,
+            stdout=self.output,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+            preexec_fn=partial(linux.end_with_parent, os.getpid(), signal.SIGTERM),
+        )
+        self.url = eventually(self._printed_url, START_SECONDS)
+
+    def _printed_url(self):
+        assert self.process.poll() is None, self.log
+        found = re.search(r"is running at (\S+),", self.log)
+        return found and found[1]
+
+    def stop(self, how=signal.SIGINT):
+        """Signal `up` as a terminal would, and return its exit status."""
+        if self.process.poll() is None:
+            os.killpg(self.process.pid, how)
+        return self.process.wait(120)
+
+    @property
+    def log(self):
+        return Path(self.output.name).read_text()
+
+    def processes(self):
+        return processes_of(self.home)
+
+    def run(self, *arguments, check=True, wrapper=(), timeout=START_SECONDS):
+        """Run `prove2me ARGUMENTS` on the same data folder."""
+        command = [*wrapper, *python_module("prove2me", *map(str, arguments))]
+        result = subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=timeout)
+        assert not check or result.returncode == 0, result.stdout + result.stderr
+        return result
+
+    def anonymous(self):
+        """An httpx client whose paths are relative to /api/v1."""
+        return httpx.Client(base_url=f"{self.url}/api/v1", timeout=90, trust_env=False)
+
+    def client(self, *flags, agent=False):
+        """The same, logged in to a new account. `flags` go to `createuser`."""
+        email = f"{uuid.uuid4().hex}@example.org"
+        self.run("createuser", email, "--password", PASSWORD, *flags)
+        client = self.anonymous()
+        _authorize(client, "/login", {"email": email, "password": PASSWORD})
+        if agent:
+            _authorize(client, "/agent/refresh", client.post("/agent/api-key").json())
+        return client
+
+
+def _authorize(client, path, body):
+    client.headers["Authorization"] = f"Bearer {client.post(path, json=body).raise_for_status().json()['access_token']}"
+
+
+@contextmanager
+def running(*arguments, env=None):
+    """A server for one test or fixture. `arguments` go to `up`."""
+    with tempfile.TemporaryDirectory(prefix="prove2me-live-") as home:
+        server = Live(home, env)
+        try:
+            server.start(*arguments)
+            yield server
+        finally:
+            server.stop()
+
+
+@pytest.fixture(scope="session")
+def live_env():
+    """Extra environment variables of the `live` server."""
+    return {}
+
+
+@pytest.fixture(scope="session")
+def live(live_env):
+    with running(env=live_env) as server:
+        yield server
