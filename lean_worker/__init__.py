@@ -1,0 +1,1 @@
+"""The judge: compiles, exports and checks Lean files in sandboxes. It knows no Django and no database."""

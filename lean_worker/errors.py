@@ -1,0 +1,23 @@
+"""The three ways in which judging does not end in acceptance, by whose fault it is."""
+
+from collections.abc import Sequence
+
+from lean_worker.diagnostics import Diagnostic
+
+
+class SetupError(Exception):
+    """The host or an environment is not fit to judge. The text tells the operator what to do."""
+
+
+class ServiceFault(Exception):
+    """The platform failed. The job is tried again, and the file is never blamed."""
+
+
+class Rejection(Exception):
+    """The file is at fault. `lean_worker.messages` turns `code` into a status and an opening."""
+
+    def __init__(self, code: str, detail: str, diagnostics: Sequence[Diagnostic] = ()) -> None:
+        super().__init__(f"{code}: {detail}")
+        self.code = code
+        self.detail = detail
+        self.diagnostics = list(diagnostics)

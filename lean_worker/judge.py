@@ -1,0 +1,174 @@
+"""Takes a file through compile, export and check. One `Judge` serves one environment, one file at a time."""
+
+import contextlib
+import os
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from lean_worker import diagnostics, messages, names
+from lean_worker.checker import Checker
+from lean_worker.diagnostics import Diagnostic
+from lean_worker.errors import Rejection, ServiceFault
+from lean_worker.installation import Installation
+from lean_worker.limits import Limits
+from lean_worker.module_cache import ModuleCache
+from lean_worker.sandbox.base import LimitExceeded
+from lean_worker.sources import Draft, Frozen, Imports, without_bom
+from lean_worker.steps import Compiled, Steps
+
+
+@dataclass(frozen=True)
+class Published:
+    key: str
+    frozen: Frozen
+    checked_statement: str
+    diagnostics: list[Diagnostic]
+
+
+@dataclass(frozen=True)
+class Checked:
+    premises: list[str]
+    """Keys of the modules whose theorems the proof assumes."""
+    diagnostics: list[Diagnostic]
+
+
+class Judge:
+    """Methods raise `Rejection` when the file is at fault. Any other exception is the platform's."""
+
+    def __init__(self, installation: Installation, limits: Limits, folder: Path) -> None:
+        self.installation = installation
+        self.limits = limits
+        self.cache = ModuleCache(folder / "modules")
+        for abandoned in folder.glob("work/*-*"):
+            if not psutil.pid_exists(int(abandoned.name.partition("-")[0])):
+                shutil.rmtree(abandoned, ignore_errors=True)
+        self._work = folder / "work" / f"{os.getpid()}-{uuid.uuid4().hex[:8]}"
+        self.checker = Checker(installation, limits, self._work / "checker")
+
+    def close(self) -> None:
+        self.checker.close()
+        shutil.rmtree(self._work, ignore_errors=True)
+
+    def platform_imports(self, source: str) -> list[str]:
+        """The platform modules that the header names. Its other imports must be ones that the checker holds."""
+        self.checker.start()
+        with self._limited():
+            header = self.checker.read_header(without_bom(source))
+        if "errors" in header:
+            raise Rejection("compile_error", "", [diagnostics.from_message(each) for each in header["errors"]])
+        if header["prelude"]:
+            raise Rejection("prelude", "`prelude` would let the file replace Lean's basic definitions.")
+        platform, missing = [], []
+        for each in header["imports"]:
+            name = ".".join(f"«{part}»" if "." in part else part for part in each["parts"])
+            if each["parts"][0] in names.PLATFORM_ROOTS:
+                platform.append(diagnostics.storable(name, 1000))
+            elif not each["held"]:
+                missing.append(Diagnostic("error", each["line"], 0, diagnostics.storable(self._not_held(name))))
+        if missing:
+            raise Rejection("compile_error", "", missing[: diagnostics.MAX_DIAGNOSTICS])
+        return list(dict.fromkeys(platform))
+
+    def _not_held(self, module: str) -> str:
+        if module.partition(".")[0] == "Mathlib" and self.installation.library is None:
+            return (
+                f"unknown module '{module}': this environment has Lean's own libraries only (Init, Std and Lean). "
+                "Pick one with Mathlib from GET /environments, or ask the operator to build Mathlib and run "
+                "`prove2me env add --project DIR`."
+            )
+        return f"unknown module '{module}': it is not part of this environment's library."
+
+    def publish(self, draft: Draft, imports: Imports, *, allow_metaprograms: bool = False) -> Published:
+        """Check a problem or a definition, and keep its compiled files under a new key."""
+        self._prepare(imports)
+        key, has_metaprograms = str(uuid.uuid4()), False
+        with self._steps(imports) as steps:
+            try:
+                compiled = steps.compile_declarative(draft, screen=True)
+            except Rejection as rejection:
+                found = next((each for each in rejection.diagnostics if each.kind == "metaprogram"), None)
+                if found is None:
+                    raise
+                if not allow_metaprograms or draft.theorem:
+                    raise messages.metaprogram(found) from None
+                compiled, has_metaprograms = steps.compile(draft.module, draft.text), True
+            export = steps.export(compiled, is_solution=False)
+            statement = self.checker.admit(key, imports.direct, draft.theorem, export, steps.seconds_left)
+        if sorry := _reported_sorry(compiled, allowed=1 if draft.theorem else 0):
+            raise sorry
+        self.cache.store(key, compiled.files)
+        remarks = [each for each in compiled.diagnostics if each.kind != "hasSorry"]
+        printed = diagnostics.storable(statement, messages.MAX_LENGTH)
+        return Published(key, Frozen(draft, export, has_metaprograms), printed, remarks)
+
+    def judge(self, source: str, imports: Imports, target: Imports, *, disproof: bool) -> Checked:
+        """Check a solution against the problem that is `target`'s one direct import."""
+        self._prepare(imports)
+        self.checker.hold(target)
+        with self._steps(imports) as steps:
+            compiled = steps.compile("Solution", without_bom(source))
+            try:
+                export = steps.export(compiled, is_solution=True)
+                premises = self.checker.judge(
+                    target.direct[0], imports.direct, export, steps.seconds_left, disproof=disproof
+                )
+            except Rejection as rejection:
+                raise _outranked(rejection, compiled) from None
+        if sorry := _reported_sorry(compiled):
+            raise sorry
+        return Checked(premises, compiled.diagnostics)
+
+    def _prepare(self, imports: Imports) -> None:
+        self.checker.start()
+        self.checker.hold(imports)
+        for module in imports.closure:
+            if module.key not in self.cache:
+                self.cache.store(module.key, self._rebuild(imports.fetch(module.key), imports.of(module)).files)
+
+    def _rebuild(self, frozen: Frozen, imports: Imports) -> Compiled:
+        draft = frozen.draft
+        try:
+            with self._steps(imports) as steps:
+                if frozen.has_metaprograms:
+                    compiled = steps.compile(draft.module, draft.text)
+                else:
+                    compiled = steps.compile_declarative(draft, screen=False)
+                export = steps.export(compiled, is_solution=False)
+        except Rejection as rejection:
+            raise ServiceFault(f"{draft.module} no longer compiles: {rejection}") from rejection
+        if export != frozen.export:
+            raise ServiceFault(f"{draft.module} now compiles to something other than what was published")
+        return compiled
+
+    @contextlib.contextmanager
+    def _steps(self, imports: Imports) -> Iterator[Steps]:
+        self._work.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self._work) as folder, self._limited():
+            self.cache.link(imports.closure, Path(folder, "imports"))
+            yield Steps(self.installation, self.limits, Path(folder))
+
+    @contextlib.contextmanager
+    def _limited(self) -> Iterator[None]:
+        try:
+            yield
+        except LimitExceeded as exceeded:
+            raise messages.over_limit(exceeded.resource, self.limits) from None
+
+
+def _reported_sorry(compiled: Compiled, allowed: int = 0) -> Rejection | None:
+    """An `example` leaves no constant for the checker to see. Lean's word is enough to say no."""
+    lines = [f"line {each.line}" for each in compiled.diagnostics if each.kind == "hasSorry"]
+    if len(lines) <= allowed:
+        return None
+    return Rejection("sorry", f"it occurs at {', '.join(lines)}.", compiled.diagnostics)
+
+
+def _outranked(rejection: Rejection, compiled: Compiled) -> Rejection:
+    sorry = _reported_sorry(compiled) if rejection.code != "sorry" else None
+    return sorry or Rejection(rejection.code, rejection.detail, compiled.diagnostics)

@@ -1,0 +1,115 @@
+import Lean.Util.InstantiateLevelParams
+import Check.Axioms
+
+/-!
+Sends a module's declarations through the kernel, always as safe ones. A declaration that repeats
+one which is already there becomes that constant, so that a structure from a problem's preamble and
+its copy in a solution are one type.
+-/
+
+open Lean
+
+namespace Check
+
+partial def Export.build (data : Export) (resolve : Name → Name) (root : Nat) : Expr := (go root).run' {}
+where
+  go (index : Nat) : StateM (Std.HashMap Nat Expr) Expr := do
+    if let some built := (← get)[index]? then return built
+    let built ← match data.terms[index]! with
+      | .bvar index => pure (.bvar index)
+      | .sort level => pure (.sort level)
+      | .const name levels => pure (.const (resolve name) levels)
+      | .app fn arg => pure (.app (← go fn) (← go arg))
+      | .lam binder info type body => pure (.lam binder (← go type) (← go body) info)
+      | .pi binder info type body => pure (.forallE binder (← go type) (← go body) info)
+      | .letIn binder nondep type value body => pure (.letE binder (← go type) (← go value) (← go body) nondep)
+      | .lit value => pure (.lit value)
+      | .proj struct field subject => pure (.proj (resolve struct) field (← go subject))
+    modify (·.insert index built)
+    return built
+
+/-- `terms` are `decl.roots`, built. -/
+private def declaration? (decl : Decl) (resolve : Name → Name) (terms : Array Expr) : Option Declaration :=
+  let base : ConstantVal := { name := resolve decl.name, levelParams := decl.levelParams, type := terms[0]! }
+  match decl.body with
+  | .axiom => some (.axiomDecl { base with isUnsafe := false })
+  | .definition _ hints => some (.defnDecl { base with value := terms[1]!, hints, safety := .safe })
+  | .theorem _ => some (.thmDecl { base with value := terms[1]! })
+  | .opaque _ => some (.opaqueDecl { base with value := terms[1]!, isUnsafe := false })
+  | .unchecked _ => none
+  | .inductive params _ types =>
+    let built := Std.HashMap.ofList (decl.roots.zip terms).toList
+    let types := types.toList.map fun (type, ctors) =>
+      { name := resolve type.name, type := built[type.type]!
+        ctors := ctors.toList.map fun ctor => { name := resolve ctor.name, type := built[ctor.type]! } }
+    some (.inductDecl decl.levelParams params types (isUnsafe := false))
+
+private def describe : Kernel.Exception → String
+  | .declTypeMismatch .. => "its value does not have its type"
+  | .thmTypeIsNotProp .. => "its type is not a proposition"
+  | .deepRecursion => "checking it recurses too deeply"
+  | .other message => (message.take 300).copy
+  | _ => "it is not well typed"
+
+/-- Asks for `P a → P b` by identity, with a work limit, so that no stranger's module can stall this one. -/
+private def kernelEqual (kernel : Kernel.Environment) (levelParams : List Name) (a b : Expr) : Bool :=
+  a == b || match Kernel.check (.ofKernelEnv kernel) {} a with
+    | .error _ => false
+    | .ok type =>
+      let motive := Expr.forallE `x type (.sort .zero) .default
+      let claim := .forallE `P motive (.forallE `h (.app (.bvar 0) a) (.app (.bvar 1) b) .default) .default
+      let value := .lam `P motive (.lam `h (.app (.bvar 0) a) (.bvar 0) .default) .default
+      let decl := .thmDecl { name := `_judge.equal, levelParams, type := claim, value }
+      (kernel.addDeclCore 2000000 0 decl none).isOk
+
+/--
+Whether `decl`, with its own names read as `original`'s, says the same. The kernel unfolds
+definitions and ignores proofs, so those only need to be shared when they are identical.
+-/
+private def repeats (kernel : Kernel.Environment) (decl : Decl) (premises : Premises) (original : Original)
+    (termsAs : Array Name → Array Expr) : Bool := Id.run do
+  let levelParams := original.decl.levelParams
+  let some equal := (match decl.body, original.decl.body with
+    | .definition .., .definition .. | .theorem _, .theorem _ => some (· == ·)
+    | .opaque _, .opaque _ => some (kernelEqual kernel levelParams)
+    | .inductive p _ _, .inductive q _ _ => if p == q then some (kernelEqual kernel levelParams) else none
+    | _, _ => none : Option (Expr → Expr → Bool)) | return false
+  unless decl.names.map privateToUserName == original.decl.names.map privateToUserName
+    && premises.toList == original.premises.toList && decl.levelParams.length == levelParams.length do return false
+  let infos := original.kernelNames.take decl.signatures.size |>.filterMap kernel.find?
+  let theirs := infos.map (·.type) ++ infos.filterMap (·.value? (allowOpaque := true))
+  let ours := (termsAs original.kernelNames).map (·.instantiateLevelParams decl.levelParams (levelParams.map .param))
+  return theirs.isEqv ours equal
+
+/-- Adds the walked declarations as the next module's. Gives the constants by their written names. -/
+def replay (world : World) (data : Export) (closure : Nat) (walked : Walk) :
+    Except Refusal (World × Std.HashMap Name Constant) := do
+  let module := world.modules.size
+  let mut world := world
+  let mut own : Std.HashMap Name Constant := {}
+  for index in walked.order do
+    let decl := data.decls[index]!
+    let refuse (detail : String) : Refusal := { code := "kernel", names := #[decl.name], detail }
+    let premises := walked.premises[index]!.get!
+    let names := decl.names
+    let resolveAs (kernelNames : Array Name) : Name → Name :=
+      let block := Std.HashMap.ofList (names.zip kernelNames).toList
+      fun name => block[name]?.getD <| (own[name]? <|> world.imported? closure name).elim name (·.kernelName)
+    let fresh := names.map (kernelName module)
+    let terms := decl.roots.map (data.build (resolveAs fresh))
+    if terms.any (·.hasLooseBVars) then throw (refuse "it has an unbound variable")
+    let some declaration := declaration? decl (resolveAs fresh) terms | throw (refuse "it is unsafe")
+    let kernel ← (world.kernel.addDeclCore 0 0 declaration none).mapError (refuse <| describe ·)
+    unless fresh.all (kernel.find? · |>.isSome) do throw (refuse "it lists a recursor that it does not have")
+    let termsAs (kernelNames : Array Name) :=
+      if decl.body matches .inductive .. then decl.roots.map (data.build (resolveAs kernelNames)) else terms
+    let earlier := world.originals.findD (privateToUserName decl.name) []
+    let repeated? := earlier.find? (repeats world.kernel decl premises · termsAs)
+    if repeated?.isNone then
+      let originals := world.originals.insert (privateToUserName decl.name) (⟨decl, fresh, premises⟩ :: earlier)
+      world := { world with kernel, originals }
+    for name in names, kernelName in repeated?.elim fresh (·.kernelNames) do
+      own := own.insert name { kernelName, premises, assumed := decl.body matches .axiom }
+  return (world, own)
+
+end Check

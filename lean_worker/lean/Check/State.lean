@@ -1,0 +1,76 @@
+import Lean.Environment
+import Check.Format
+
+/-!
+What the checker holds: the library, and the platform modules that it has admitted.
+
+Constants belong to modules. In the kernel, module number `n`'s constant `foo` is `n.foo`, so that a
+solution's `foo`, its target's and the library's are three different things.
+-/
+
+open Lean
+
+namespace Check
+
+/-- Why data was turned away. `code` is for the worker, which words the message. -/
+structure Refusal where
+  code : String
+  names : Array Name := #[]
+  detail : String := ""
+
+/-- Numbers of the modules whose platform theorems something rests on. -/
+abbrev Premises := Std.TreeSet Nat
+
+/-- A platform constant as the kernel knows it. -/
+structure Constant where
+  kernelName : Name
+  premises : Premises
+  /-- A platform theorem itself, which the kernel takes on trust. -/
+  assumed : Bool := false
+  deriving Inhabited
+
+structure Module where
+  key : String
+  /-- Bit `n` is set when this is module `n` or imports it, directly or not. -/
+  closure : Nat
+  statement? : Option Constant
+  deriving Inhabited
+
+/-- A declaration that is in the kernel, and that a later module may repeat. -/
+structure Original where
+  decl : Decl
+  kernelNames : Array Name
+  premises : Premises
+
+structure World where
+  /-- The library alone. Nothing is ever added to it. -/
+  library : Environment
+  kernel : Kernel.Environment
+  modules : PersistentArray Module := {}
+  numbers : PersistentHashMap String Nat := {}
+  /-- For a name as written, the modules that declare it. -/
+  declared : PersistentHashMap Name (List (Nat × Constant)) := {}
+  /-- By name without its private prefix. -/
+  originals : PersistentHashMap Name (List Original) := {}
+
+def World.number (world : World) (key : String) : Except Refusal Nat :=
+  (world.numbers.find? key).elim (throw { code := "unloaded", detail := key }) pure
+
+def World.closure (world : World) (imports : Array String) : Except Refusal Nat :=
+  imports.foldlM (init := 0) fun bits key => return bits ||| world.modules[← world.number key]!.closure
+
+/-- Lean lets two imports hold one theorem. Between a problem and a real proof, this takes the proof. -/
+def World.imported? (world : World) (closure : Nat) (name : Name) : Option Constant :=
+  let visible := (world.declared.findD name []).filter (closure.testBit ·.1) |>.map (·.2)
+  visible.find? (!·.assumed) <|> visible.head?
+
+def kernelName (module : Nat) (name : Name) : Name := (Name.num .anonymous module).appendCore name
+
+/-- Undoes `kernelName`. Library constants give `none`. -/
+def writtenName? : Name → Option Name
+  | .anonymous => none
+  | .num .anonymous _ => some .anonymous
+  | .str parent part => (writtenName? parent).map (·.str part)
+  | .num parent part => (writtenName? parent).map (·.num part)
+
+end Check

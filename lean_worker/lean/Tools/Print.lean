@@ -1,0 +1,83 @@
+import Lean.Meta.Instances
+import Lean.PrettyPrinter
+import Check.Axioms
+
+/-!
+Prints a checked type for people. Only the library's notation exists here, and whatever could pass
+for the library's without being so is spelled out: an author's instance, or a constant with a
+library constant's name.
+-/
+
+open Lean Meta Check
+
+namespace Tools
+
+private def instanceArguments (e : Expr) : MetaM (Array Expr) := do
+  let info ← getFunInfoNArgs e.getAppFn e.getAppNumArgs
+  return (info.paramInfo.zip e.getAppArgs).filterMap fun (param, arg) => if param.isInstImplicit then arg else none
+
+/-- Built from the library's instances and the statement's own hypotheses, or unable to matter. -/
+private partial def isOrdinary (value : Expr) : MonadCacheT ExprStructEq Bool MetaM Bool :=
+  checkCache (ExprStructEq.mk value) fun _ => do
+    let type ← inferType value
+    if (← isProp type) || (← isClass? type) == some ``Decidable then return true
+    lambdaTelescope value fun _ value => do
+      match value.getAppFn with
+      | .fvar id => return (← id.getValue? (allowNondep := true)).isNone
+      | .const name _ =>
+        unless (writtenName? name).isNone && (← isInstance name) do return false
+        (← instanceArguments value).allM isOrdinary
+      | _ => return false
+
+private def revealInstances (type : Expr) : MetaM Expr :=
+  MonadCacheT.run (α := ExprStructEq) (β := Bool) <| transform type (skipConstInApp := true) (post := fun e => do
+    if !e.isApp then return .done e
+    return .done (if ← (← instanceArguments e).allM isOrdinary then e else e.setAppPPExplicit))
+
+private def displayName (env : Environment) (name : Name) : Name :=
+  match (writtenName? name).map privateToUserName with
+  | some written => if env.contains written then written.appendAfter " (not the library's)" else written
+  | none => name
+
+/-- The printer needs an elaborator's environment. This one is the library's, with what `type` needs of `kernel`. -/
+private def withConstants (library : Environment) (kernel : Kernel.Environment) (type : Expr) : IO Environment := do
+  let mut (env, added, pending) := (library, #[], mentions #[type])
+  while let some name := pending.back? do
+    pending := pending.pop
+    let (false, some info) := (env.contains name, kernel.find? name) | continue
+    let slot ← env.addConstAsync name (.ofConstantInfo info) (reportExts := false)
+    slot.commitConst slot.asyncEnv info
+    (env, added) := (slot.mainEnv, added.push name)
+    pending := pending ++ mentions #[info.type] ++ match info with
+      | .defnInfo { value, .. } => mentions #[value]
+      | .inductInfo { ctors, .. } => ctors.toArray
+      | _ => #[]
+  added.foldlM (·.enableRealizationsForConst {} ·) env
+
+private def maxLength := 20000
+
+def printType (library : Environment) (kernel : Kernel.Environment) (type : Expr) : IO String := do
+  let env ← withConstants library kernel type
+  let options := Options.empty |>.set `pp.funBinderTypes true |>.set `pp.numericTypes true
+    |>.set `pp.coercions.types true |>.set `pp.fieldNotation false |>.set `pp.fullNames true
+    |>.set `pp.deepTerms true |>.set `pp.maxSteps (20000 : Nat) |>.set `maxRecDepth (4096 : Nat)
+  let print : MetaM String := do
+    let stx ← PrettyPrinter.delab (← revealInstances type)
+    let stx := stx.raw.rewriteBottomUp fun stx => if stx.isIdent then mkIdent (displayName library stx.getId) else stx
+    return (← PrettyPrinter.ppTerm ⟨stx⟩).pretty 100
+  let context : Core.Context := {
+    fileName := "<statement>", fileMap := default, options, maxRecDepth := 4096
+    initHeartbeats := ← IO.getNumHeartbeats, maxHeartbeats := 50000 * 1000 }
+  match ← (print.run'.run' context { env }).toBaseIO with
+  | .ok text => return if text.length > maxLength then (text.take maxLength).copy ++ " ⋯" else text
+  | .error fault => return s!"(this type cannot be printed: {(← fault.toMessageData.toString).take 200})"
+
+/-- Names that both types use, each for a different constant: why two types that print alike can differ. -/
+def namesakes (a b : Expr) : Array String :=
+  let plain name := privateToUserName ((writtenName? name).getD name)
+  let left := Std.HashMap.ofList ((mentions #[a]).toList.map fun name => (plain name, name))
+  let differing := (mentions #[b]).filterMap fun name =>
+    if left[plain name]?.any (· != name) then some (toString (plain name)) else none
+  (differing.toList.take 100).eraseDups.take 10 |>.toArray
+
+end Tools

@@ -1,0 +1,42 @@
+import Lean.Environment
+
+/-!
+Finds which of a library's built modules the checker can hold at once. A project may hold programs,
+tests and other modules that clash with the rest; of two that clash, the one asked for first stays.
+-/
+
+open Lean
+
+namespace Tools
+
+private structure Survey where
+  held : Std.HashMap Name Bool := {}
+  constants : Std.HashMap Name ConstantInfo := {}
+  imported : Std.HashSet Name := {}
+
+private def readModule (module : Name) : IO ModuleData := do
+  let base ← findOLean module
+  let parts ← #[base, base.addExtension "server", base.addExtension "private"].filterM (·.pathExists)
+  return (← readModuleDataParts parts).back?.elim default (·.1)
+
+private partial def hold (module : Name) : StateRefT Survey IO Bool := do
+  if let some known := (← get).held[module]? then return known
+  modify fun s => { s with held := s.held.insert module false }
+  let .ok data ← (readModule module).toBaseIO | return false
+  unless ← data.imports.allM (hold ·.module) do return false
+  for info in data.constants do
+    if let some other := (← get).constants[info.name]? then
+      unless info.isTheorem && other.isTheorem && info.type == other.type do return false
+  modify fun s => {
+    held := s.held.insert module true
+    constants := data.constants.foldl (fun all info => all.insert info.name info) s.constants
+    imported := s.imported.insertMany (data.imports.map (·.module)) }
+  return true
+
+/-- Prints the held modules that no other held module imports. -/
+def survey (modules : Array Name) : IO Unit := do
+  let (held, { imported, .. }) ← (modules.filterM hold).run {}
+  for module in held do
+    unless imported.contains module do IO.println module
+
+end Tools

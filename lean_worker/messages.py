@@ -1,0 +1,105 @@
+"""The words of a rejection. Existing clients match the openings, so those are part of the API."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from lean_worker import diagnostics
+from lean_worker.errors import Rejection, ServiceFault
+from lean_worker.limits import MIB, Limits
+from lean_worker.sandbox.base import Resource
+
+MAX_LENGTH = 50_000
+ERRORS_SHOWN = 20
+
+SORRY = "Usage of `sorry`/`sorryAx` is not allowed: "
+MISMATCH = "Your proof does not match the target type: "
+GUARD = "Submission rejected by the soundness guard: "
+
+# By code: a submission's status and opening. Any other code is FAILED, and its detail stands alone.
+SOLUTION_VERDICTS = {
+    "compile_error": ("CE", "Compile error in your proof:\n"),
+    "sorry": ("SORRY", SORRY),
+    "no_solution": ("WA", MISMATCH),
+    "mismatch": ("WA", MISMATCH),
+    "axioms": ("WA", "Proof uses disallowed axioms: "),
+    **dict.fromkeys(["native_evaluation", "prelude", "unsafe", "kernel", "damaged"], ("FAILED", GUARD)),
+    "time_limit": ("ERROR", "Verification timed out after "),
+    "resource_limit": ("ERROR", "Verification stopped: "),
+}
+
+PUBLICATION_OPENINGS = {
+    "sorry": SORRY,
+    "axioms": "Axioms are not allowed in a publication: ",
+    **dict.fromkeys(["native_evaluation", "prelude", "unsafe", "kernel", "damaged"], GUARD),
+    "time_limit": "Compilation timed out after ",
+    "resource_limit": "Compilation stopped: ",
+}
+
+
+def for_solution(rejection: Rejection) -> tuple[str, str]:
+    """The submission's status and message."""
+    status, opening = SOLUTION_VERDICTS.get(rejection.code, ("FAILED", ""))
+    return status, _worded(opening, rejection)
+
+
+def for_publication(rejection: Rejection, *, is_problem: bool) -> str:
+    if rejection.code == "compile_error":
+        return _worded(f"{'formal statement' if is_problem else 'definition'} does not compile:\n", rejection)
+    return _worded(PUBLICATION_OPENINGS.get(rejection.code, ""), rejection)
+
+
+def _worded(opening: str, rejection: Rejection) -> str:
+    errors = diagnostics.errors(rejection.diagnostics)[:ERRORS_SHOWN]
+    return diagnostics.storable(opening + (rejection.detail or "\n".join(map(str, errors))), MAX_LENGTH)
+
+
+def refusal(code: str, names: Sequence[str], detail: str) -> Rejection | ServiceFault:
+    """Word one of the checker's refusals."""
+    listed = ", ".join(f"`{name}`" for name in names)
+    # A name can be forged, so it only chooses between two ways of saying no.
+    if code in ("axioms", "unsafe") and re.search(r"\._native\.|Lean\.(ofR|r)educe(Bool|Nat)|trustCompiler", listed):
+        advice = "Use `decide`, `decide +kernel` or another proof that the kernel can check."
+        return Rejection(
+            "native_evaluation", f"`native_decide` and `bv_decide` trust compiled code ({listed}). {advice}"
+        )
+    details = {
+        "sorry": f"it occurs in {listed}.",
+        "axioms": f"{listed}. Only `propext`, `Classical.choice` and `Quot.sound` are allowed.",
+        "unsafe": f"it rests on unsafe code: {listed}.",
+        "kernel": f"the kernel refuses {listed}: {detail}.",
+        "damaged": f"the compiled file is damaged: {detail}.",
+        "undeclared": f"formal_statement must declare {listed} as a theorem, under that full name.",
+        "no_solution": "the file declares no top-level `solution`."
+        + (f" It has {listed}: move that out of its namespace, or `export` it." if names else ""),
+    }
+    return Rejection(code, details[code]) if code in details else ServiceFault(f"the checker said {code}: {detail}")
+
+
+def mismatch(types: dict[str, Any], *, gave_up: bool) -> Rejection:
+    lines = ["the kernel gave up comparing them." if gave_up else "the kernel finds that they differ."]
+    lines += ["expected:", types["expected"], "but `solution` has:", types["actual"]]
+    if names := ", ".join(f"`{name}`" for name in types["namesakes"]):
+        lines.append(f"Both mention {names}, but not the same one: import the target's definition, or copy it exactly.")
+    return Rejection("mismatch", "\n".join(lines))
+
+
+def metaprogram(found: diagnostics.Diagnostic) -> Rejection:
+    reason = (
+        f"`{found.message}` is not allowed in a problem or a definition, which may neither run their author's code "
+        "nor rewrite existing syntax. Use declarations, `notation` and ordinary tactics."
+    )
+    shown = diagnostics.Diagnostic("error", found.line, found.column, reason, field=found.field)
+    return Rejection("metaprogram", "", [shown])
+
+
+def over_limit(resource: Resource, limits: Limits) -> Rejection:
+    if resource == "time":
+        return Rejection("time_limit", f"{limits.seconds:g} seconds. Split the work into smaller parts.")
+    reasons = {
+        "memory": f"used more than {limits.memory_bytes // MIB} MiB of memory",
+        "tasks": f"reached the limit of {limits.tasks} processes and threads",
+        "messages": f"printed more than {limits.message_bytes // MIB} MiB of output",
+        "result": f"compiled to more than {limits.result_bytes // MIB} MiB",
+    }
+    return Rejection("resource_limit", f"the file {reasons[resource]}.")

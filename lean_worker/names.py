@@ -1,0 +1,42 @@
+"""Lean identifiers, and the module names that the platform derives from them."""
+
+import re
+
+THEOREMS = "Theorems"
+DEFINITIONS = "Definitions"
+PLATFORM_ROOTS = (THEOREMS, DEFINITIONS)
+
+# A module's files are named after it, and a file name holds 255 bytes.
+MAX_NAME_BYTES = 220
+
+# Lean's isIdFirst and isIdRest (Init/Meta/Defs.lean). λ, Π and Σ are keywords, × and ÷ operators.
+_FIRST = (
+    "A-Za-z_\u03b1-\u03ba\u03bc-\u03c9\u0391-\u039f\u03a1\u03a2\u03a4-\u03a9\u03ca-\u03fb\u1f00-\u1ffe\u2100-\u214f"
+    "\U0001d49c-\U0001d59f\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u017f"
+)
+_REST = _FIRST + "0-9'!?\u2080-\u2089\u2090-\u209c\u1d62-\u1d6a\u2c7c"
+_PART = f"[{_FIRST}][{_REST}]*"
+_IDENTIFIER = re.compile(rf"{_PART}(?:\.{_PART})*")
+_MODULE_MENTION = re.compile(f"(Thm|Def)_[{_REST}]+")
+
+
+def is_theorem_name(name: str) -> bool:
+    return bool(_IDENTIFIER.fullmatch(name)) and len(name.encode()) <= MAX_NAME_BYTES
+
+
+def is_definition_name(name: str) -> bool:
+    return bool(re.fullmatch(r"\w+", name, re.ASCII)) and len(name) <= MAX_NAME_BYTES
+
+
+def theorem_module(name: str) -> str:
+    return f"{THEOREMS}.Thm_{name.replace('.', '_')}"
+
+
+def definition_module(name: str) -> str:
+    return f"{DEFINITIONS}.Def_{name}"
+
+
+def mentioned_modules(source: str) -> set[str]:
+    """Every platform module that the text could be importing, and perhaps more. Only Lean reads headers."""
+    roots = {"Thm": THEOREMS, "Def": DEFINITIONS}
+    return {f"{roots[found[1]]}.{found[0]}" for found in _MODULE_MENTION.finditer(source)}

@@ -1,0 +1,74 @@
+"""The Lean files that the judge is given, and the published modules that they stand on."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from lean_worker.diagnostics import Diagnostic
+
+
+def without_bom(text: str) -> str:
+    return text.removeprefix("\ufeff")
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A problem or a definition, not yet checked."""
+
+    module: str
+    text: str
+    theorem: str | None = None
+    statement_line: int = 1
+
+    @classmethod
+    def problem(cls, module: str, theorem: str, preamble: str, statement: str) -> "Draft":
+        opening = without_bom(preamble) + "\n\n"
+        return cls(module, opening + without_bom(statement), theorem, opening.count("\n") + 1)
+
+    @classmethod
+    def definition(cls, module: str, code: str) -> "Draft":
+        return cls(module, without_bom(code))
+
+    def in_fields(self, diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
+        """Renumber a problem's lines from the start of the field that each is in."""
+        if self.theorem is None:
+            return list(diagnostics)
+        return [
+            replace(each, field="preamble")
+            if each.line < self.statement_line
+            else replace(each, field="formal_statement", line=each.line - self.statement_line + 1)
+            for each in diagnostics
+        ]
+
+
+@dataclass(frozen=True)
+class Frozen:
+    """What is kept of a checked module. `export` is its meaning; the rest can rebuild its compiled files."""
+
+    draft: Draft
+    export: bytes
+    has_metaprograms: bool
+
+
+@dataclass(frozen=True)
+class ModuleRef:
+    key: str
+    name: str
+    imports: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Imports:
+    """Published modules that one file needs. Their contents are fetched only when the judge lacks them."""
+
+    direct: Sequence[str]
+    closure: Sequence[ModuleRef]
+    """Each comes after all that it imports."""
+    fetch: Callable[[str], Frozen]
+
+    def of(self, module: ModuleRef) -> "Imports":
+        """The imports of one module of the closure."""
+        needed = set(module.imports)
+        for other in reversed(self.closure):
+            if other.key in needed:
+                needed.update(other.imports)
+        return Imports(module.imports, [other for other in self.closure if other.key in needed], self.fetch)

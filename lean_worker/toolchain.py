@@ -1,0 +1,101 @@
+"""A Lean toolchain on this host, and the judge's own Lean programs built with it."""
+
+import fcntl
+import hashlib
+import logging
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from lean_worker.errors import SetupError
+
+logger = logging.getLogger(__name__)
+
+SOURCES = Path(__file__).with_name("lean")
+PROGRAMS = ("judge", "relay")
+OLDEST_SUPPORTED = (4, 33)
+
+# Each row: the first release whose kernel is free of a way to prove False, and where that is reported.
+KERNEL_FIXES = [((4, 33, 1), "lean4 #14806 and #14807")]
+
+
+@cache
+def judge_version() -> str:
+    """A digest of the checker's source, recorded with every verdict."""
+    digest = hashlib.sha256()
+    for source in sorted([*SOURCES.rglob("*.lean"), SOURCES / "lakefile.toml"]):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()[:12]
+
+
+def release(version: str) -> tuple[int, ...]:
+    return tuple(int(part) for part in version.partition("-")[0].split("."))
+
+
+def kernel_flaw(version: str) -> str | None:
+    """Why this version must not judge strangers' work, and the upgrade; None if no flaw is known."""
+    for fixed_in, report in KERNEL_FIXES:
+        if release(version) < fixed_in or (release(version) == fixed_in and "-" in version):
+            upgrade = ".".join(map(str, fixed_in))
+            return f"the kernel of Lean {version} can be made to accept False ({report}; fixed in Lean {upgrade})"
+    return None
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    root: Path
+    version: str
+    commit: str
+
+    @classmethod
+    def at(cls, root: Path) -> "Toolchain":
+        try:
+            banner = subprocess.run([root / "bin/lean", "--version"], capture_output=True, text=True, check=True).stdout
+        except (OSError, subprocess.CalledProcessError) as fault:
+            raise SetupError(f"There is no working bin/lean in {root}: install the toolchain there.") from fault
+        found = re.search(r"version ([\w.-]+),.* commit (\w+)", banner)
+        if not found or release(found[1]) < OLDEST_SUPPORTED:
+            raise SetupError(f"The judge needs a release of Lean 4.33 or later, and {root} holds {banner.strip()}.")
+        return cls(root.resolve(), found[1], found[2])
+
+    def lake(self, *arguments: str, cwd: Path) -> str:
+        """Run Lake on the host. Only for the operator's projects and our own, never for users' files."""
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(("LEAN", "LAKE"))}
+        env = inherited | {"PATH": f"{self.root / 'bin'}:{os.environ.get('PATH', os.defpath)}"}
+        done = subprocess.run(
+            [self.root / "bin/lake", *arguments], cwd=cwd, env=env, capture_output=True, text=True, check=False
+        )
+        if done.returncode:
+            raise SetupError(f"`lake {' '.join(arguments)}` failed in {cwd}:\n{(done.stdout + done.stderr)[-2000:]}")
+        return done.stdout
+
+    def build_programs(self, cache_dir: Path) -> Path:
+        """The folder with the judge's programs, built if this toolchain has not built this version yet."""
+        built = cache_dir / f"judge-{judge_version()}-{self.commit[:12]}"
+        cache_dir.mkdir(parents=True, exist_ok=True)
+        with (cache_dir / "judge.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not built.exists():
+                logger.info("Building the checker for Lean %s, which takes about a minute", self.version)
+                with tempfile.TemporaryDirectory(dir=cache_dir) as scratch:
+                    project = shutil.copytree(SOURCES, Path(scratch, "project"), copy_function=shutil.copyfile)
+                    self.lake("build", cwd=project)
+                    finished = Path(scratch, "finished")
+                    finished.mkdir()
+                    for program in PROGRAMS:
+                        (project / ".lake/build/bin" / program).rename(finished / program)
+                    finished.rename(built)
+        return built
+
+    def host_libraries(self, programs: Path) -> set[Path]:
+        """The C library and its loader: all that Lean needs from outside its own folder."""
+        binaries = [self.root / "bin/lean", *(programs / program for program in PROGRAMS)]
+        env = {"PATH": os.defpath, "LD_LIBRARY_PATH": f"{self.root}/lib:{self.root}/lib/lean"}
+        listing = subprocess.run(["ldd", *binaries], env=env, capture_output=True, text=True, check=True).stdout  # noqa: S607
+        needed = {Path(path) for path in re.findall(r"(/.*) \(0x[0-9a-f]+\)$", listing, re.MULTILINE)}
+        return {path for path in needed if not path.resolve().is_relative_to(self.root)}
