@@ -45,6 +45,7 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "rest_framework",
     "prove2me.accounts",
+    "theorems",
     "prove2me.site",
 ]
 MIDDLEWARE = [
@@ -113,6 +114,19 @@ RATE_LIMITS: dict[str, str] = {
         "confirm_per_email": "30/86400",
     }.items()
 }
+
+# The judge
+
+# Each replaces the default of that name in `lean_worker.limits`.
+JUDGE_LIMITS: dict[str, int] = {
+    name.removeprefix("PROVE2ME_JUDGE_").lower(): env.int(name)
+    for name in env.ENVIRON
+    if name.startswith("PROVE2ME_JUDGE_")
+}
+MAX_UNFINISHED_JOBS: int = env.int("PROVE2ME_MAX_UNFINISHED_JOBS", 100)
+MAX_PENDING_SUBMISSIONS: int = env.int("PROVE2ME_MAX_PENDING_SUBMISSIONS", 100)
+# A live worker keeps renewing its lease, so this is only how long a dead one's job waits.
+JOB_LEASE_SECONDS: int = env.int("PROVE2ME_JOB_LEASE_SECONDS", 20)
 
 # Mail and logs
 

@@ -5,7 +5,7 @@ from prove2me.services.lease import embedded_services
 from tests.client import ApiClient
 from tests.factories import UserFactory
 
-pytest_plugins = ["tests.live"]
+pytest_plugins = ["tests.live", "tests.lean"]
 
 
 @pytest.fixture(scope="session")

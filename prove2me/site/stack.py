@@ -10,13 +10,13 @@ from types import FrameType
 
 from django.conf import settings
 from django.db import DatabaseError, connection
-from theorems import environments
 
 from prove2me.commands import connect, migrate
 from prove2me.namespaces import require_user_namespaces
 from prove2me.services.lease import Lease, embedded_services
 from prove2me.site import listening, running
 from prove2me.supervisor import Program, Supervisor, python_module
+from theorems import environments
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def run(host: str, port: int, workers: int, on_ready: Callable[[str], None]) -> 
         with embedded_services() as lease, Supervisor(GRACE_SECONDS) as supervisor:
             connect()
             migrate()
-            environments.prepare()
+            environments.prepare(host)
             stack = Stack(lease, supervisor, host, listener, workers)
             address = listening.local_address(host, listener)
             stack.tend()
@@ -56,6 +56,7 @@ class Stack:
     def __init__(self, lease: Lease, supervisor: Supervisor, host: str, listener: socket.socket, workers: int) -> None:
         self.lease = lease
         self.supervisor = supervisor
+        self.host = host
         self.workers = workers
         self.env = os.environ | {
             "PROVE2ME_HOME": str(settings.DATA_DIR),
@@ -70,7 +71,7 @@ class Stack:
         self.lease.tend()
         self.supervisor.tend()
         try:
-            revisions = environments.revisions()
+            revisions = environments.revisions(self.host)
         except DatabaseError as error:
             logger.warning("Could not look for new environments: %s", error)
             connection.close()

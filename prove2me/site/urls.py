@@ -6,6 +6,7 @@ from prove2me.site.health import HealthView
 api: list[URLPattern | URLResolver] = [
     path("health", HealthView.as_view()),
     path("", include("prove2me.accounts.api.urls")),
+    path("", include("theorems.api.urls")),
 ]
 
 urlpatterns = [path("api/v1/", include(api))]

@@ -1,0 +1,81 @@
+"""Checked work without Lean, for tests that are not about the judge. All but the judging is the product's own code."""
+
+import itertools
+import uuid
+
+from django.db import transaction
+
+from lean_worker.errors import Rejection
+from lean_worker.judge import Checked, Published
+from lean_worker.sources import Frozen
+from tests.factories import UserFactory
+from theorems import modules, publication_job, publishing, submitting, verdicts
+from theorems.locks import lock_environment
+from theorems.models import Environment, Job, Submission
+
+_numbers = itertools.count()
+
+
+def make_environment(**fields):
+    defaults = {"revision": uuid.uuid4().hex, "display_name": "Test", "lean_version": "4.33.1", "roots": ["Init"]}
+    return Environment.objects.create(**defaults | fields)
+
+
+def default_environment():
+    return Environment.objects.filter(is_default=True).first() or make_environment(is_default=True)
+
+
+def make_theorem(
+    name=None, *, creator=None, environment=None, private=False, imports=(), description="It holds.", **fields
+):
+    """`fields` go to `publishing.problem`: title, source, tags."""
+    name = name or f"claim{next(_numbers)}"
+    statement = f"theorem {name} : True := by sorry"
+    item = publishing.problem(name, statement, description, preamble=_header(imports), **fields)
+    return _publish(item, creator, environment, private, imports)
+
+
+def make_definition(name=None, *, creator=None, environment=None, private=False, imports=(), **fields):
+    name = name or f"notion{next(_numbers)}"
+    item = publishing.definition(name, f"{_header(imports)}def {name} := 0", **fields)
+    return _publish(item, creator, environment, private, imports)
+
+
+def make_pending(theorem, *, author=None, imports=(), disprove=False, explanation=""):
+    author = author or (theorem.creator if theorem.is_private else UserFactory())
+    source = f"{_header(imports)}theorem solution : True := trivial -- {next(_numbers)}"
+    return submitting.submit(author, theorem, source, "disprove" if disprove else "prove", explanation)
+
+
+def make_proof(theorem, *, premises=(), unused=(), **options):
+    """A checked submission that uses `premises` and also imports `unused`. Statuses follow as they would."""
+    imports = [*premises, *unused]
+    outcome = Checked([str(each.module_id) for each in premises], [])
+    return _judge(make_pending(theorem, imports=imports, **options), outcome, imports)
+
+
+def make_failure(theorem, *, imports=(), **options):
+    return _judge(make_pending(theorem, imports=imports, **options), Rejection("compile_error", "no"), imports)
+
+
+def _header(imports):
+    return "".join(f"import {each.module_name}\n" for each in imports)
+
+
+@transaction.atomic
+def _publish(item, creator, environment, private, imports):
+    environment = environment or default_environment()
+    (publication,) = publishing.publish(creator or UserFactory(), environment, [item], private=private)
+    Job.objects.filter(pk=publication.job_id).update(state=Job.State.DONE)
+    published = Published(str(uuid.uuid4()), Frozen(modules.draft_of(publication), b"", False), "True", [])
+    lock_environment(environment.pk)
+    module = modules.store(environment.pk, published, [each.module_id for each in imports])
+    return publication_job.attach(publication, module)
+
+
+@transaction.atomic
+def _judge(submission, outcome, imports):
+    Job.objects.filter(pk=submission.job_id).update(state=Job.State.DONE)
+    verdicts.record(submission, outcome, imports)
+    submission.theorem.refresh_from_db()
+    return Submission.objects.get(pk=submission.pk)

@@ -1,0 +1,1 @@
+"""Environments, theorems and definitions, the jobs that check them, and the status that follows."""

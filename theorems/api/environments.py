@@ -1,0 +1,37 @@
+from dataclasses import asdict
+
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from lean_worker.steps import LEAN_OPTIONS
+from prove2me.api.fields import TextField
+from prove2me.api.validation import Schema
+from prove2me.api.views import ApiView
+from theorems import judges
+from theorems.models import Environment
+
+
+class EnvironmentReply(Schema):
+    mathlib_rev = TextField(source="revision")
+    toolchain = TextField()
+    display_name = TextField()
+    is_default = serializers.BooleanField()
+    library = TextField(source="library_name")
+    lean_options = serializers.SerializerMethodField()
+    limits = serializers.SerializerMethodField()
+
+    def get_lean_options(self, environment: Environment) -> dict[str, str]:
+        return LEAN_OPTIONS
+
+    def get_limits(self, environment: Environment) -> dict[str, float]:
+        return asdict(judges.limits())
+
+
+class EnvironmentsReply(Schema):
+    environments = EnvironmentReply(many=True)
+
+
+class EnvironmentsView(ApiView):
+    def get(self, request: Request) -> Response:
+        return self.reply(EnvironmentsReply, {"environments": Environment.objects.defer("roots")})

@@ -1,0 +1,159 @@
+from typing import Any
+from uuid import UUID
+
+from django.http import QueryDict
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from prove2me import waiting
+from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.paging import Paging
+from prove2me.api.validation import Schema, validate
+from prove2me.api.views import ApiView
+from prove2me.errors import Invalid, TooLarge
+from theorems import environments, guidelines, publishing
+from theorems.access import access_publication
+from theorems.api.fields import MAX_PROSE, MAX_SOURCE, MAX_TITLE, DiagnosticReply, OptionalText, TagsField, WaitQuery
+from theorems.models import Publication
+
+POLL = "Poll GET /api/v1/publish-jobs/{job_id}?wait=60 until the status is PUBLISHED, FAILED or ERROR."
+
+
+class Placement(Schema):
+    env = OptionalText()
+    private = serializers.BooleanField(default=False)
+
+
+class ProblemsBody(Placement):
+    problems = serializers.ListField(required=False, allow_empty=False)
+
+
+class ProblemBody(Schema):
+    theorem_name = TextField(source="name")
+    formal_statement = TextField()
+    natural_language_statement = TextField(source="description", max_length=MAX_PROSE)
+    theorem_title = OptionalText(source="title", max_length=MAX_TITLE)
+    preamble = OptionalText()
+    source = OptionalText(max_length=MAX_SOURCE)  # type: ignore[assignment]
+    tags = TagsField()
+
+
+class DefinitionBody(Schema):
+    definition_name = TextField(source="name")
+    definition = TextField(source="code")
+    definition_title = OptionalText(source="title", max_length=MAX_TITLE)
+    natural_language_statement = OptionalText(source="description", max_length=MAX_PROSE)
+    source = OptionalText(max_length=MAX_SOURCE)  # type: ignore[assignment]
+    tags = TagsField()
+
+
+class QueuedProblem(Schema):
+    job_id = serializers.UUIDField(source="id")
+    name = TextField()
+    status = ChoiceField(Publication.Status.values)
+
+
+class RefusedProblem(Schema):
+    index = serializers.IntegerField()
+    name = TextField()
+    error = TextField(source="reason")
+    reason = TextField()
+    code = TextField()
+
+
+class ProblemsReply(Schema):
+    jobs = QueuedProblem(many=True)
+    errors = RefusedProblem(many=True)  # type: ignore[assignment]
+    message = TextField()
+    guidelines = TextField()
+
+
+class QueuedDefinition(Schema):
+    job_id = serializers.UUIDField(source="id")
+    definition_name = TextField(source="name")
+    status = ChoiceField(Publication.Status.values)
+
+
+class JobReply(Schema):
+    id = serializers.UUIDField()
+    kind = ChoiceField(["problem", "definition"])
+    theorem_name = TextField(source="name")
+    theorem_title = TextField(source="title")
+    formal_statement = TextField()
+    natural_language_statement = TextField(source="description")
+    definitions = TextField(source="preamble")
+    source = TextField()  # type: ignore[assignment]
+    tags = serializers.ListField(child=TextField())
+    visibility = ChoiceField(["public", "private"])
+    status = ChoiceField(Publication.Status.values)
+    error_message = TextField()
+    error_code = TextField()
+    retryable = serializers.BooleanField()
+    diagnostics = DiagnosticReply(many=True)
+    theorem_id = serializers.UUIDField(allow_null=True)
+    created_at = serializers.DateTimeField()
+    updated_at = serializers.DateTimeField()
+
+
+class JobsQuery(Schema):
+    status = ChoiceField(Publication.Status.values, required=False)
+    kind = ChoiceField(["problem", "definition"], required=False)
+
+
+class SubmitProblemView(ApiView):
+    def post(self, request: Request) -> Response:
+        body = self.body(ProblemsBody)
+        sent = body.get("problems", [request.data.dict() if isinstance(request.data, QueryDict) else request.data])
+        publishing.require_batch_size(len(sent))
+        items, refused = [], []
+        for index, problem in enumerate(sent):
+            try:
+                _require_no_placement(problem, body)
+                items.append(publishing.problem(**validate(ProblemBody, problem)))
+            except (Invalid, TooLarge) as error:
+                if isinstance(error, TooLarge) and "problems" not in body:
+                    raise
+                name = problem.get("theorem_name", "") if isinstance(problem, dict) else ""
+                refused.append({"index": index, "name": name or "", "reason": error.message, "code": error.code})
+        queued = publishing.publish(self.user, environments.find(body.get("env")), items, private=body["private"])
+        advice = POLL if queued else "See `errors`."
+        reply = {"jobs": queued, "errors": refused, "message": f"{len(queued)}/{len(sent)} queued. {advice}"}
+        return self.reply(ProblemsReply, reply | {"guidelines": guidelines.STATEMENT}, status=202)
+
+
+def _require_no_placement(problem: Any, body: dict[str, Any]) -> None:
+    """Ignoring `private` inside a batch, as unknown keys are, would publish for good what was meant to be hidden."""
+    if "problems" in body and isinstance(problem, dict) and problem.get("private") and not body["private"]:
+        raise Invalid("misplaced_key", "`private` applies to the whole batch: put it beside `problems`.")
+
+
+class SubmitDefinitionView(ApiView):
+    def post(self, request: Request) -> Response:
+        placement = self.body(Placement)
+        item = publishing.definition(**self.body(DefinitionBody))
+        environment = environments.find(placement.get("env"))
+        (queued,) = publishing.publish(self.user, environment, [item], private=placement["private"])
+        message = POLL.format(job_id=queued.pk)
+        return self.reply(QueuedDefinition, queued, status=202, message=message, guidelines=guidelines.STATEMENT)
+
+
+class JobsView(ApiView):
+    paging = Paging("publish_jobs", 50, 200)
+
+    def get(self, request: Request) -> Response:
+        query = self.query(JobsQuery)
+        jobs = Publication.objects.filter(account=self.user).order_by("-created_at")
+        if "status" in query:
+            jobs = jobs.filter(status=query["status"])
+        if "kind" in query:
+            jobs = (jobs.filter if query["kind"] == "definition" else jobs.exclude)(formal_statement="")
+        return self.page(self.paging, JobReply, jobs)
+
+
+class JobView(ApiView):
+    def get(self, request: Request, job_id: UUID) -> Response:
+        self.query(WaitQuery)
+        job = access_publication(self.user, job_id)
+        reply = self.reply(JobReply, job)
+        return waiting.hold(reply, job.pk) if job.status in Publication.UNFINISHED else reply

@@ -1,0 +1,17 @@
+from django.urls import path
+
+from theorems.api import environments, publications, submissions, theorems
+
+urlpatterns = [
+    path("environments", environments.EnvironmentsView.as_view()),
+    path("submit-problem", publications.SubmitProblemView.as_view()),
+    path("submit-definition", publications.SubmitDefinitionView.as_view()),
+    path("publish-jobs", publications.JobsView.as_view()),
+    path("publish-jobs/<uuid:job_id>", publications.JobView.as_view()),
+    path("verify", submissions.VerifyView.as_view()),
+    path("submissions", submissions.OwnSubmissionsView.as_view()),
+    path("submissions/<uuid:submission_id>", submissions.SubmissionView.as_view()),
+    path("submissions/<uuid:submission_id>/solution", submissions.SolutionView.as_view()),
+    path("theorems/<uuid:theorem_id>", theorems.TheoremView.as_view()),
+    path("theorems/<uuid:theorem_id>/submissions", submissions.TheoremSubmissionsView.as_view()),
+]

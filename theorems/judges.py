@@ -1,0 +1,67 @@
+"""Sets up the judge for an environment on this host, and says where a flawed kernel may still judge."""
+
+import ipaddress
+from dataclasses import fields
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import platformdirs
+from django.conf import settings
+
+from lean_worker.errors import SetupError
+from lean_worker.installation import Installation
+from lean_worker.judge import Judge
+from lean_worker.limits import Limits
+from lean_worker.sandbox.bubblewrap import Bubblewrap
+from lean_worker.toolchain import Toolchain, kernel_flaw
+from prove2me import programs
+from theorems.models import Environment
+
+
+def limits() -> Limits:
+    known = [field.name for field in fields(Limits)]
+    for name in settings.JUDGE_LIMITS.keys() - known:
+        raise SetupError(f"PROVE2ME_JUDGE_{name.upper()} is not a limit: use one of {', '.join(known).upper()}.")
+    return Limits(**settings.JUDGE_LIMITS)
+
+
+def library_folder(revision: str) -> Path:
+    return Path(settings.DATA_DIR, "libraries", revision)
+
+
+def installation(environment: Environment) -> Installation:
+    """Fetches and builds what is missing."""
+    toolchain = Toolchain.at(Path(environment.toolchain_path or programs.lean(environment.lean_version)))
+    if toolchain.commit != environment.lean_commit:
+        raise SetupError(
+            f"{toolchain.root} no longer holds the Lean that {environment} was added with "
+            f"({environment.lean_version}, commit {environment.lean_commit}): put that one back."
+        )
+    library = library_folder(environment.revision) if environment.library_name else None
+    if library and not library.is_dir():
+        raise SetupError(f"The library of {environment} is gone from {library}: run `env add` on its project again.")
+    built = toolchain.build_programs(platformdirs.user_cache_path("prove2me") / "judges")
+    return Installation(Bubblewrap(programs.bubblewrap()), toolchain, built, library, environment.roots)
+
+
+def judge_for(environment: Environment) -> Judge:
+    return Judge(installation(environment), limits(), settings.DATA_DIR / "cache")
+
+
+def objection(lean_version: str, bind_host: str | None = None) -> str | None:
+    """Why this server must not judge with that Lean, if it must not."""
+    hosts = [bind_host or settings.BIND_HOST, urlsplit(settings.PUBLIC_URL).hostname or "", *settings.ALLOWED_HOSTS]
+    flaw = kernel_flaw(lean_version)
+    if flaw is None or all(map(_is_loopback, hosts)):
+        return None
+    return (
+        f"This server can be reached from other machines, and {flaw}: serve on loopback only, "
+        "or add an environment on a fixed Lean with `prove2me env add`."
+    )
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return False

@@ -1,0 +1,11 @@
+from typing import Any
+
+from prove2me.commands import DataCommand
+from theorems import standing
+
+
+class Command(DataCommand):
+    help = "Work out every account's counts and trust again from the theorems and submissions."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        standing.recount()

@@ -1,0 +1,40 @@
+import warnings
+from contextlib import closing
+from typing import Any
+
+from celery.exceptions import SecurityWarning
+from celery.worker import state
+from django.core.management import CommandError, CommandParser
+
+from lean_worker import self_test
+from lean_worker.errors import SetupError
+from prove2me.celery import app
+from prove2me.commands import DataCommand
+from theorems import environments, jobs, judges, worker
+
+
+class Command(DataCommand):
+    help = "Judge one environment's jobs, one at a time. `up` starts these itself."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--env", help="a mathlib_rev or its first characters; default: the default environment")
+
+    def handle(self, *args: Any, env: str | None, **options: Any) -> None:
+        environment = environments.find(env)
+        environments.require_sound(environment)
+        try:
+            with closing(judges.judge_for(environment)) as judge:
+                self_test.run(judge)
+
+                @app.task(name=jobs.WORK_TASK)
+                def work() -> None:
+                    worker.drain(environment.pk, judge, should_stop=lambda: state.should_stop is not None)
+
+                jobs.wake(environment.pk)
+                # Celery warns root of pickled messages, and this queue takes only JSON.
+                warnings.simplefilter("ignore", SecurityWarning)
+                # The solo pool runs tasks on this thread, with which the checker's sandbox lives and dies.
+                quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
+                app.start(["--quiet", "worker", "--pool=solo", f"--queues={jobs.queue_name(environment.pk)}", *quiet])
+        except SetupError as error:
+            raise CommandError(str(error)) from error

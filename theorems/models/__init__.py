@@ -1,0 +1,20 @@
+from theorems.models.environments import Environment
+from theorems.models.jobs import Job
+from theorems.models.modules import Module, ModuleImport
+from theorems.models.publications import Publication
+from theorems.models.submissions import Premise, Submission, SubmissionImport, Verdict
+from theorems.models.theorems import Audit, Theorem
+
+__all__ = [
+    "Audit",
+    "Environment",
+    "Job",
+    "Module",
+    "ModuleImport",
+    "Premise",
+    "Publication",
+    "Submission",
+    "SubmissionImport",
+    "Theorem",
+    "Verdict",
+]

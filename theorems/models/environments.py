@@ -1,0 +1,32 @@
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.utils import timezone
+
+
+class Environment(models.Model):
+    """One Lean toolchain with one pinned library."""
+
+    revision = models.CharField(max_length=64, unique=True, help_text="The library's commit, or else Lean's.")
+    display_name = models.CharField(max_length=200)
+    is_default = models.BooleanField(default=False)
+    lean_version = models.CharField(max_length=40)
+    lean_commit = models.CharField(max_length=64)
+    toolchain_path = models.TextField(blank=True, help_text="Empty for conda-forge's build, which is fetched.")
+    library_name = models.CharField(max_length=200, blank=True, help_text="Empty for Lean's own libraries only.")
+    roots = ArrayField(models.TextField(), help_text="The checker holds these modules and all that they import.")
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["-is_default", "-created_at"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["is_default"], condition=models.Q(is_default=True), name="one_default_environment"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.display_name
+
+    @property
+    def toolchain(self) -> str:
+        return f"leanprover/lean4:v{self.lean_version}"

@@ -1,0 +1,63 @@
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.db.models.functions import Now
+
+from theorems.models.environments import Environment
+
+
+class Job(models.Model):
+    """Work for a judge, of any kind. Its times are the database's, so workers' clocks do not matter."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+
+    kind = models.CharField(max_length=30)
+    account = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
+    environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)
+    priority = models.SmallIntegerField(default=0, help_text="Higher goes first.")
+    state = models.CharField(max_length=7, choices=State, default=State.QUEUED)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    waits_for = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="waiters")
+    lease = models.UUIDField(null=True, blank=True)
+    due_at = models.DateTimeField(db_default=Now(), help_text="Queued: when it may start. Running: the lease's end.")
+    created_at = models.DateTimeField(db_default=Now())
+    served_at = models.DateTimeField(null=True, blank=True, help_text="When a worker last took or left it.")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["environment", "state"], condition=~Q(state="done"), name="job_unfinished"),
+            models.Index(
+                fields=["account", "environment", "-served_at"], condition=Q(served_at__isnull=False), name="job_served"
+            ),
+        ]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(state="running", lease__isnull=False) | Q(state__in=["queued", "done"], lease__isnull=True),
+                name="job_leased_while_running",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} job {self.pk}"
+
+
+class Outcome(models.Model):
+    """What the judge said of a file."""
+
+    error_code = models.CharField(max_length=40, blank=True)
+    error_message = models.TextField(blank=True)
+    diagnostics = models.JSONField(default=list, blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def retryable(self) -> bool:
+        """Whether sending the same file again may well succeed."""
+        return self.error_code == SERVICE_ERROR
+
+
+SERVICE_ERROR = "service_error"

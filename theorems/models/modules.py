@@ -1,0 +1,36 @@
+from django.db import models
+from django.utils import timezone
+
+from theorems.models.environments import Environment
+
+
+class Module(models.Model):
+    """A Lean file that passed the judge. A trigger keeps it as it is, and it has no claim on its name."""
+
+    id = models.UUIDField(primary_key=True, editable=False)
+    environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)
+    name = models.TextField()
+    text = models.TextField()
+    theorem_name = models.TextField(blank=True, help_text="Empty for a definition.")
+    statement_line = models.PositiveIntegerField()
+    export = models.BinaryField(help_text="Its constants: what it means from now on.")
+    checked_statement = models.TextField(blank=True)
+    has_metaprograms = models.BooleanField(default=False)
+    depth = models.PositiveIntegerField(help_text="More than that of any import.")
+    judge_version = models.CharField(max_length=40)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ModuleImport(models.Model):
+    module = models.ForeignKey(Module, models.CASCADE, related_name="imports", db_index=False)
+    imported = models.ForeignKey(Module, models.PROTECT, related_name="importers")
+    ordinal = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["module", "imported"], name="module_imports_once")]
+
+    def __str__(self) -> str:
+        return f"{self.module_id} imports {self.imported_id}"

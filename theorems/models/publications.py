@@ -1,0 +1,55 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from theorems.models.environments import Environment
+from theorems.models.jobs import Job, Outcome
+from theorems.models.theorems import Declaration, Theorem
+
+
+class Publication(Declaration, Outcome):
+    """A request to publish, as it was sent. The API calls it a publish job."""
+
+    class Status(models.TextChoices):
+        PENDING = "PENDING"
+        COMPILING = "COMPILING"
+        PUBLISHED = "PUBLISHED"
+        FAILED = "FAILED"
+        ERROR = "ERROR"
+
+    UNFINISHED = (Status.PENDING, Status.COMPILING)
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    account = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
+    environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)
+    job = models.ForeignKey(Job, models.PROTECT, related_name="publications")
+    status = models.CharField(max_length=9, choices=Status, default=Status.PENDING)
+    theorem = models.OneToOneField(Theorem, models.CASCADE, null=True, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["account", "-created_at"], name="publication_by_account"),
+            models.Index(fields=["account", "module_name"], name="publication_by_module"),
+            models.Index(
+                fields=["account"], condition=Q(status__in=["PENDING", "COMPILING"]), name="publication_unfinished"
+            ),
+        ]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(status="PUBLISHED", theorem__isnull=False)
+                | (~Q(status="PUBLISHED") & Q(theorem__isnull=True)),
+                name="publication_published_as_a_theorem",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def kind(self) -> str:
+        return "definition" if self.is_definition else "problem"

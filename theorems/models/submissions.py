@@ -1,0 +1,114 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from theorems.models.jobs import Job, Outcome
+from theorems.models.theorems import Theorem
+
+
+class Submission(models.Model):
+    """An attempt to prove or disprove a theorem."""
+
+    class ProofType(models.TextChoices):
+        PROVE = "prove"
+        DISPROVE = "disprove"
+
+    class Status(models.TextChoices):
+        PENDING = "PENDING"
+        ACCEPTED = "ACCEPTED"
+        SKETCH_ACCEPTED = "SKETCH_ACCEPTED"
+        CE = "CE"
+        SORRY = "SORRY"
+        WA = "WA"
+        FAILED = "FAILED"
+        ERROR = "ERROR"
+
+    CHECKED = (Status.ACCEPTED, Status.SKETCH_ACCEPTED)
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    theorem = models.ForeignKey(Theorem, models.CASCADE, related_name="submissions", db_index=False)
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
+    job = models.OneToOneField(Job, models.PROTECT)
+    proof_type = models.CharField(max_length=8, choices=ProofType)
+    source = models.TextField()
+    source_digest = models.CharField(max_length=64)
+    explanation = models.TextField(blank=True)
+    is_agent = models.BooleanField(default=False)
+    is_private = models.BooleanField(default=False, help_text="Its theorem, or something that it imports, is private.")
+    status = models.CharField(max_length=15, choices=Status, default=Status.PENDING)
+    verdict = models.OneToOneField("Verdict", models.RESTRICT, null=True, blank=True, related_name="+")
+    vote_count = models.IntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(auto_now=True)
+    accepted_at = models.DateTimeField(null=True, blank=True)
+    deprecated_at = models.DateTimeField(null=True, blank=True)
+    deprecated_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["theorem", "-created_at"], name="submission_by_theorem"),
+            models.Index(fields=["author", "-created_at"], name="submission_by_author"),
+            models.Index(fields=["author"], condition=Q(status="PENDING"), name="submission_pending"),
+        ]
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(status="ACCEPTED", accepted_at__isnull=False)
+                | (~Q(status="ACCEPTED") & Q(accepted_at__isnull=True)),
+                name="submission_accepted_at_a_time",
+            ),
+            models.CheckConstraint(
+                condition=Q(status="PENDING") | Q(verdict__isnull=False), name="submission_finished_by_a_verdict"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.id)
+
+    @property
+    def file_path(self) -> str:
+        return f"solutions/{self.id}.lean"
+
+
+class Verdict(Outcome):
+    """One judgement of a submission. A trigger keeps it as it is; a later one supersedes it."""
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="verdicts")
+    status = models.CharField(max_length=15, choices=Submission.Status)
+    seconds = models.FloatField(null=True, blank=True)
+    toolchain = models.CharField(max_length=100)
+    library_revision = models.CharField(max_length=64)
+    judge_version = models.CharField(max_length=40)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.status
+
+
+class SubmissionImport(models.Model):
+    """A platform module that a submission's header names, used or not."""
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="imports", db_index=False)
+    imported = models.ForeignKey(Theorem, models.RESTRICT, related_name="importing_submissions")
+    ordinal = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["submission", "imported"], name="submission_imports_once")]
+
+    def __str__(self) -> str:
+        return f"{self.submission_id} imports {self.imported_id}"
+
+
+class Premise(models.Model):
+    """A platform theorem that a checked proof really uses, whether it imports it directly or not."""
+
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="premises", db_index=False)
+    theorem = models.ForeignKey(Theorem, models.RESTRICT, related_name="uses")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["submission", "theorem"], name="premise_once")]
+
+    def __str__(self) -> str:
+        return f"{self.submission_id} uses {self.theorem_id}"

@@ -1,0 +1,105 @@
+import uuid
+
+from django.conf import settings
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from theorems.models.environments import Environment
+from theorems.models.modules import Module
+
+
+class Declaration(models.Model):
+    """What an author sends to publish a problem or a definition."""
+
+    name = models.TextField()
+    module_name = models.TextField()
+    title = models.TextField()
+    preamble = models.TextField(blank=True, help_text="For a definition, its whole code.")
+    formal_statement = models.TextField(blank=True, help_text="Empty for a definition.")
+    description = models.TextField(blank=True)
+    source = models.TextField(blank=True)
+    tags = ArrayField(models.TextField(), default=list, blank=True)
+    is_private = models.BooleanField(default=False)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def is_definition(self) -> bool:
+        return not self.formal_statement
+
+    @property
+    def visibility(self) -> str:
+        return "private" if self.is_private else "public"
+
+
+class Theorem(Declaration):
+    """A published theorem or definition. Only `theorems.status` changes `status` and `first_solution`."""
+
+    class Status(models.TextChoices):
+        OPEN = "Open"
+        PROVED = "Proved"
+        DISPROVED = "Disproved"
+        DEFINITION = "Definition"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)
+    module = models.OneToOneField(Module, models.PROTECT)
+    creator = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
+    status = models.CharField(max_length=10, choices=Status)
+    first_solution = models.OneToOneField(
+        "Submission",
+        models.RESTRICT,
+        null=True,
+        blank=True,
+        related_name="settled",
+        help_text="Its premises were settled before it, so following these never leads round a cycle.",
+    )
+    readback = models.TextField(blank=True)
+    readback_model = models.TextField(blank=True)
+    vote_count = models.IntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+    deprecated_at = models.DateTimeField(null=True, blank=True)
+    deprecated_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
+
+    class Meta:
+        indexes = [models.Index(fields=["creator", "-created_at"], name="theorem_by_creator")]
+        constraints = [
+            models.UniqueConstraint(fields=["environment", "module_name"], name="theorem_module_name_unique"),
+            models.CheckConstraint(
+                condition=Q(status__in=["Proved", "Disproved"], first_solution__isnull=False)
+                | Q(status__in=["Open", "Definition"], first_solution__isnull=True),
+                name="theorem_settled_by_a_solution",
+            ),
+            models.CheckConstraint(
+                condition=Q(status="Definition", formal_statement="")
+                | (~Q(status="Definition") & ~Q(formal_statement="")),
+                name="theorem_has_a_statement",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Audit(models.Model):
+    """A moderator's opinion on whether a statement says what its description says."""
+
+    class Decision(models.TextChoices):
+        CONFIRM = "confirm"
+        FLAG = "flag"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    theorem = models.ForeignKey(Theorem, models.CASCADE, related_name="audits")
+    reviewer = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    decision = models.CharField(max_length=7, choices=Decision)
+    comment = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["created_at", "id"]
+
+    def __str__(self) -> str:
+        return f"{self.decision} of {self.theorem_id}"

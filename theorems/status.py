@@ -1,0 +1,150 @@
+"""Status is a least fixed point: a theorem is settled by a checked proof whose premises are all Proved."""
+
+import heapq
+import logging
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import datetime
+from uuid import UUID
+
+from django.db import connection
+from django.db.models import Q
+from django.utils import timezone
+
+from theorems import standing
+from theorems.models import Premise, Submission, Theorem
+
+logger = logging.getLogger(__name__)
+
+OPEN, PROVED, DISPROVED = Theorem.Status.OPEN, Theorem.Status.PROVED, Theorem.Status.DISPROVED
+ACCEPTED, SKETCH, ERROR = Submission.Status.ACCEPTED, Submission.Status.SKETCH_ACCEPTED, Submission.Status.ERROR
+
+CONTRADICTION = (
+    "Verification service error: this proof passed, but so did one of the opposite, so the judge is at fault. "
+    "The theorem keeps its status, and the admins have been alerted."
+)
+
+ABOVE = """
+WITH RECURSIVE reached(id) AS (
+    SELECT %(start)s::uuid
+    UNION
+    SELECT parent.id FROM reached
+    JOIN theorems_premise premise ON premise.theorem_id = reached.id
+    JOIN theorems_submission proof ON proof.id = premise.submission_id
+    JOIN theorems_theorem parent ON parent.id = proof.theorem_id
+    WHERE proof.status IN ('ACCEPTED', 'SKETCH_ACCEPTED') AND (parent.status = 'Open' OR %(through_settled)s)
+)
+SELECT id FROM reached
+"""
+
+STORE = """
+UPDATE theorems_theorem theorem SET status = new.status, first_solution_id = new.solution
+FROM unnest(%s::uuid[], %s::text[], %s::uuid[]) AS new(id, status, solution)
+WHERE theorem.id = new.id
+"""
+
+
+@dataclass(order=True)
+class Proof:
+    """Ordered so that of two proofs which are both whole, the one that was whole first settles the theorem."""
+
+    whole_since: datetime
+    is_not_first: bool
+    created_at: datetime
+    id: UUID
+    theorem_id: UUID = field(compare=False)
+    shows: str = field(compare=False)
+    status: str = field(compare=False)
+    missing: set[UUID] = field(compare=False, default_factory=set)
+
+
+Settled = dict[UUID, tuple[str, UUID | None]]
+"""By theorem: its status and the proof that settles it."""
+
+
+def settle(theorem_id: UUID, *, lost_proof: bool = False) -> None:
+    """Bring everything up to date after a theorem has gained or lost a checked proof. Hold the environment's lock."""
+    now = timezone.now()
+    in_doubt = _above(theorem_id, through_settled=lost_proof) if lost_proof or _has_just_closed(theorem_id) else set()
+    proofs = _proofs_touching(theorem_id, in_doubt, now)
+    rows = Theorem.objects.filter(pk__in={*in_doubt, *(proof.theorem_id for proof in proofs)})
+    before: Settled = {pk: (status, first) for pk, status, first in rows.values_list("pk", "status", "first_solution")}
+    after = before | dict.fromkeys(in_doubt, (OPEN, None))
+    verdicts = _derive(proofs, after)
+
+    changed = [proof for proof in proofs if verdicts[proof.id] != proof.status]
+    moved = {pk: state for pk, state in after.items() if state != before[pk]}
+    with standing.tallying({*moved, *(proof.theorem_id for proof in changed)}):
+        for status in (ACCEPTED, SKETCH):
+            Submission.objects.filter(pk__in=[proof.id for proof in changed if verdicts[proof.id] == status]).update(
+                status=status, accepted_at=now if status == ACCEPTED else None, updated_at=now
+            )
+        for proof in changed:
+            if verdicts[proof.id] == ERROR:
+                _record_contradiction(proof.id)
+        if moved:
+            with connection.cursor() as cursor:
+                cursor.execute(STORE, [list(moved), *map(list, zip(*moved.values(), strict=True))])
+
+
+def _has_just_closed(theorem_id: UUID) -> bool:
+    """Most verdicts settle nothing, and then nothing above the theorem needs a look."""
+    proofs = Submission.objects.filter(theorem_id=theorem_id, theorem__status=OPEN, status=SKETCH)
+    return proofs.exclude(premises__theorem__status__in=[OPEN, DISPROVED]).exists()
+
+
+def _above(theorem_id: UUID, *, through_settled: bool) -> set[UUID]:
+    with connection.cursor() as cursor:
+        cursor.execute(ABOVE, {"start": theorem_id, "through_settled": through_settled})
+        return {pk for (pk,) in cursor}
+
+
+def _proofs_touching(theorem_id: UUID, in_doubt: Collection[UUID], now: datetime) -> list[Proof]:
+    users = Premise.objects.filter(theorem__in=in_doubt).values_list("submission_id", flat=True)
+    touching = Q(theorem__in=[theorem_id, *in_doubt]) | Q(pk__in=list(users))
+    rows = Submission.objects.filter(touching, status__in=Submission.CHECKED).values_list(
+        "accepted_at", "theorem__first_solution", "created_at", "pk", "theorem_id", "proof_type", "status"
+    )
+    proofs = {
+        pk: Proof(since or now, first != pk, created, pk, theorem, PROVED if kind == "prove" else DISPROVED, status)
+        for since, first, created, pk, theorem, kind, status in rows
+    }
+    premises = Premise.objects.filter(submission__in=list(proofs))
+    for proof_id, premise_id, status in premises.values_list("submission_id", "theorem_id", "theorem__status"):
+        if status != PROVED or premise_id in in_doubt:
+            proofs[proof_id].missing.add(premise_id)
+    return list(proofs.values())
+
+
+def _derive(proofs: list[Proof], theorems: Settled) -> dict[UUID, str]:
+    """Settle in `theorems` all that the proofs can, and give each proof's status."""
+    verdicts: dict[UUID, str] = {proof.id: SKETCH for proof in proofs}
+    waiting_on = defaultdict(list)
+    for proof in proofs:
+        for premise_id in proof.missing:
+            waiting_on[premise_id].append(proof)
+    whole = sorted(proof for proof in proofs if not proof.missing)
+    while whole:
+        proof = heapq.heappop(whole)
+        if theorems[proof.theorem_id][0] == OPEN:
+            theorems[proof.theorem_id] = (proof.shows, proof.id)
+            for parent in waiting_on[proof.theorem_id] if proof.shows == PROVED else ():
+                parent.missing.remove(proof.theorem_id)
+                if not parent.missing:
+                    heapq.heappush(whole, parent)
+        verdicts[proof.id] = ACCEPTED if theorems[proof.theorem_id][0] == proof.shows else ERROR
+    return verdicts
+
+
+def _record_contradiction(submission_id: UUID) -> None:
+    submission = Submission.objects.select_related("verdict").defer("source").get(pk=submission_id)
+    logger.critical("The judge passed both a proof and a disproof: see submission %s", submission_id)
+    verdict = submission.verdict
+    assert verdict
+    verdict.pk, verdict.created_at = None, timezone.now()
+    verdict.status, verdict.error_code, verdict.error_message = ERROR, "contradiction", CONTRADICTION
+    verdict.save(force_insert=True)
+    Submission.objects.filter(pk=submission_id).update(
+        verdict=verdict, status=ERROR, accepted_at=None, updated_at=verdict.created_at
+    )
