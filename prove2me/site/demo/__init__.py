@@ -1,0 +1,1 @@
+"""The `demo` command: two accounts prove that there are infinitely many primes, over the public API."""
