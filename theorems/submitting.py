@@ -49,7 +49,7 @@ def submit(
         source_digest=digest,
         explanation=explanation,
         is_agent=is_agent,
-        is_private=theorem.is_private or _may_import_private_work(author, theorem.environment_id, source),
+        is_private=theorem.is_private or may_import_private_work(author, theorem.environment_id, source),
     )
 
 
@@ -60,7 +60,7 @@ def explain(editor: User, submission: Submission, explanation: str) -> None:
     submission.save(update_fields=["explanation", "updated_at"])
 
 
-def _may_import_private_work(author: User, environment_id: int, source: str) -> bool:
+def may_import_private_work(author: User, environment_id: int, source: str) -> bool:
     """Hides a submission from the start. Its verdict replaces this guess by what Lean reads in the header."""
     mentioned = names.mentioned_modules(source)
     private = {"environment_id": environment_id, "is_private": True, "module_name__in": mentioned}

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from theorems.api import environments, publications, submissions, theorems
+from theorems.api import environments, publications, submissions, theorems, visibility
 
 urlpatterns = [
     path("environments", environments.EnvironmentsView.as_view()),
@@ -14,4 +14,5 @@ urlpatterns = [
     path("submissions/<uuid:submission_id>/solution", submissions.SolutionView.as_view()),
     path("theorems/<uuid:theorem_id>", theorems.TheoremView.as_view()),
     path("theorems/<uuid:theorem_id>/submissions", submissions.TheoremSubmissionsView.as_view()),
+    path("theorems/<uuid:theorem_id>/make-public", visibility.MakePublicView.as_view()),
 ]

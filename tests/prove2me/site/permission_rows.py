@@ -1,0 +1,5 @@
+from tests.permissions import ANYONE, Row
+
+ROWS = [
+    Row("GET /health", ANYONE),
+]

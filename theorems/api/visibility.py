@@ -1,0 +1,21 @@
+from uuid import UUID
+
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from prove2me.api.validation import Schema
+from prove2me.api.views import ApiView
+from theorems import visibility
+from theorems.access import access_theorem
+
+
+class MadePublicReply(Schema):
+    theorem_id = serializers.UUIDField()
+    made_public = serializers.ListField(child=serializers.UUIDField())
+
+
+class MakePublicView(ApiView):
+    def post(self, request: Request, theorem_id: UUID) -> Response:
+        made_public = visibility.make_own_public(self.user, access_theorem(self.user, theorem_id))
+        return self.reply(MadePublicReply, {"theorem_id": theorem_id, "made_public": made_public})
