@@ -6,6 +6,7 @@ from tests.client import ApiClient
 from tests.factories import UserFactory
 
 pytest_plugins = ["tests.live", "tests.lean"]
+pytest.register_assert_rewrite("tests.verdict_steps")
 
 
 @pytest.fixture(scope="session")

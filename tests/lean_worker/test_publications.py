@@ -1,0 +1,117 @@
+"""Published text says what it means, and people are shown what it says."""
+
+import pytest
+
+from lean_worker import messages, names
+from lean_worker.errors import Rejection
+from lean_worker.sources import Draft
+
+
+@pytest.mark.parametrize(
+    ("code", "named"),
+    [
+        ('macro "one" : term => `(1)', "macro"),
+        ('syntax "one" : term', "syntax"),
+        ("open Nat in #eval 1", "#eval"),
+        ("#guard true", "#guard"),
+        ("theorem t : True := by run_tac pure ()", "run_tac"),
+        ('notation "sly" => by_elab default', "by_elab"),
+        ('notation "sly" => $(pure default)', "syntax quotation"),
+        ('def secret := include_str "/proc/self/status"', "include_str"),
+        ("unsafe def u := 1", "unsafe"),
+        ("def a := 1\n@[implemented_by a] def b := 2", "@[implemented_by]"),
+        ("def m : Lean.Macro := pure\nattribute [local macro «term_=_»] m", "@[macro]"),
+        ("def f := 1 where tactic : Lean.Syntax := .missing", "f.tactic"),
+        ("abbrev Act := IO Unit\ndef act (_ : Nat) : Act := pure ()", "act"),
+        ("def a := 1 in def b := 2", "def … in"),
+        ("set_option doc.verso true", "set_option doc.verso"),
+    ],
+)
+def test_metaprograms_are_refused_by_name(shelf, code, named):
+    with pytest.raises(Rejection) as rejected:
+        shelf.define("sly", code)
+    assert rejected.value.code == "metaprogram"
+    assert f"`{named}` is not allowed" in messages.for_publication(rejected.value, is_problem=False)
+
+
+def test_ordinary_commands_pass(shelf):
+    code = """
+/-! A module's docstring. -/
+open Nat in
+set_option maxRecDepth 100 in
+/-- A docstring. -/ @[simp] private noncomputable def x := 1
+noncomputable section
+universe u
+variable {α : Type u}
+class abbrev Both (α : Type) := Add α, Mul α
+inductive Colour | red
+deriving instance Repr, Hashable, Ord, Inhabited for Colour
+structure Checked where
+  n : Nat
+  same : n = n := by rfl
+namespace Colour
+scoped infixl:65 " +' " => Nat.add
+end Colour
+partial def spin (n : Nat) : Nat := spin n
+def third (n : Nat := by exact 3) := n
+attribute [irreducible] third
+#check third
+end
+"""
+    assert not shelf.define("ordinary", code).frozen.has_metaprograms
+
+
+def test_a_trusted_author_s_tactics_are_marked_and_still_checked(shelf):
+    macro = 'macro "done_now" : tactic => `(tactic| trivial)\nmacro "open_nat" : command => `(open Nat)\n'
+    tactics = shelf.define("tactics", macro, allow_metaprograms=True)
+    assert tactics.frozen.has_metaprograms
+    assert not shelf.define("plain", "def plain := 1", allow_metaprograms=True).frozen.has_metaprograms
+    shelf.pose("easy", ": True", "import Definitions.Def_tactics\nopen_nat")
+    shelf.judge.cache.discard(tactics.key)
+    assert shelf.prove("easy", "import Definitions.Def_tactics\ntheorem solution : True := by done_now").premises == []
+    with pytest.raises(Rejection, match="oracle"):
+        shelf.define("oracle", macro + "axiom oracle : False", allow_metaprograms=True)
+
+
+@pytest.mark.parametrize(
+    ("preamble", "statement", "message"),
+    [
+        ("/-", "theorem g : False := sorry -/ theorem g : True := sorry", "runs on into this field"),
+        ('def s := "', 'theorem g : False := sorry" theorem g : True := sorry', "runs on into this field"),
+        ("theorem g : True ∨", "False := sorry", "must be declared by formal_statement"),
+        ("", "def g : Nat := sorry", "must declare `g` as a theorem"),
+        ("example : False := sorry", "theorem g : True := sorry", "sorry"),
+    ],
+)
+def test_the_statement_field_holds_the_statement(shelf, preamble, statement, message):
+    with pytest.raises(Rejection) as rejected:
+        shelf.publish(Draft.problem("Theorems.Thm_g", "g", preamble, statement))
+    assert message in messages.for_publication(rejected.value, is_problem=True)
+
+
+@pytest.mark.parametrize(
+    ("preamble", "claim", "shown"),
+    [
+        ("open Nat in", "(a : Nat) : a < succ a", "∀ (a : Nat), a < Nat.succ a"),
+        ('notation "Fermat" => True', ": Fermat", "True"),
+        (
+            "instance (priority := high) five : Add Nat := ⟨fun _ _ => 5⟩",
+            ": 2 + 2 = 5",
+            "@HAdd.hAdd Nat Nat Nat (@instHAdd Nat five) (2 : Nat) (2 : Nat) = (5 : Nat)",
+        ),
+        ("def Lean.Expr := True", ": Lean.Expr", "Lean.«Expr (not the library's)»"),
+        ("structure Pt where\n  x : Nat", "(p : Pt) : p.x = p.x", "∀ (p : Pt), Pt.x p = Pt.x p"),
+    ],
+)
+def test_the_checked_statement_shows_through_disguises(shelf, preamble, claim, shown):
+    assert shelf.pose("shown", claim, preamble).checked_statement == shown
+
+
+@pytest.mark.parametrize("name", ["a.b'", "Γ.α₂", "ℕ_pos?", "é"])
+def test_valid_theorem_names(name):
+    assert names.is_theorem_name(name)
+
+
+@pytest.mark.parametrize("name", ["", "a..b", "a.", "1a", "a b", "a/b", "«a»", "λ", "a\n", "a" * 221, "α" * 111])
+def test_invalid_theorem_names(name):
+    assert not names.is_theorem_name(name)

@@ -1,0 +1,223 @@
+"""Each hostile file is bounded, so that it stops by itself if a guard fails."""
+
+import socket
+import subprocess
+import uuid
+from contextlib import closing
+from dataclasses import replace
+
+import psutil
+import pytest
+from django.conf import settings
+
+from lean_worker import messages, self_test
+from lean_worker.errors import Rejection, SetupError
+from lean_worker.judge import Judge
+from lean_worker.limits import MIB, Limits
+from lean_worker.sandbox.bubblewrap import Bubblewrap
+from lean_worker.sandbox.meters import CgroupParents
+from prove2me import programs
+from tests.lean_worker.conftest import Shelf
+
+PROOF = "theorem solution : True := trivial\n"
+
+
+def running(program):
+    return "#eval show IO Unit from do\n" + "".join(f"  {line}\n" for line in program.strip().splitlines()) + PROOF
+
+
+@pytest.fixture(scope="module")
+def shelves(installation):
+    """By meter. Where this user can have no cgroup, both watch."""
+    watched = replace(installation, runner=Bubblewrap(programs.bubblewrap(), use_cgroups=False))
+    cache = settings.DATA_DIR / "cache"
+    with closing(Judge(installation, Limits(), cache)) as first, closing(Judge(watched, Limits(), cache)) as second:
+        shelves = {"cgroup": Shelf(first), "watch": Shelf(second)}
+        for shelf in shelves.values():
+            shelf.pose("goal", ": True")
+        yield shelves
+
+
+@pytest.fixture
+def shelf(shelves):
+    return shelves["cgroup"]
+
+
+def printed(shelf, program):
+    return "\n".join(each.message for each in shelf.prove("goal", running(program)).diagnostics)
+
+
+def test_the_worker_s_environment_is_not_readable(shelf, monkeypatch):
+    monkeypatch.setenv("WORKER_SECRET", "hunter2")
+    seen = printed(
+        shelf,
+        """
+for entry in ← System.FilePath.readDir "/proc" do
+  if entry.fileName.isNat then
+    for file in ["environ", "cmdline"] do
+      if let .ok text ← (IO.FS.readFile (entry.path / file)).toBaseIO then IO.println s!"{entry.fileName} {text}"
+""",
+    )
+    assert "LEAN_PATH" in seen
+    assert "hunter2" not in seen
+    assert "PROVE2ME_HOME" not in seen
+    assert str(settings.DATA_DIR) not in seen
+
+
+def test_only_the_toolchain_and_the_job_s_own_imports_are_there(shelf):
+    shelf.define("wanted", "def wanted := 1")
+    shelf.define("hidden", "def hidden := 2")
+    program = f"""
+IO.println (← System.FilePath.pathExists "{settings.DATA_DIR}")
+IO.println ((← System.FilePath.readDir "/").map (·.fileName))
+IO.println (← System.FilePath.walkDir "/job")
+"""
+    (report,) = shelf.prove("goal", "import Definitions.Def_wanted\n" + running(program)).diagnostics
+    data_folder, root, job = report.message.splitlines()
+    assert data_folder == "false"
+    allowed = {"dev", "proc", "tmp", "job", "toolchain", "programs", "lib", "lib64", "usr"}
+    assert set(root.strip("#[]").split(", ")) <= allowed
+    assert "Def_wanted.olean" in job
+    assert "hidden" not in job
+    assert "Thm_goal" not in job
+
+
+def test_only_scratch_is_writable(shelf):
+    shelf.define("shared", "def shared := 1")
+    paths = ["/tmp/x", "/x", "/dev/x", "/dev/shm/x", "/job/x", "/toolchain/lib/x", "/programs/x", "/proc/self/comm"]
+    paths.append("/job/imports/Definitions/Def_shared.olean")
+    program = f"""
+for path in {str(paths).replace("'", '"')} do
+  if (← (IO.FS.writeFile path "x").toBaseIO).isOk then IO.println path
+"""
+    (report,) = shelf.prove("goal", "import Definitions.Def_shared\n" + running(program)).diagnostics
+    assert report.message.split() == ["/tmp/x"]
+
+
+def test_scratch_has_a_size(shelf, monkeypatch):
+    monkeypatch.setattr(shelf.judge, "limits", Limits(scratch_bytes=4 * MIB))
+    program = """
+let block := ByteArray.mk (Array.replicate 1000000 0)
+let outcome ← (show IO Unit from do for i in [0:20] do IO.FS.writeBinFile s!"/tmp/fill{i}" block).toBaseIO
+for i in [0:4] do IO.FS.removeFile s!"/tmp/fill{i}"
+if let .error fault := outcome then IO.println fault
+"""
+    assert "no space left" in printed(shelf, program).lower()
+
+
+def test_a_listener_on_loopback_is_out_of_reach(shelf, installation, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        listener.setblocking(False)
+        code = "import Std.Internal.UV\nopen Std.Internal.UV Std.Net\n" + running(f"""
+let client ← TCP.Socket.new
+let outcome ← client.connect (.v4 ⟨.ofParts 127 0 0 1, {listener.getsockname()[1]}⟩)
+IO.println (← IO.wait outcome.result!).isOk
+""")
+        assert [each.message.strip() for each in shelf.prove("goal", code).diagnostics] == ["false"]
+        with pytest.raises(BlockingIOError):
+            listener.accept()
+        # The same file does connect when nothing holds it back.
+        (tmp_path / "Probe.lean").write_text(code)
+        lean = installation.toolchain.root / "bin/lean"
+        assert subprocess.check_output([lean, tmp_path / "Probe.lean"], text=True).strip() == "true"
+        listener.accept()[0].close()
+
+
+def test_a_detached_child_does_not_outlive_the_step(shelf):
+    marker = uuid.uuid4().hex
+    program = f"""
+IO.FS.writeFile "/tmp/{marker}.lean" "def main : IO Unit := do IO.FS.writeFile \\"/tmp/up\\" \\"\\"; IO.sleep 60000"
+discard <| IO.Process.spawn
+  {{ cmd := "lean", args := #["--run", "/tmp/{marker}.lean"], setsid := true, stdout := .null, stderr := .null }}
+for _ in [0:600] do
+  unless ← System.FilePath.pathExists "/tmp/up" do IO.sleep 50
+IO.println (← System.FilePath.pathExists "/tmp/up")
+"""
+    assert printed(shelf, program).strip() == "true"
+    assert not [each for each in psutil.process_iter(["cmdline"]) if marker in " ".join(each.info["cmdline"] or [])]
+
+
+LOOP = "let start ← IO.monoMsNow\nwhile (← IO.monoMsNow) < start + 30000 do pure ()"
+HOG = """
+let mut kept := #[]
+for i in [0:24] do kept := kept.push (Array.replicate 8000000 i)
+IO.sleep 10000
+IO.println (kept.map (·.size)).sum
+"""
+FORKS = """
+let mut children := #[]
+for _ in [0:200] do
+  let spawned ← (IO.Process.spawn { cmd := "cadical", stdin := .piped, stdout := .null, stderr := .null }).toBaseIO
+  if let .ok child := spawned then children := children.push child
+IO.sleep 10000
+IO.println children.size
+"""
+FLOOD = """
+let out ← IO.FS.Handle.mk "/dev/stderr" .append
+for _ in [0:4000] do out.putStrLn (String.ofList (List.replicate 1000 'x'))
+"""
+BULK = """
+IO.FS.writeBinFile "/tmp/out/Module.ir" (ByteArray.mk (Array.replicate 3000000 0))
+"""
+
+
+@pytest.mark.parametrize(
+    ("meter", "program", "limits", "message"),
+    [
+        ("cgroup", LOOP, Limits(seconds=2), "Verification timed out after 2 seconds"),
+        ("cgroup", HOG, Limits(memory_bytes=600 * MIB), "more than 600 MiB of memory"),
+        ("watch", HOG, Limits(memory_bytes=600 * MIB), "more than 600 MiB of memory"),
+        ("cgroup", FORKS, Limits(tasks=48), "limit of 48 processes"),
+        ("watch", FORKS, Limits(tasks=48), "limit of 48 processes"),
+        ("cgroup", FLOOD, Limits(message_bytes=MIB), "more than 1 MiB of output"),
+        ("cgroup", BULK, Limits(result_bytes=MIB), "compiled to more than 1 MiB"),
+    ],
+    ids=["loop", "hog", "hog, watched", "forks", "forks, watched", "flood", "bulk"],
+)
+def test_a_runaway_ends_in_a_verdict_and_harms_no_later_job(shelves, monkeypatch, meter, program, limits, message):
+    shelf = shelves[meter]
+    before = set(psutil.Process().children(recursive=True))
+    with monkeypatch.context() as patch:
+        patch.setattr(shelf.judge, "limits", limits)
+        with pytest.raises(Rejection) as rejected:
+            shelf.prove("goal", running(program))
+    status, text = messages.for_solution(rejected.value)
+    assert status == "ERROR"
+    assert message in text
+    assert set(psutil.Process().children(recursive=True)) <= before
+    assert shelf.prove("goal", PROOF).premises == []
+
+
+def test_what_a_file_prints_can_be_stored(shelf):
+    program = r"""
+IO.println "a\x00b"
+let out ← IO.FS.Handle.mk "/dev/stderr" .append
+let message (text line : String) := "{\"fileName\": \"/job/source/Solution.lean\", \"severity\": \"warning\", " ++
+  "\"data\": \"" ++ text ++ "\", \"pos\": {\"column\": 0, \"line\": " ++ line ++ "}}"
+out.putStrLn (message "c\\ud800d" "1")
+out.putStrLn (message "e" "1e999")
+out.putStrLn ("{\"a\":" ++ String.ofList (List.replicate 100000 '['))
+"""
+    assert printed(shelf, program).split() == ["c?d", "ab"]
+
+
+def test_a_runner_that_shows_the_host_fails_the_self_test(installation, tmp_path):
+    class Leaky:
+        def start(self, command):
+            return installation.runner.start(replace(command, mounts={**command.mounts, "/etc": tmp_path}))
+
+    judge = Judge(replace(installation, runner=Leaky(), roots=["Init"]), Limits(), tmp_path)
+    with closing(judge), pytest.raises(SetupError, match="the host's files are visible"):
+        self_test.run(judge)
+
+
+@pytest.mark.parametrize(
+    ("membership", "memory", "pids"),
+    [
+        ("8:pids:/a\n4:memory:/a/b\n0::/\n", "memory/a/b", "pids/a"),
+        ("0::/user.slice/app.slice/term.scope\n", "user.slice/app.slice", "user.slice/app.slice"),
+        ("0::/\n", "", ""),
+    ],
+)
+def test_groups_are_made_where_each_cgroup_version_allows(tmp_path, membership, memory, pids):
+    assert CgroupParents.parse(membership, tmp_path) == CgroupParents(tmp_path / memory, tmp_path / pids)
