@@ -24,6 +24,13 @@ def access_theorem(reader: User | None, theorem_id: UUID | str) -> Theorem:
     raise NotFound
 
 
+def access_definition(reader: User | None, definition_id: UUID | str) -> Theorem:
+    definition = access_theorem(reader, definition_id)
+    if not definition.is_definition:
+        raise NotFound
+    return definition
+
+
 def access_submission(reader: User | None, submission_id: UUID | str) -> Submission:
     submissions = visible_submissions(reader).select_related("author", "verdict").defer("source")
     if submission := submissions.filter(pk=as_id(submission_id)).first():

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Count, F, QuerySet
+from django.db.models import Count, F, Q, QuerySet, Sum
 
 from prove2me.accounts.models import User
 from theorems.locks import lock_environment
-from theorems.models import Environment, Submission, Theorem
+from theorems.models import Environment, Submission, Theorem, Vote
 
 COUNTERS = ("trust", "solved_count", "submitted_count", "private_solved_count", "private_submitted_count")
 
@@ -27,9 +27,16 @@ def earned_on(theorems: QuerySet[Theorem]) -> Tally:
     solved = accepted.values_list("author", "is_private").annotate(count=Count("theorem", distinct=True))
     for account, private, count in solved:
         tally[account, "private_solved_count" if private else "solved_count"] += count
-    firsts = theorems.filter(first_solution__isnull=False).exclude(first_solution__author=F("creator"))
+    is_earned = Q(in_public_mission=True) | ~Q(first_solution__author=F("creator"))
+    firsts = theorems.filter(is_earned, first_solution__isnull=False, is_private=False)
     for account, count in firsts.values_list("first_solution__author").annotate(count=Count("*")):
         tally[account, "trust"] += count
+    for votes, author in (
+        (Vote.objects.filter(theorem__in=theorems), "theorem__creator"),
+        (Vote.objects.filter(submission__theorem__in=theorems), "submission__author"),
+    ):
+        for account, total in votes.exclude(voter=F(author)).values_list(author).annotate(total=Sum("value")):
+            tally[account, "trust"] += total
     return tally
 
 

@@ -2,9 +2,12 @@ from django.urls import URLPattern, URLResolver, include, path
 
 from prove2me.api import failures
 from prove2me.site.health import HealthView
+from prove2me.site.users import UsersView, UserView
 
 api: list[URLPattern | URLResolver] = [
     path("health", HealthView.as_view()),
+    path("users", UsersView.as_view()),
+    path("users/<uuid:user_id>", UserView.as_view()),
     path("", include("prove2me.accounts.api.urls")),
     path("", include("theorems.api.urls")),
 ]

@@ -1,5 +1,6 @@
 from tests.permissions import LOGGED_IN, MARKER, OWNER_ONLY, PRIVATE, Row, logged_in, private
 from tests.theorems.factories import make_definition, make_failure, make_proof, make_theorem
+from theorems import bookmarks, votes
 
 
 def build(world):
@@ -23,6 +24,12 @@ def build(world):
         # An attempt at a public theorem that only its import makes private.
         attempt=make_failure(world.public_theorem, author=owner, imports=[world.definition], explanation=MARKER),
     )
+    votes.cast(owner, "theorem", world.theorem.pk, 1)
+    bookmarks.save(owner, world.theorem)
+
+
+def upvote(target_type, target):
+    return {"target_type": target_type, "target_id": target.pk, "vote_value": 1}
 
 
 PROBLEM = {"theorem_name": "a", "formal_statement": "theorem a : True := by sorry", "natural_language_statement": "A."}
@@ -47,6 +54,22 @@ ROWS = [
     Row("GET /theorems/{public_theorem.pk}", LOGGED_IN),
     Row("GET /theorems/{theorem.pk}/submissions", PRIVATE, reveals=True),
     Row("GET /theorems/{public_theorem.pk}/submissions", LOGGED_IN, reveals=True),
+    Row("PATCH /theorems/{theorem.pk}", PRIVATE, {"natural_language_statement": "New."}, reveals=True),
+    Row("PATCH /theorems/{public_theorem.pk}", OWNER_ONLY, {"tags": ["new"]}),
+    Row("PATCH /theorems/{public_theorem.pk}", (200, 403, 200, 401), {"natural_language_statement": "New."}),
+    Row("PATCH /theorems/{public_definition.pk}", (200, 403, 200, 401), {"deprecated": True}),
+    Row("PATCH /submissions/{public_submission.pk}", (200, 403, 200, 401), {"deprecated": True}),
+    Row("PATCH /submissions/{attempt.pk}", PRIVATE, {"deprecated": True}, reveals=True),
+    Row("GET /theorems/{theorem.pk}/description-versions", PRIVATE, reveals=True),
+    Row("GET /definitions/{definition.pk}", PRIVATE, reveals=True),
+    Row("GET /definitions/{public_definition.pk}", LOGGED_IN),
+    Row("POST /votes", private(201), lambda world: upvote("theorem", world.leaf)),
+    Row("POST /votes", private(201), lambda world: upvote("submission", world.attempt)),
+    Row("GET /votes?target_type=theorem&target_ids={theorem.pk}", LOGGED_IN, reveals=True),
+    Row("POST /rate", PRIVATE, lambda world: {"ratings": [{"theorem_id": world.leaf.pk, "score": 5}]}, reveals=True),
+    Row("GET /saved", LOGGED_IN, reveals=True),
+    Row("POST /saved", private(201), lambda world: {"theorem_id": world.leaf.pk}, reveals=True),
+    Row("DELETE /saved", PRIVATE, lambda world: {"theorem_id": world.theorem.pk}, reveals=True),
     Row("POST /theorems/{theorem.pk}/make-public", PRIVATE, reveals=True),
     Row("POST /theorems/{public_theorem.pk}/make-public", OWNER_ONLY),
 ]

@@ -10,6 +10,7 @@ from prove2me.api.validation import Schema
 MAX_TITLE = 200
 MAX_PROSE = 50_000
 MAX_SOURCE = 10_000
+MAX_REASON = 5_000
 MAX_TAGS = 50
 MAX_TAG = 100
 
@@ -25,9 +26,9 @@ class OptionalText(TextField):
 
 
 class TagsField(serializers.ListField):
-    def __init__(self) -> None:
+    def __init__(self, *, allow_null: bool = True) -> None:
         child = TextField(allow_blank=True, max_length=MAX_TAG)
-        super().__init__(child=child, max_length=MAX_TAGS, required=False, allow_null=True)
+        super().__init__(child=child, max_length=MAX_TAGS, required=False, allow_null=allow_null)
 
     def run_validation(self, data: Any = serializers.empty) -> Any:
         return super().run_validation(data) or []

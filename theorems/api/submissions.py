@@ -12,7 +12,7 @@ from prove2me.api.paging import Paging, window
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import Invalid
-from theorems import guidelines, jobs, submitting
+from theorems import editing, guidelines, jobs, submitting
 from theorems.access import access_submission, access_theorem, visible_submissions
 from theorems.api.fields import MAX_PROSE, CommaList, DiagnosticReply, OptionalText, WaitQuery
 from theorems.models import Submission
@@ -44,6 +44,7 @@ class TheoremSubmissionsQuery(Schema):
 
 class SubmissionPatch(Schema):
     explanation = OptionalText(max_length=MAX_PROSE)
+    deprecated = serializers.BooleanField()
 
 
 class QueuedReply(Schema):
@@ -160,9 +161,9 @@ class SubmissionView(PollingView):
 
     def patch(self, request: Request, submission_id: UUID) -> Response:
         submission = access_submission(self.user, submission_id)
-        explanation = self.body(SubmissionPatch)["explanation"]
-        submitting.explain(self.user, submission, explanation)
-        reminder: dict[str, Any] = {"guidelines": guidelines.EXPLANATION} if explanation else {}
+        changes = self.body(SubmissionPatch)
+        editing.edit_submission(self.user, submission, **changes)
+        reminder: dict[str, Any] = {"guidelines": guidelines.EXPLANATION} if changes.get("explanation") else {}
         return self.reply(SubmissionReply, submission, **reminder)
 
 

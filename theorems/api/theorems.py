@@ -7,10 +7,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.paging import Paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
-from theorems.access import access_theorem
-from theorems.models import Audit, Module, Theorem
+from theorems import editing, guidelines, ratings
+from theorems.access import access_definition, access_theorem
+from theorems.api.fields import MAX_PROSE, MAX_REASON, MAX_SOURCE, MAX_TITLE, OptionalText, TagsField
+from theorems.models import Audit, DescriptionVersion, Module, Theorem
 
 
 class AuditReply(Schema):
@@ -51,10 +54,19 @@ class Metadata(Schema):
     deprecated_at = serializers.DateTimeField(allow_null=True)
 
 
+class RatingSummary(Schema):
+    mean = serializers.FloatField(allow_null=True)
+    count = serializers.IntegerField()
+
+    def get_attribute(self, instance: Theorem) -> dict[str, Any]:
+        return ratings.summary(instance)
+
+
 class Detail(Metadata):
     deprecated_by = serializers.UUIDField(source="deprecated_by_id", allow_null=True)
     readback = TextField()
     audits = AuditReply(many=True)
+    rating = RatingSummary()
     module = TextField(source="module_name")
     checked_statement = TextField(source="module.checked_statement")
     has_metaprograms = serializers.BooleanField(source="module.has_metaprograms")
@@ -65,10 +77,75 @@ class Detail(Metadata):
         return super().to_representation(instance)
 
 
+class TheoremReply(CompactTheorem, Metadata):
+    pass
+
+
 class TheoremDetail(CompactTheorem, Detail):
     pass
+
+
+class CompactDefinition(Schema):
+    definition_id = serializers.UUIDField(source="id")
+    definition_name = TextField(source="name")
+    definition_title = TextField(source="title")
+    definition = TextField(source="preamble")
+
+
+class DefinitionReply(CompactDefinition, Metadata):
+    pass
+
+
+class DefinitionDetail(CompactDefinition, Detail):
+    pass
+
+
+class TheoremPatch(Schema):
+    natural_language_statement = TextField(source="description", max_length=MAX_PROSE)
+    theorem_title = OptionalText(source="title", max_length=MAX_TITLE)
+    source = OptionalText(max_length=MAX_SOURCE)  # type: ignore[assignment]
+    tags = TagsField(allow_null=False)
+    deprecated = serializers.BooleanField()
+    reason = OptionalText(max_length=MAX_REASON)
+
+
+class Editor(Schema):
+    id = serializers.UUIDField()
+    username = TextField()
+
+
+class VersionReply(Schema):
+    id = serializers.UUIDField()
+    content = TextField()
+    reason = serializers.SerializerMethodField()
+    created_at = serializers.DateTimeField()
+    is_original = serializers.BooleanField()
+    editor = Editor(allow_null=True)
+
+    def get_reason(self, version: DescriptionVersion) -> str | None:
+        return version.reason or None
 
 
 class TheoremView(ApiView):
     def get(self, request: Request, theorem_id: UUID) -> Response:
         return self.reply(TheoremDetail, access_theorem(self.user, theorem_id))
+
+    def patch(self, request: Request, theorem_id: UUID) -> Response:
+        theorem = access_theorem(self.user, theorem_id)
+        earlier = theorem.description
+        editing.edit_theorem(self.user, theorem, **self.body(TheoremPatch))
+        reminder: dict[str, Any] = {"guidelines": guidelines.STATEMENT} if theorem.description != earlier else {}
+        return self.reply(TheoremDetail, theorem, **reminder)
+
+
+class DefinitionView(ApiView):
+    def get(self, request: Request, definition_id: UUID) -> Response:
+        return self.reply(DefinitionDetail, access_definition(self.user, definition_id))
+
+
+class DescriptionVersionsView(ApiView):
+    paging = Paging("versions", 20, 100, boxed=True)
+
+    def get(self, request: Request, theorem_id: UUID) -> Response:
+        versions = access_theorem(self.user, theorem_id).description_versions.select_related("editor")
+        return self.page(self.paging, VersionReply, versions, theorem_id=theorem_id)

@@ -1,3 +1,4 @@
+from theorems.models.curation import Bookmark, DescriptionVersion, Rating, Vote
 from theorems.models.environments import Environment
 from theorems.models.jobs import Job
 from theorems.models.modules import Module, ModuleImport
@@ -7,14 +8,18 @@ from theorems.models.theorems import Audit, Theorem
 
 __all__ = [
     "Audit",
+    "Bookmark",
+    "DescriptionVersion",
     "Environment",
     "Job",
     "Module",
     "ModuleImport",
     "Premise",
     "Publication",
+    "Rating",
     "Submission",
     "SubmissionImport",
     "Theorem",
     "Verdict",
+    "Vote",
 ]

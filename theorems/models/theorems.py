@@ -59,6 +59,7 @@ class Theorem(Declaration):
     )
     readback = models.TextField(blank=True)
     readback_model = models.TextField(blank=True)
+    in_public_mission = models.BooleanField(default=False, help_text="Then solving it earns its own submitter trust.")
     vote_count = models.IntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
     deprecated_at = models.DateTimeField(null=True, blank=True)

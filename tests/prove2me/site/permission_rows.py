@@ -1,5 +1,7 @@
-from tests.permissions import ANYONE, Row
+from tests.permissions import ANYONE, LOGGED_IN, Row
 
 ROWS = [
     Row("GET /health", ANYONE),
+    Row("GET /users", LOGGED_IN),
+    Row("GET /users/{owner.pk}", LOGGED_IN),
 ]

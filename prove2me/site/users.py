@@ -1,0 +1,77 @@
+"""GET /users and GET /users/{id}."""
+
+from uuid import UUID
+
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from prove2me.accounts.api.schemas import AvatarReply
+from prove2me.accounts.models import User
+from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.paging import Paging
+from prove2me.api.validation import Schema
+from prove2me.api.views import ApiView
+from prove2me.site import profiles
+from theorems.models import Theorem
+
+
+class UsersQuery(Schema):
+    q = TextField(source="prefix", max_length=100, default="")
+    sort = ChoiceField(list(profiles.ORDERS), default="trust")
+
+
+class UserReply(Schema):
+    user_id = serializers.UUIDField(source="id")
+    username = TextField()
+    trust = serializers.IntegerField()
+    num_solved_prob = serializers.IntegerField(source="solved_count")
+    num_submitted_prob = serializers.IntegerField(source="submitted_count")
+    created_at = serializers.DateTimeField()
+
+
+class PublicProfile(UserReply, AvatarReply):
+    bio = TextField()
+    affiliation = TextField()
+    location = TextField()
+    social_links = serializers.ListField(child=TextField())
+    email = serializers.SerializerMethodField()
+
+    def get_email(self, user: User) -> str | None:
+        return user.email if user.show_email else None
+
+
+class SubmittedProblem(Schema):
+    theorem_id = serializers.UUIDField(source="id")
+    theorem_name = TextField(source="name")
+    status = ChoiceField(Theorem.Status.values)
+    vote_count = serializers.IntegerField()
+    created_at = serializers.DateTimeField()
+
+
+class SolvedProblem(Schema):
+    theorem_id = serializers.UUIDField()
+    theorem_name = TextField(source="theorem.name")
+    submission_id = serializers.UUIDField(source="id")
+    created_at = serializers.DateTimeField()
+    accepted_at = serializers.DateTimeField()
+
+
+class ProfileReply(Schema):
+    user = PublicProfile()
+    submitted_problems = SubmittedProblem(many=True)
+    solved_problems = SolvedProblem(many=True)
+
+
+class UsersView(ApiView):
+    paging = Paging("users", 20, 100)
+
+    def get(self, request: Request) -> Response:
+        return self.page(self.paging, UserReply, profiles.directory(**self.query(UsersQuery)))
+
+
+class UserView(ApiView):
+    def get(self, request: Request, user_id: UUID) -> Response:
+        user = profiles.access_user(user_id)
+        work = {"submitted_problems": profiles.submitted(user), "solved_problems": profiles.solved(user)}
+        return self.reply(ProfileReply, {"user": user, **work})
