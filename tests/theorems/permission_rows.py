@@ -33,6 +33,7 @@ def upvote(target_type, target):
 
 
 PROBLEM = {"theorem_name": "a", "formal_statement": "theorem a : True := by sorry", "natural_language_statement": "A."}
+EXPAND_UP = "GET /theorems/{public_theorem.pk}/graph?direction=parents&expand_node="
 
 ROWS = [
     Row("GET /environments", LOGGED_IN),
@@ -52,6 +53,16 @@ ROWS = [
     Row("GET /theorems/{theorem.pk}", PRIVATE, reveals=True),
     Row("GET /theorems/{definition.pk}", PRIVATE, reveals=True),
     Row("GET /theorems/{public_theorem.pk}", LOGGED_IN),
+    Row("GET /theorems/{theorem.pk}/decompositions", PRIVATE, reveals=True),
+    Row("GET /theorems/{public_theorem.pk}/decompositions", LOGGED_IN),
+    Row("GET /theorems/{theorem.pk}/graph", PRIVATE, reveals=True),
+    Row("GET /theorems/{public_theorem.pk}/graph", LOGGED_IN),
+    Row("GET /theorems/{public_theorem.pk}/graph?expand_node={theorem.pk}", PRIVATE, reveals=True),
+    Row("GET /theorems/{public_theorem.pk}/graph?expand_node=sketch-{sketch.pk}", PRIVATE, reveals=True),
+    Row(f"{EXPAND_UP}{{public_theorem.pk}}", LOGGED_IN, reveals=True),
+    Row(f"{EXPAND_UP}{{public_definition.pk}}", LOGGED_IN, reveals=True),
+    Row("GET /theorems/{theorem.pk}/open-leaves", PRIVATE, reveals=True),
+    Row("GET /theorems/{public_theorem.pk}/open-leaves", LOGGED_IN),
     Row("GET /theorems/{theorem.pk}/submissions", PRIVATE, reveals=True),
     Row("GET /theorems/{public_theorem.pk}/submissions", LOGGED_IN, reveals=True),
     Row("PATCH /theorems/{theorem.pk}", PRIVATE, {"natural_language_statement": "New."}, reveals=True),

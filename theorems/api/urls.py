@@ -1,6 +1,6 @@
 from django.urls import path
 
-from theorems.api import curation, environments, publications, submissions, theorems, visibility
+from theorems.api import curation, environments, graphs, publications, submissions, theorems, visibility
 
 urlpatterns = [
     path("environments", environments.EnvironmentsView.as_view()),
@@ -18,6 +18,9 @@ urlpatterns = [
     path("definitions/<uuid:definition_id>", theorems.DefinitionView.as_view()),
     path("theorems/<uuid:theorem_id>/description-versions", theorems.DescriptionVersionsView.as_view()),
     path("theorems/<uuid:theorem_id>", theorems.TheoremView.as_view()),
+    path("theorems/<uuid:theorem_id>/decompositions", graphs.DecompositionsView.as_view()),
+    path("theorems/<uuid:theorem_id>/graph", graphs.GraphView.as_view()),
+    path("theorems/<uuid:theorem_id>/open-leaves", graphs.OpenLeavesView.as_view()),
     path("theorems/<uuid:theorem_id>/submissions", submissions.TheoremSubmissionsView.as_view()),
     path("theorems/<uuid:theorem_id>/make-public", visibility.MakePublicView.as_view()),
 ]

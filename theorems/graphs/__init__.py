@@ -1,0 +1,1 @@
+"""How theorems hang together: decompositions, the drawn graph and the frontier."""

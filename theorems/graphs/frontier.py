@@ -1,0 +1,60 @@
+"""The open theorems under a root that are worth attacking."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from prove2me.accounts.models import User
+from theorems.graphs.closability import rank_leaves
+from theorems.graphs.links import rows_for
+from theorems.models import Theorem
+
+# OFFSET 0 keeps a lookup by index from becoming a join, which could scan a whole table at each level of a chain.
+LIVE_SKETCHES = """
+SELECT premises.open FROM theorems_submission sketch, LATERAL (
+    SELECT array_agg(used.id) FILTER (WHERE used.status = 'Open') AS open,
+           bool_or(used.status = 'Disproved' OR (used.status = 'Open' AND used.deprecated_at IS NOT NULL)) AS is_dead
+    FROM theorems_premise premise,
+         LATERAL (SELECT * FROM theorems_theorem WHERE id = premise.theorem_id OFFSET 0) used
+    WHERE premise.submission_id = sketch.id
+) premises
+WHERE sketch.theorem_id = reached.id AND sketch.status = 'SKETCH_ACCEPTED' AND sketch.proof_type = 'prove'
+  AND sketch.deprecated_at IS NULL AND (NOT sketch.is_private OR sketch.author_id = %(reader)s)
+  AND NOT premises.is_dead AND premises.open IS NOT NULL
+OFFSET 0
+"""
+
+BELOW = f"""
+WITH RECURSIVE reached(id) AS (
+    SELECT %(root)s::uuid
+    UNION
+    SELECT unnest(live.open) FROM reached, LATERAL ({LIVE_SKETCHES}) live
+)
+SELECT reached.id, (SELECT name FROM theorems_theorem WHERE id = reached.id), live.open
+FROM reached LEFT JOIN LATERAL ({LIVE_SKETCHES}) live ON true
+"""
+
+
+@dataclass(frozen=True)
+class Leaf:
+    id: UUID
+    name: str
+    closability: int
+    status = Theorem.Status.OPEN
+
+
+def open_leaves(reader: User | None, root: Theorem) -> list[Leaf]:
+    """The whole frontier, highest closability first, in one query. Whoever sees a sketch sees its premises."""
+    if root.status != Theorem.Status.OPEN:
+        return []
+    names: dict[int, str] = {}
+    sketches: dict[int, list[list[int]]] = {}
+    for theorem_id, name, premises in rows_for(BELOW, reader, root=root.pk):
+        names[theorem_id.int] = name
+        own = sketches.setdefault(theorem_id.int, [])
+        if premises:
+            own.append([premise.int for premise in premises])
+    ranked = rank_leaves(root.pk.int, sketches)
+    if root.deprecated_at:
+        ranked.pop(root.pk.int, None)
+    order = sorted(ranked, key=lambda leaf: (-ranked[leaf], leaf))
+    return [Leaf(UUID(int=leaf), names[leaf], ranked[leaf]) for leaf in order]
