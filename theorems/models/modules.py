@@ -26,10 +26,11 @@ class Module(models.Model):
 
 class ModuleImport(models.Model):
     module = models.ForeignKey(Module, models.CASCADE, related_name="imports", db_index=False)
-    imported = models.ForeignKey(Module, models.PROTECT, related_name="importers")
+    imported = models.ForeignKey(Module, models.PROTECT, related_name="importers", db_index=False)
     ordinal = models.PositiveIntegerField()
 
     class Meta:
+        indexes = [models.Index(fields=["imported", "module"], name="module_importers")]
         constraints = [models.UniqueConstraint(fields=["module", "imported"], name="module_imports_once")]
 
     def __str__(self) -> str:

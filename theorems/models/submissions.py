@@ -91,10 +91,11 @@ class SubmissionImport(models.Model):
     """A platform module that a submission's header names, used or not."""
 
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="imports", db_index=False)
-    imported = models.ForeignKey(Theorem, models.RESTRICT, related_name="importing_submissions")
+    imported = models.ForeignKey(Theorem, models.RESTRICT, related_name="importing_submissions", db_index=False)
     ordinal = models.PositiveIntegerField()
 
     class Meta:
+        indexes = [models.Index(fields=["imported", "submission"], name="submission_importers")]
         constraints = [models.UniqueConstraint(fields=["submission", "imported"], name="submission_imports_once")]
 
     def __str__(self) -> str:
