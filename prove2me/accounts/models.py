@@ -7,6 +7,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 MODERATORS = "Moderators"
 COUNTERS = frozenset(
@@ -107,6 +108,10 @@ class User(AbstractBaseUser, PermissionsMixin):
                 fields = {*fields, "stamp"}
             options["update_fields"] = fields
         super().save(**options)
+
+    def _get_session_auth_hash(self, secret: str | None = None) -> str:
+        """A browser's session ends with the stamp too."""
+        return salted_hmac("prove2me session", str(self.stamp), secret, algorithm="sha256").hexdigest()
 
     @property
     def is_admin(self) -> bool:

@@ -1,6 +1,7 @@
 """The ASGI application."""
 
 import os
+import warnings
 
 from django.conf import settings
 from django.core.asgi import get_asgi_application
@@ -13,5 +14,8 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "prove2me.settings")
 # With a connection for every thread, the timeout is reached only when the database is down.
 pool = {"min_size": 2, "max_size": settings.WEB_THREADS, "timeout": 5}
 settings.DATABASES["default"].setdefault("OPTIONS", {})["pool"] = pool
+
+# A static file is read whole, which `Holding` does with every reply anyway.
+warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 
 application = Holding(get_asgi_application())

@@ -1,0 +1,24 @@
+"""Filters that every template has without loading them. Their styles are in static/prove2me/text.css."""
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+
+from prove2me import highlighting, markdown
+
+register = template.Library()
+
+
+@register.filter("markdown")
+def prose(text: str | None) -> SafeString:
+    return format_html('<div class="prose">{}</div>', markdown.render(text or ""))
+
+
+@register.filter
+def inline_markdown(text: str | None) -> SafeString:
+    return markdown.render_inline(text or "")
+
+
+@register.filter
+def lean(source: str | None) -> SafeString:
+    return highlighting.block(source or "")

@@ -1,0 +1,26 @@
+"""Lean source as HTML. The colours are in static/prove2me/text.css."""
+
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers.lean import Lean4Lexer
+
+# Longer source is shown without colours.
+MAX_LENGTH = 100_000
+
+
+def lines(source: str) -> list[SafeString]:
+    """One piece of HTML for each line, numbered as Lean numbers them."""
+    # Pygments would take a lone carriage return for the end of a line.
+    source = source.replace("\r", "").removesuffix("\n") + "\n"
+    if len(source) > MAX_LENGTH:
+        html = str(escape(source))
+    else:
+        html = highlight(source, Lean4Lexer(stripnl=False), HtmlFormatter(nowrap=True, classprefix="t-"))
+    return [mark_safe(line) for line in html.split("\n")[:-1]]  # noqa: S308
+
+
+def block(source: str) -> SafeString:
+    code = mark_safe("\n".join(lines(source.strip("\r\n"))))  # noqa: S308
+    return format_html('<pre class="lean" tabindex="0"><code>{}</code></pre>', code)
