@@ -12,14 +12,15 @@ from pathlib import Path
 import psutil
 
 from lean_worker import diagnostics, messages, names
-from lean_worker.checker import Checker
+from lean_worker.checker import Checker, Reply
 from lean_worker.diagnostics import Diagnostic
 from lean_worker.errors import Rejection, ServiceFault
 from lean_worker.installation import Installation
 from lean_worker.limits import Limits
 from lean_worker.module_cache import ModuleCache
 from lean_worker.sandbox.base import LimitExceeded
-from lean_worker.sources import Draft, Frozen, Imports, without_bom
+from lean_worker.snapshots import Snapshots
+from lean_worker.sources import Draft, Frozen, Imports, Solution, without_bom
 from lean_worker.steps import Compiled, Steps
 
 
@@ -50,20 +51,17 @@ class Judge:
                 shutil.rmtree(abandoned, ignore_errors=True)
         self._work = folder / "work" / f"{os.getpid()}-{uuid.uuid4().hex[:8]}"
         self.checker = Checker(installation, limits, self._work / "checker")
+        self.snapshots = Snapshots(installation, limits, folder / "snapshots", self._work / "snapshot")
 
     def close(self) -> None:
+        self.snapshots.close()
         self.checker.close()
         shutil.rmtree(self._work, ignore_errors=True)
 
     def platform_imports(self, source: str) -> list[str]:
         """The platform modules that the header names. Its other imports must be ones that the checker holds."""
         self.checker.start()
-        with self._limited():
-            header = self.checker.read_header(without_bom(source))
-        if "errors" in header:
-            raise Rejection("compile_error", "", [diagnostics.from_message(each) for each in header["errors"]])
-        if header["prelude"]:
-            raise Rejection("prelude", "`prelude` would let the file replace Lean's basic definitions.")
+        header = self._header(without_bom(source))
         platform, missing = [], []
         for each in header["imports"]:
             name = ".".join(f"«{part}»" if "." in part else part for part in each["parts"])
@@ -74,6 +72,15 @@ class Judge:
         if missing:
             raise Rejection("compile_error", "", missing[: diagnostics.MAX_DIAGNOSTICS])
         return list(dict.fromkeys(platform))
+
+    def _header(self, source: str) -> Reply:
+        with self._limited():
+            header = self.checker.read_header(source)
+        if "errors" in header:
+            raise Rejection("compile_error", "", [diagnostics.from_message(each) for each in header["errors"]])
+        if header["prelude"]:
+            raise Rejection("prelude", "`prelude` would let the file replace Lean's basic definitions.")
+        return header
 
     def _not_held(self, module: str) -> str:
         if module.partition(".")[0] == "Mathlib" and self.installation.library is None:
@@ -111,8 +118,9 @@ class Judge:
         """Check a solution against the problem that is `target`'s one direct import."""
         self._prepare(imports)
         self.checker.hold(target)
+        header = self._header(source := without_bom(source))
         with self._steps(imports) as steps:
-            compiled = steps.compile("Solution", without_bom(source))
+            compiled = self.snapshots.compile(steps, Solution.canonical(source, header["tokens"], **header["end"]))
             try:
                 export = steps.export(compiled, is_solution=True)
                 premises = self.checker.judge(
@@ -150,6 +158,7 @@ class Judge:
     def _steps(self, imports: Imports) -> Iterator[Steps]:
         self._work.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self._work) as folder, self._limited():
+            Path(folder, "imports").mkdir()
             self.cache.link(imports.closure, Path(folder, "imports"))
             yield Steps(self.installation, self.limits, Path(folder))
 

@@ -16,3 +16,5 @@ class Limits:
     scratch_bytes: int = 1024 * MIB
     message_bytes: int = 16 * MIB
     result_bytes: int = 256 * MIB
+    snapshot_bytes: int = 4096 * MIB
+    """Disk for all header snapshots together."""

@@ -1,24 +1,27 @@
 """The two untrusted steps, compile and export. Each runs in a fresh sandbox that is gone before the next."""
 
-import io
 import shutil
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from lean_worker import diagnostics
+from lean_worker import diagnostics, relay
 from lean_worker.diagnostics import Diagnostic
 from lean_worker.errors import Rejection
-from lean_worker.installation import JOB, JUDGE, LEAN, RELAY, Installation
+from lean_worker.installation import JOB, JUDGE, LEAN, Installation
 from lean_worker.limits import Limits
-from lean_worker.sandbox.base import SCRATCH
+from lean_worker.relay import OUTPUT
 from lean_worker.sources import Draft
 
 LEAN_OPTIONS = {"autoImplicit": "false"}
 
-OUTPUT = f"{SCRATCH}/out"
 OLEAN_PARTS = ("Module.olean", "Module.olean.server", "Module.olean.private")
 COMPILED_FILES = (*OLEAN_PARTS, "Module.ir", "Module.ir.sig")
+
+
+class Crash(Rejection):
+    """Lean failed without reporting an error in the file."""
 
 
 @dataclass(frozen=True)
@@ -33,19 +36,29 @@ class Steps:
     def __init__(self, installation: Installation, limits: Limits, folder: Path) -> None:
         self._installation = installation
         self._limits = limits
-        self._folder = folder
+        self.folder = folder
         self._deadline = time.monotonic() + limits.seconds
 
     @property
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 
-    def compile(self, module: str, text: str) -> Compiled:
+    def compile(self, module: str, text: str, *flags: str) -> Compiled:
         """With plain `lean`, which runs whatever the file holds."""
         file = self._write(module, text)
+        return self._compile(file, self._lean(file, *flags, "-o", f"{OUTPUT}/Module.olean"))
+
+    def save_header(self, module: str, header: str, name: str, cancelled: Callable[[], bool]) -> dict[str, memoryview]:
+        """The files of a snapshot of Lean just after `header`; none if Lean fails to make one."""
+        command = self._lean(self._write(module, header), f"--incr-header-save={OUTPUT}/{name}")
+        with self._installation.start(relay.around(command), self.folder, self._limits) as sandbox:
+            if sandbox.exchange(self.seconds_left, until=cancelled):
+                return {}
+        return relay.unpack(sandbox.result)
+
+    def _lean(self, file: str, *flags: str) -> list[str]:
         options = [f"-D{name}={value}" for name, value in LEAN_OPTIONS.items()]
-        command = [LEAN, "--json", *options, f"-j{self._limits.lean_threads}", f"--root={JOB}/source"]
-        return self._compile(file, [*command, "-o", f"{OUTPUT}/Module.olean", file])
+        return [LEAN, "--json", *options, f"-j{self._limits.lean_threads}", f"--root={JOB}/source", *flags, file]
 
     def compile_declarative(self, draft: Draft, *, screen: bool) -> Compiled:
         """Command by command. With `screen`, a metaprogram is refused before it runs."""
@@ -54,7 +67,7 @@ class Steps:
         return self._compile(file, command + ([draft.theorem, str(draft.statement_line)] if draft.theorem else []))
 
     def export(self, compiled: Compiled, *, is_solution: bool) -> bytes:
-        folder = self._folder / "compiled"
+        folder = self.folder / "compiled"
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
         parts = [part for part in OLEAN_PARTS if part in compiled.files]
@@ -68,33 +81,20 @@ class Steps:
 
     def _write(self, module: str, text: str) -> str:
         path = Path("source", module.replace(".", "/") + ".lean")
-        (self._folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (self._folder / path).write_bytes(text.encode())
+        (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / path).write_bytes(text.encode())
         return f"{JOB}/{path}"
 
     def _compile(self, file: str, command: list[str]) -> Compiled:
-        with self._installation.start([RELAY, OUTPUT, *command], self._folder, self._limits) as sandbox:
+        with self._installation.start(relay.around(command), self.folder, self._limits) as sandbox:
             status = sandbox.finish(self.seconds_left)
         messages = diagnostics.from_output(bytes(sandbox.messages), file)
         if diagnostics.errors(messages):
             raise Rejection("compile_error", "", messages)
         if status:
             last_words = diagnostics.storable(sandbox.messages[-500:].decode(errors="replace")).strip()
-            raise Rejection("compile_error", f"Lean stopped with status {status}. {last_words}".strip(), messages)
-        return Compiled(_unpack(sandbox.result), messages)
-
-
-def _unpack(relayed: bytearray) -> dict[str, bytes]:
-    """Read what Relay.lean writes. The author's code can write there too."""
-    files = {}
-    stream = io.BytesIO(relayed)
-    while heading := stream.readline(300):
-        name, _, size = heading.decode(errors="replace").strip().rpartition(" ")
-        if not size.isdecimal() or int(size) > len(relayed):
-            raise Rejection("damaged", "the file wrote over Lean's output.")
-        contents = stream.read(int(size))
-        if name in COMPILED_FILES:
-            files[name] = contents
-    if "Module.olean" not in files:
-        raise Rejection("damaged", "Lean ended without writing the compiled file.")
-    return files
+            raise Crash("compile_error", f"Lean stopped with status {status}. {last_words}".strip(), messages)
+        files = {name: bytes(data) for name, data in relay.unpack(sandbox.result).items() if name in COMPILED_FILES}
+        if "Module.olean" not in files:
+            raise Rejection("damaged", "Lean ended without writing the compiled file.")
+        return Compiled(files, messages)
