@@ -8,6 +8,13 @@ import pytest
 from theorems import environments, judges, worker
 
 
+@pytest.fixture(autouse=True)
+def testserver_is_loopback(monkeypatch):
+    """Django adds this name to ALLOWED_HOSTS in tests, and the starter Lean may judge on loopback only."""
+    is_loopback = judges._is_loopback
+    monkeypatch.setattr(judges, "_is_loopback", lambda host: host == "testserver" or is_loopback(host))
+
+
 @pytest.fixture(scope="session")
 def installation():
     return judges.installation(environments.starter())

@@ -14,7 +14,7 @@ from theorems.models import Submission, Theorem
 CODE = "theorem solution : True := trivial"
 
 
-def upload(client, theorem, code=CODE, **fields):
+def upload(client, theorem, code=CODE, /, **fields):
     file = SimpleUploadedFile("solution.lean", code if isinstance(code, bytes) else code.encode())
     return client.post("/verify", form={"theorem_id": theorem.pk, "file": file, **fields})
 
