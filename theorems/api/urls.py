@@ -1,6 +1,6 @@
 from django.urls import path
 
-from theorems.api import curation, environments, graphs, publications, submissions, theorems, visibility
+from theorems.api import curation, environments, graphs, publications, search, submissions, theorems, visibility
 
 urlpatterns = [
     path("environments", environments.EnvironmentsView.as_view()),
@@ -12,10 +12,13 @@ urlpatterns = [
     path("submissions", submissions.OwnSubmissionsView.as_view()),
     path("submissions/<uuid:submission_id>", submissions.SubmissionView.as_view()),
     path("submissions/<uuid:submission_id>/solution", submissions.SolutionView.as_view()),
+    path("tags", search.TagsView.as_view()),
     path("votes", curation.VotesView.as_view()),
     path("rate", curation.RateView.as_view()),
     path("saved", curation.SavedView.as_view()),
+    path("definitions", search.DefinitionsView.as_view()),
     path("definitions/<uuid:definition_id>", theorems.DefinitionView.as_view()),
+    path("theorems", search.TheoremsView.as_view()),
     path("theorems/<uuid:theorem_id>/description-versions", theorems.DescriptionVersionsView.as_view()),
     path("theorems/<uuid:theorem_id>", theorems.TheoremView.as_view()),
     path("theorems/<uuid:theorem_id>/decompositions", graphs.DecompositionsView.as_view()),

@@ -3,6 +3,7 @@ from theorems.models.environments import Environment
 from theorems.models.jobs import Job
 from theorems.models.modules import Module, ModuleImport
 from theorems.models.publications import Publication
+from theorems.models.search import SearchEntry, Term
 from theorems.models.submissions import Premise, Submission, SubmissionImport, Verdict
 from theorems.models.theorems import Audit, Theorem
 
@@ -17,8 +18,10 @@ __all__ = [
     "Premise",
     "Publication",
     "Rating",
+    "SearchEntry",
     "Submission",
     "SubmissionImport",
+    "Term",
     "Theorem",
     "Verdict",
     "Vote",

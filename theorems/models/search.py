@@ -1,0 +1,97 @@
+"""The search index. Triggers on the theorems' table write it, so it is never stale, whoever changes a theorem.
+
+The triggers, and the functions that split text into words, are in the migration `search_triggers`.
+A writer of theorems holds their environment's lock, which also keeps two of them from deadlocking over terms.
+"""
+
+from typing import Self, TypeVar
+
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.contrib.postgres.search import SearchVectorField
+from django.db import models
+from django.db.models import Q
+
+from prove2me.accounts.models import User
+from theorems.models.theorems import Theorem
+
+Row = TypeVar("Row", bound="Indexed")
+
+# In kB. Every search reads through the pending list, which by default grows to 4 MB.
+PENDING_LIST = 128
+SCOPE = ["environment_id", "status", "is_deprecated", "private_to"]
+
+
+class IndexedQuerySet(models.QuerySet[Row]):
+    def visible_to(self, reader: User | None) -> Self:
+        return self.filter(Q(private_to=None) | Q(private_to=reader.pk) if reader else Q(private_to=None))
+
+
+class Indexed(models.Model):
+    environment_id = models.IntegerField()
+    private_to = models.UUIDField(null=True, help_text="The owner of private work.")
+
+    objects = IndexedQuerySet.as_manager()
+
+    class Meta:
+        abstract = True
+
+
+class SearchEntry(Indexed):
+    """What a search needs of a theorem and no more, since an exact total reads every row that matches."""
+
+    theorem = models.OneToOneField(Theorem, models.CASCADE, primary_key=True, related_name="search_entry")
+    created_at = models.DateTimeField()
+    vote_count = models.IntegerField()
+    size = models.IntegerField(help_text="Of the title and the name. The shorter they are, the closer a match.")
+    is_deprecated = models.BooleanField()
+    status = models.CharField(max_length=10)
+    label = models.TextField(help_text="As words: `| title | name | tags, and camelCase words unsplit `.")
+    title = models.TextField(db_collation="C", help_text="Its start, in lower case and without accents.")
+    tags = ArrayField(models.TextField())
+    stems = SearchVectorField(help_text="Of the description.")
+
+    class Meta:
+        verbose_name_plural = "search entries"
+        indexes = [
+            GinIndex(
+                fields=["label"], opclasses=["gin_trgm_ops"], gin_pending_list_limit=PENDING_LIST, name="entry_label"
+            ),
+            GinIndex(fields=["stems"], gin_pending_list_limit=PENDING_LIST, name="entry_stems"),
+            GinIndex(fields=["tags"], gin_pending_list_limit=PENDING_LIST, name="entry_tags"),
+            models.Index(fields=["title"], name="entry_title"),
+            # A whole-library list reads these alone, and not the table.
+            models.Index(fields=SCOPE, name="entry_total"),
+            models.Index(fields=["-created_at", "theorem"], include=SCOPE, name="entry_newest"),
+            models.Index(fields=["-vote_count", "-created_at", "theorem"], include=SCOPE, name="entry_most_voted"),
+        ]
+
+    def __str__(self) -> str:
+        return self.label
+
+
+class Term(Indexed):
+    """A word of some labels, or a tag of some theorems that are not deprecated."""
+
+    is_tag = models.BooleanField()
+    text = models.TextField(db_collation="C")
+    uses = models.IntegerField()
+
+    class Meta:
+        indexes = [
+            GinIndex(
+                fields=["text"],
+                opclasses=["gin_trgm_ops"],
+                condition=Q(is_tag=False),
+                fastupdate=False,
+                name="term_trigrams",
+            ),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["is_tag", "text", "environment_id", "private_to"], nulls_distinct=False, name="term_once"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.text
