@@ -49,6 +49,7 @@ INSTALLED_APPS = [
     "rest_framework",
     "prove2me.accounts",
     "theorems",
+    "missions",
     "prove2me.site",
 ]
 MIDDLEWARE = [
@@ -131,6 +132,7 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 # Accounts
 
 AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["django.contrib.auth.backends.ModelBackend", "missions.backends.CaptainBackend"]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
 # The licensing terms in force; empty for none.
 TERMS_VERSION: str = env.str("PROVE2ME_TERMS_VERSION", "")

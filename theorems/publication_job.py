@@ -1,8 +1,9 @@
-"""The job that judges one publication and, if it passes, gives it its name."""
+"""The job that judges a publication, or several that stand or fall together, and gives each its name."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass
 from functools import partial
+from uuid import UUID
 
 from django.db.models.functions import Now
 
@@ -10,6 +11,7 @@ from lean_worker import messages
 from lean_worker.diagnostics import Diagnostic
 from lean_worker.errors import Rejection
 from lean_worker.judge import Judge, Published
+from lean_worker.sources import Imports, ModuleRef
 from prove2me import waiting
 from theorems import imports, jobs, modules, standing, tags
 from theorems.locks import lock_environment
@@ -19,35 +21,89 @@ from theorems.models.jobs import SERVICE_ERROR
 Status = Publication.Status
 
 
+@dataclass(frozen=True)
+class Passed:
+    """A publication that the judge has passed, and that has no name yet."""
+
+    publication: Publication
+    published: Published
+    imported: Sequence[Theorem]
+    """Those of its imports that were published before its job."""
+    imports: Imports
+
+    @property
+    def ref(self) -> ModuleRef:
+        return ModuleRef(self.published.key, self.publication.module_name, tuple(self.imports.direct))
+
+
 def run(job: Job, judge: Judge) -> jobs.Write:
-    publication = job.publications.get()
+    return judge_together(job, judge, [job.publications.get()])
+
+
+def judge_together(job: Job, judge: Judge, publications: Sequence[Publication]) -> jobs.Write:
+    """Judge them in order; each may import earlier ones. Nothing is stored until the write, which takes all or none."""
+    siblings = {each.module_name for each in publications} if len(publications) > 1 else set()
+    passed: dict[str, Passed] = {}
+    rejected: dict[Publication, Rejection] = {}
+    for publication in publications:
+        try:
+            passed[publication.module_name] = _judge(job, judge, publication, siblings, passed)
+        except Rejection as rejection:
+            rejected[publication] = rejection
+    return partial(_store, job, list(passed.values()), rejected)
+
+
+def _judge(
+    job: Job, judge: Judge, publication: Publication, siblings: Collection[str], passed: Mapping[str, Passed]
+) -> Passed:
     draft = modules.draft_of(publication)
-    try:
-        require_free_name(publication)
-        names = judge.platform_imports(draft.text)
-        imported = imports.find(job, names)
-        imports.require_all(job, names, imported)
-        modules.require_importable(imported, private=publication.is_private)
-        job.publications.filter(status=Status.PENDING).update(status=Status.COMPILING, updated_at=Now())
-        closure = imports.closure([each.module_id for each in imported])
-        published = judge.publish(draft, closure, allow_metaprograms=job.account.is_admin)
-    except Rejection as rejection:
-        return partial(fail, publication, rejection)
-    return partial(_store, publication, published, imported)
+    require_free_name(publication)
+    names = judge.platform_imports(draft.text)
+    drafts = [_importable_sibling(name, passed) for name in names if name in siblings]
+    others = [name for name in names if name not in siblings]
+    imported = imports.find(job, others)
+    imports.require_all(job, others, imported)
+    modules.require_importable(imported, private=publication.is_private)
+    job.publications.filter(pk=publication.pk, status=Status.PENDING).update(status=Status.COMPILING, updated_at=Now())
+
+    stored = imports.closure([each.module_id for each in imported])
+    keys = {each.module_name: str(each.module_id) for each in imported}
+    keys |= {each.ref.name: each.ref.key for each in drafts}
+    closure = dict.fromkeys([*stored.closure, *(ref for each in drafts for ref in (*each.imports.closure, each.ref))])
+    unstored = {each.published.key: each.published.frozen for each in passed.values()}
+    needed = Imports([keys[name] for name in names], list(closure), lambda key: unstored.get(key) or stored.fetch(key))
+    published = judge.publish(draft, needed, allow_metaprograms=job.account.is_admin)
+    return Passed(publication, published, imported, needed)
 
 
-def _store(publication: Publication, published: Published, imported: Sequence[Theorem]) -> None:
-    lock_environment(publication.environment_id)
-    try:
-        # Either may have changed while Lean ran.
-        require_free_name(publication)
-        current = Theorem.objects.filter(pk__in=[each.pk for each in imported]).only(*imports.FIELDS)
-        modules.require_importable(list(current), private=publication.is_private)
-    except Rejection as rejection:
-        fail(publication, rejection)
-    else:
-        module = modules.store(publication.environment_id, published, [each.module_id for each in imported])
-        attach(publication, module, published.diagnostics)
+def _importable_sibling(name: str, passed: Mapping[str, Passed]) -> Passed:
+    if name not in passed:
+        raise Rejection("unknown_import", f"unknown import: {name}. That draft must come before this one, and compile.")
+    if not passed[name].publication.is_definition:
+        reason = "Imported platform theorems must be Proved at submission time"
+        raise Rejection("unproved_import", f"{reason}, and {name} is only a draft.")
+    return passed[name]
+
+
+def _store(job: Job, passed: Sequence[Passed], rejected: dict[Publication, Rejection]) -> None:
+    if passed:
+        lock_environment(job.environment_id)
+    for each in passed:
+        try:
+            # Either may have changed while Lean ran.
+            require_free_name(each.publication)
+            current = Theorem.objects.filter(pk__in=[theorem.pk for theorem in each.imported]).only(*imports.FIELDS)
+            modules.require_importable(list(current), private=each.publication.is_private)
+        except Rejection as rejection:
+            rejected[each.publication] = rejection
+    if rejected:
+        withheld = Rejection("withheld", "This passed, but is published only together with the others, and one failed.")
+        for publication, why in ({each.publication: withheld for each in passed} | rejected).items():
+            fail(publication, why)
+        return
+    for each in passed:
+        module = modules.store(job.environment_id, each.published, [UUID(key) for key in each.imports.direct])
+        attach(each.publication, module, each.published.diagnostics)
 
 
 def require_free_name(publication: Publication) -> None:

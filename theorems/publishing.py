@@ -86,18 +86,39 @@ def publish(account: User, environment: Environment, items: Sequence[Item], *, p
     earlier = own.filter(environment=environment, is_private=private, module_name__in=[i.module_name for i in items])
     known = {_identity(each): each for each in earlier.exclude(status__in=["FAILED", "ERROR"])}
     new = {_identity(item): item for item in items if _identity(item) not in known}
-    if new and own.filter(status__in=Publication.UNFINISHED).count() + len(new) > settings.MAX_UNFINISHED_JOBS:
-        raise TooMany(
-            "too_many_jobs",
-            f"An account may have {settings.MAX_UNFINISHED_JOBS} unfinished jobs, so nothing was queued: "
-            "wait for some to finish.",
-        )
+    if new:
+        _require_room(account, len(new))
     for identity, item in new.items():
         job = jobs.enqueue(publication_job.KIND, account, environment)
         known[identity] = Publication.objects.create(
             account=account, environment=environment, job=job, is_private=private, **asdict(item)
         )
     return [known[_identity(item)] for item in items]
+
+
+@transaction.atomic
+def publish_together(
+    kind: jobs.Kind, account: User, environment: Environment, items: Sequence[Item], *, private: bool
+) -> list[Publication]:
+    """Queue them as one job of a kind that calls `publication_job.judge_together`."""
+    environments.require_sound(environment)
+    lock_account(account.pk)
+    _require_room(account, len(items))
+    job = jobs.enqueue(kind, account, environment)
+    return Publication.objects.bulk_create(
+        Publication(account=account, environment=environment, job=job, is_private=private, **asdict(item))
+        for item in items
+    )
+
+
+def _require_room(account: User, more: int) -> None:
+    unfinished = Publication.objects.filter(account=account, status__in=Publication.UNFINISHED)
+    if unfinished.count() + more > settings.MAX_UNFINISHED_JOBS:
+        raise TooMany(
+            "too_many_jobs",
+            f"An account may have {settings.MAX_UNFINISHED_JOBS} unfinished jobs, so nothing was queued: "
+            "wait for some to finish.",
+        )
 
 
 def _identity(item: Item | Publication) -> tuple[str, str, str]:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from uuid import UUID
 
+from django.dispatch import Signal
+
 from lean_worker import messages
 from lean_worker.errors import Rejection, ServiceFault
 from lean_worker.judge import Checked
@@ -16,6 +18,9 @@ from theorems.models import Premise, Submission, SubmissionImport, Theorem, Verd
 from theorems.models.jobs import SERVICE_ERROR
 
 Status = Submission.Status
+
+proof_accepted = Signal()
+"""Sent with the `submission` of a proof or a sketch that has passed, in its transaction and under the lock."""
 
 
 def record(
@@ -47,6 +52,7 @@ def record(
     is_whole = all(each.status == Theorem.Status.PROVED for each in premises)
     _append(submission, Status.ACCEPTED if is_whole else Status.SKETCH_ACCEPTED, "", outcome, seconds)
     status.settle(submission.theorem_id)
+    proof_accepted.send(Submission, submission=submission)
 
 
 def record_service_error(submission: Submission) -> None:

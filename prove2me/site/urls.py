@@ -10,6 +10,7 @@ api: list[URLPattern | URLResolver] = [
     path("users/<uuid:user_id>", UserView.as_view()),
     path("", include("prove2me.accounts.api.urls")),
     path("", include("theorems.api.urls")),
+    path("", include("missions.api.urls")),
 ]
 
 urlpatterns = [path("api/v1/", include(api))]

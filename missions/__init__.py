@@ -1,0 +1,1 @@
+"""Fields, proposals and their reviews, missions, milestones, resources and leaderboards."""

@@ -1,0 +1,139 @@
+from typing import Any
+from uuid import UUID
+
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from missions import items
+from missions.access import access_proposal, one
+from missions.models import Item
+from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.permissions import HumanOnly
+from prove2me.api.validation import Schema
+from prove2me.api.views import ApiView
+from theorems.access import access_theorem
+from theorems.api.fields import MAX_PROSE, MAX_SOURCE, MAX_TITLE, DiagnosticReply, OptionalText, TagsField
+from theorems.api.publications import ProblemBody
+from theorems.models import Publication
+
+
+class KindBody(Schema):
+    kind = ChoiceField(Item.Kind.values)
+
+
+class ReferenceBody(Schema):
+    theorem_id = serializers.UUIDField()
+
+
+class ReadbackBody(Schema):
+    readback = OptionalText(max_length=MAX_PROSE)
+    readback_model = OptionalText(max_length=MAX_TITLE)
+
+
+class TheoremDraft(ProblemBody, ReadbackBody):
+    pass
+
+
+class DefinitionDraft(ReadbackBody):
+    """Takes a theorem's keys too. Where both are sent, the later field wins, which is the definition's own."""
+
+    theorem_name = TextField(source="name", required=False)
+    definition_name = TextField(source="name", required=False)
+    theorem_title = OptionalText(source="title", max_length=MAX_TITLE)
+    definition_title = OptionalText(source="title", max_length=MAX_TITLE)
+    formal_statement = TextField(source="preamble", required=False, allow_blank=True)
+    definition = TextField(source="preamble", required=False)
+    natural_language_statement = OptionalText(source="description", max_length=MAX_PROSE)
+    source = OptionalText(max_length=MAX_SOURCE)  # type: ignore[assignment]
+    tags = TagsField()
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        for column, key in (("name", "definition_name"), ("preamble", "definition")):
+            if not attrs.get(column, self.partial):
+                raise serializers.ValidationError({key: "This field is required."})
+        return attrs
+
+
+DRAFTS: dict[str, type[Schema]] = {Item.Kind.THEOREM: TheoremDraft, Item.Kind.DEFINITION: DefinitionDraft}
+
+
+class ConfirmBody(Schema):
+    version = serializers.IntegerField(required=False, help_text="The item's version when it was read.")
+
+
+class OutcomeReply(Schema):
+    job_id = serializers.UUIDField(source="id")
+    status = ChoiceField(Publication.Status.values)
+    error_code = TextField()
+    error_message = TextField()
+    retryable = serializers.BooleanField()
+    diagnostics = DiagnosticReply(many=True)
+
+
+class ItemFlagReply(Schema):
+    comment = TextField()
+    reviewer = TextField(source="reviewer.username")
+    created_at = serializers.DateTimeField()
+
+
+class ItemReply(Schema):
+    id = serializers.UUIDField()
+    kind = ChoiceField(Item.Kind.values)
+    theorem_id = serializers.UUIDField(allow_null=True)
+    version = serializers.IntegerField()
+    confirmed = serializers.BooleanField(source="is_confirmed")
+    theorem_name = TextField(source="text.name")
+    theorem_title = TextField(source="text.title")
+    preamble = TextField(source="text.preamble")
+    formal_statement = TextField(source="text.formal_statement")
+    definition_name = TextField(required=False)
+    definition_title = TextField(required=False)
+    definition = TextField(required=False)
+    natural_language_statement = TextField(source="text.description")
+    source = TextField(source="text.source")  # type: ignore[assignment]
+    tags = serializers.ListField(source="text.tags", child=TextField())
+    readback = TextField(source="current_readback")
+    readback_model = TextField(source="text.readback_model")
+    readback_stale = serializers.BooleanField(source="readback_is_stale")
+    outcome = OutcomeReply(source="publication", allow_null=True)
+    flags = ItemFlagReply(many=True)
+
+    def to_representation(self, instance: Item) -> dict[str, Any]:
+        shown = super().to_representation(instance)
+        if instance.is_definition:
+            text = instance.text
+            shown |= {"definition_name": text.name, "definition_title": text.title, "definition": text.preamble}
+            shown |= {"preamble": "", "formal_statement": text.preamble}
+        return shown
+
+
+class ItemsView(ApiView):
+    def post(self, request: Request, proposal_id: UUID) -> Response:
+        proposal = access_proposal(self.user, proposal_id)
+        kind = self.body(KindBody)["kind"]
+        if kind in DRAFTS:
+            item, is_new = items.put_draft(proposal, kind, **self.body(DRAFTS[kind]))
+        else:
+            item, is_new = items.add_reference(proposal, access_theorem(self.user, **self.body(ReferenceBody))), True
+        return self.reply(ItemReply, item, status=201 if is_new else 200)
+
+
+class ItemView(ApiView):
+    def patch(self, request: Request, proposal_id: UUID, item_id: UUID) -> Response:
+        proposal = access_proposal(self.user, proposal_id)
+        schema = DefinitionDraft if one(proposal.items.all(), item_id).is_definition else TheoremDraft
+        return self.reply(ItemReply, items.edit_draft(proposal, item_id, **self.body(schema)))
+
+    def delete(self, request: Request, proposal_id: UUID, item_id: UUID) -> Response:
+        items.remove(access_proposal(self.user, proposal_id), item_id)
+        return Response(status=204)
+
+
+class ConfirmView(ApiView):
+    permission_classes = [HumanOnly]
+
+    def post(self, request: Request, proposal_id: UUID, item_id: UUID) -> Response:
+        proposal = access_proposal(self.user, proposal_id)
+        items.confirm(proposal, {item_id: self.body(ConfirmBody).get("version")})
+        return self.reply(ItemReply, one(proposal.items.all(), item_id))

@@ -1,0 +1,47 @@
+from uuid import UUID
+
+from django.db.models import QuerySet
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from missions import leaderboards
+from missions.access import access_mission
+from missions.models import Mission
+from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.validation import Schema
+from prove2me.api.views import ApiView
+
+
+class LeaderboardQuery(Schema):
+    metric = ChoiceField(leaderboards.METRICS, default=leaderboards.METRICS[0])
+    window = ChoiceField(list(leaderboards.WINDOWS), default="all")
+    page = serializers.IntegerField(min_value=0, default=0)
+
+
+class RankReply(Schema):
+    rank = serializers.IntegerField()
+    user_id = serializers.UUIDField()
+    username = TextField()
+    initials = TextField()
+    accepted_solutions = serializers.IntegerField()
+    submitted_problems = serializers.IntegerField()
+
+
+class LeaderboardReply(Schema):
+    rows = RankReply(many=True)
+    my_rank = RankReply(allow_null=True)
+    total = serializers.IntegerField()
+
+
+class LeaderboardView(ApiView):
+    """The base of every leaderboard's route."""
+
+    def leaderboard(self, missions: QuerySet[Mission]) -> Response:
+        board = leaderboards.leaderboard(self.user, missions, **self.query(LeaderboardQuery))
+        return self.reply(LeaderboardReply, board)
+
+
+class MissionLeaderboardView(LeaderboardView):
+    def get(self, request: Request, mission_id: UUID) -> Response:
+        return self.leaderboard(Mission.objects.filter(pk=access_mission(self.user, mission_id).pk))

@@ -1,0 +1,146 @@
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from django.db.models import prefetch_related_objects
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from missions import campaigning, captaincy, catalogue, progress, releases
+from missions.access import access_mission, missions_holding
+from missions.api.schemas import VISIBILITIES, AccountReply, FieldIds, PitchBody, PitchReply
+from prove2me.api.batches import BatchSchema
+from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.paging import Paging
+from prove2me.api.permissions import HumanOnly
+from prove2me.api.validation import Schema
+from prove2me.api.views import ApiView
+from theorems.access import access_theorem
+from theorems.api.fields import MAX_TITLE
+from theorems.models import Theorem
+
+MAX_MISSIONS_OF_A_THEOREM = 1000
+
+
+class MissionsQuery(Schema):
+    q = TextField(max_length=MAX_TITLE, required=False)
+    visibility = ChoiceField(VISIBILITIES, required=False)
+    field = TextField(required=False, help_text="A field's slug or id.")
+    status = ChoiceField(catalogue.STATUSES, required=False)
+
+
+class MissionPatch(PitchBody):
+    field_ids = FieldIds(allow_empty=False)
+    main_statement = serializers.UUIDField(source="goal_id")
+
+
+class GoalReply(Schema):
+    theorem_id = serializers.UUIDField(source="id")
+    theorem_name = TextField(source="name")
+    theorem_title = TextField(source="title")
+    formal_statement = TextField()
+    natural_language_statement = TextField(source="description")
+    status = ChoiceField(Theorem.Status.values)
+    deprecated_at = serializers.DateTimeField(allow_null=True)
+
+
+class EntryReply(Schema):
+    slug = TextField()
+    name = TextField()
+    attested_value = TextField()
+
+
+class MissionReply(BatchSchema, PitchReply):
+    creator = AccountReply(source="captain")
+    release_requested_at = serializers.DateTimeField(allow_null=True)
+    main_theorem = GoalReply(source="goal")
+    campaign = EntryReply(source="described_entry", required=False)
+
+    def prepare(self, rows: Sequence[Any]) -> None:
+        prefetch_related_objects(rows, "fields", "captain", "goal", "environment")
+        entries = campaigning.campaigns.describe_entries([each.pk for each in rows])
+        for mission in rows:
+            if mission.pk in entries:
+                mission.described_entry = entries[mission.pk]
+
+
+class ProgressReply(Schema):
+    milestones = serializers.IntegerField()
+    milestones_completed = serializers.IntegerField()
+    theorems = serializers.IntegerField()
+    open = serializers.IntegerField()
+    proved = serializers.IntegerField()
+    disproved = serializers.IntegerField()
+    definitions = serializers.IntegerField()
+
+
+class MissionDetail(MissionReply):
+    progress = ProgressReply()
+
+    def prepare(self, rows: Sequence[Any]) -> None:
+        super().prepare(rows)
+        for mission in rows:
+            mission.progress = progress.of(mission)
+
+
+class ReleaseReply(Schema):
+    id = serializers.UUIDField(source="mission.id")
+    visibility = ChoiceField(VISIBILITIES, source="mission.visibility")
+    release_requested_at = serializers.DateTimeField(source="mission.release_requested_at")
+    made_public = serializers.ListField(child=serializers.UUIDField())
+
+
+class MissionName(Schema):
+    id = serializers.UUIDField()
+    name = TextField()
+
+
+class TheoremMissionsReply(Schema):
+    theorem_id = serializers.UUIDField()
+    missions = MissionName(many=True)
+    complete = serializers.BooleanField()
+
+
+class MissionsView(ApiView):
+    paging = Paging("missions", 20, 100)
+
+    def get(self, request: Request) -> Response:
+        return self.page(self.paging, MissionReply, catalogue.find(self.user, **self.query(MissionsQuery)))
+
+
+class MissionView(ApiView):
+    def get(self, request: Request, mission_id: UUID) -> Response:
+        return self.reply(MissionDetail, access_mission(self.user, mission_id))
+
+    def patch(self, request: Request, mission_id: UUID) -> Response:
+        mission = access_mission(self.user, mission_id)
+        captaincy.edit(self.user, mission, **self.body(MissionPatch))
+        return self.reply(MissionDetail, mission)
+
+    def delete(self, request: Request, mission_id: UUID) -> Response:
+        captaincy.delete(self.user, access_mission(self.user, mission_id))
+        return Response(status=204)
+
+
+class ReleaseView(ApiView):
+    def post(self, request: Request, mission_id: UUID) -> Response:
+        mission = access_mission(self.user, mission_id)
+        return self.reply(ReleaseReply, {"mission": mission, "made_public": releases.request(self.user, mission)})
+
+
+class WithdrawReleaseView(ApiView):
+    permission_classes = [HumanOnly]
+
+    def post(self, request: Request, mission_id: UUID) -> Response:
+        mission = access_mission(self.user, mission_id)
+        releases.withdraw(self.user, mission)
+        return self.reply(MissionDetail, mission)
+
+
+class TheoremMissionsView(ApiView):
+    def get(self, request: Request, theorem_id: UUID) -> Response:
+        most = MAX_MISSIONS_OF_A_THEOREM
+        found = list(missions_holding(self.user, access_theorem(self.user, theorem_id)).only("name")[: most + 1])
+        reply = {"theorem_id": theorem_id, "missions": found[:most], "complete": len(found) <= most}
+        return self.reply(TheoremMissionsReply, reply)

@@ -1,0 +1,76 @@
+"""The milestones of a proposal, which are marks on its items."""
+
+from typing import Any
+from uuid import UUID
+
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from missions import items
+from missions.access import access_proposal
+from missions.api.schemas import Label, RequiredText
+from missions.models import Proposal
+from prove2me.api.fields import TextField
+from prove2me.api.validation import Schema
+from prove2me.api.views import ApiView
+from prove2me.errors import NotFound
+from theorems.api.fields import MAX_PROSE
+
+
+class PlannedMilestonePatch(Schema):
+    milestone_title = Label()
+    milestone_description = RequiredText(max_length=MAX_PROSE)
+
+
+class PlannedMilestoneBody(PlannedMilestonePatch):
+    item_id = serializers.UUIDField()
+
+
+class PlannedMilestoneReply(Schema):
+    item_id = serializers.UUIDField(source="item.id")
+    title = TextField(source="item.milestone_title")
+    milestone_title = TextField(source="item.milestone_title")
+    milestone_description = TextField(source="item.milestone_description")
+    sort_order = serializers.IntegerField()
+    theorem_id = serializers.UUIDField(source="item.theorem_id", allow_null=True)
+
+
+class PlannedMilestonesReply(Schema):
+    proposal_id = serializers.UUIDField()
+    milestones = PlannedMilestoneReply(many=True)
+    total = serializers.IntegerField()
+
+
+def _numbered(proposal: Proposal) -> list[dict[str, Any]]:
+    return [{"item": item, "sort_order": place} for place, item in enumerate(items.milestones(proposal))]
+
+
+def _one(proposal: Proposal, item_id: UUID) -> dict[str, Any]:
+    for milestone in _numbered(proposal):
+        if milestone["item"].pk == item_id:
+            return milestone
+    raise NotFound
+
+
+class PlannedMilestonesView(ApiView):
+    def get(self, request: Request, proposal_id: UUID) -> Response:
+        rows = _numbered(access_proposal(self.user, proposal_id))
+        return self.reply(PlannedMilestonesReply, {"proposal_id": proposal_id, "milestones": rows, "total": len(rows)})
+
+    def post(self, request: Request, proposal_id: UUID) -> Response:
+        proposal = access_proposal(self.user, proposal_id)
+        body = self.body(PlannedMilestoneBody)
+        is_new = items.put_milestone(proposal, **body)
+        return self.reply(PlannedMilestoneReply, _one(proposal, body["item_id"]), status=201 if is_new else 200)
+
+
+class PlannedMilestoneView(ApiView):
+    def patch(self, request: Request, proposal_id: UUID, item_id: UUID) -> Response:
+        proposal = access_proposal(self.user, proposal_id)
+        items.edit_milestone(proposal, item_id, **self.body(PlannedMilestonePatch))
+        return self.reply(PlannedMilestoneReply, _one(proposal, item_id))
+
+    def delete(self, request: Request, proposal_id: UUID, item_id: UUID) -> Response:
+        items.remove_milestone(access_proposal(self.user, proposal_id), item_id)
+        return Response(status=204)

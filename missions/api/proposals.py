@@ -1,0 +1,142 @@
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from django.db.models import prefetch_related_objects
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from missions import campaigning, launching, proposals
+from missions.access import access_proposal, own_proposals
+from missions.api.items import ItemReply
+from missions.api.schemas import VISIBILITIES, Label, PitchBody, PitchReply
+from missions.items import MAX_ITEMS
+from missions.models import Proposal, Review
+from prove2me import waiting
+from prove2me.api.batches import BatchSchema
+from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.paging import Paging
+from prove2me.api.permissions import HumanOnly
+from prove2me.api.validation import Schema
+from prove2me.api.views import ApiView
+from prove2me.errors import Invalid
+from theorems import environments
+from theorems.api.fields import MAX_PROSE, OptionalText, WaitQuery
+
+STAGES = {"editable": Proposal.EDITABLE, "review": (Proposal.Status.IN_REVIEW,)}
+FROM_THE_TEMPLATE = ("mission_type", "env", "field_ids")
+
+
+class ProposalsQuery(Schema):
+    stage = ChoiceField(list(STAGES), required=False)
+
+
+class Placement(Schema):
+    visibility = ChoiceField(VISIBILITIES, required=False)
+    campaign_id = serializers.UUIDField(required=False, allow_null=True)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if "visibility" in attrs:
+            attrs["is_private"] = attrs.pop("visibility") == "private"
+        return attrs
+
+
+class ProposalBody(PitchBody, Placement):
+    env = OptionalText()
+
+
+class CampaignProposalBody(Placement):
+    name = Label(required=False)
+    description = OptionalText(max_length=MAX_PROSE)
+
+
+class ProposalPatch(PitchBody, Placement):
+    main_item_id = serializers.UUIDField(source="goal_id", allow_null=True)
+    item_order = serializers.ListField(child=serializers.UUIDField(), max_length=MAX_ITEMS)
+
+
+class FlagReply(Schema):
+    slug = TextField()
+    name = TextField()
+
+
+class FlagDetail(FlagReply):
+    template_statement = TextField()
+
+
+class ReviewReply(Schema):
+    decision = ChoiceField(Review.Decision.values)
+    report = TextField()
+    reviewer = TextField(source="reviewer.username")
+    created_at = serializers.DateTimeField()
+
+
+class ProposalReply(BatchSchema, PitchReply):
+    status = ChoiceField(Proposal.Status.values)
+    publishing = serializers.BooleanField(source="is_publishing")
+    main_item_id = serializers.UUIDField(source="goal_id", allow_null=True)
+    item_order = serializers.ListField(child=serializers.UUIDField())
+    items = ItemReply(many=True)
+    campaign_id = serializers.UUIDField(allow_null=True)
+    campaign = FlagReply(source="described_flag", allow_null=True)
+    submitted_at = serializers.DateTimeField(allow_null=True)
+    mission_id = serializers.UUIDField(source="mission.id", allow_null=True)
+
+    def prepare(self, rows: Sequence[Any]) -> None:
+        of_items = ("items__publication", "items__theorem__audits__reviewer")
+        prefetch_related_objects(rows, "fields", "environment", "mission", *of_items)
+        flags = campaigning.campaigns.describe_flags({each.campaign_id for each in rows if each.campaign_id})
+        for proposal in rows:
+            proposal.described_flag = flags.get(proposal.campaign_id)
+
+
+class ProposalDetail(ProposalReply):
+    campaign = FlagDetail(source="described_flag", allow_null=True)
+    reviews = ReviewReply(many=True)
+
+    def prepare(self, rows: Sequence[Any]) -> None:
+        super().prepare(rows)
+        prefetch_related_objects(rows, "reviews__reviewer")
+
+
+class ProposalsView(ApiView):
+    paging = Paging("proposals", 20, 100)
+
+    def get(self, request: Request) -> Response:
+        rows = own_proposals(self.user).order_by("-created_at")
+        if stage := self.query(ProposalsQuery).get("stage"):
+            rows = rows.filter(status__in=STAGES[stage])
+        return self.page(self.paging, ProposalReply, rows)
+
+    def post(self, request: Request) -> Response:
+        if not self.body(Placement).get("campaign_id"):
+            body = self.body(ProposalBody)
+            proposal = proposals.create(self.user, environments.find(body.pop("env", None)), **body)
+        elif sent := [key for key in FROM_THE_TEMPLATE if key in request.data]:
+            raise Invalid("set_by_campaign", f"The campaign's template sets {', '.join(sent)}: leave that out.")
+        else:
+            proposal = proposals.create_for_campaign(self.user, **self.body(CampaignProposalBody))
+        return self.reply(ProposalDetail, proposal, status=201)
+
+
+class ProposalView(ApiView):
+    def get(self, request: Request, proposal_id: UUID) -> Response:
+        self.query(WaitQuery)
+        proposal = access_proposal(self.user, proposal_id)
+        reply = self.reply(ProposalDetail, proposal)
+        return waiting.hold(reply, proposal.pk) if proposal.is_publishing else reply
+
+    def patch(self, request: Request, proposal_id: UUID) -> Response:
+        proposal = access_proposal(self.user, proposal_id)
+        proposals.edit(proposal, **self.body(ProposalPatch))
+        return self.reply(ProposalDetail, proposal)
+
+
+class SubmitView(ApiView):
+    permission_classes = [HumanOnly]
+
+    def post(self, request: Request, proposal_id: UUID) -> Response:
+        proposal = access_proposal(self.user, proposal_id)
+        launching.submit(proposal)
+        return self.reply(ProposalDetail, proposal, status=202)

@@ -1,0 +1,67 @@
+"""Fields and shapes that several of this app's routes share."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from missions.models import Mission
+from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.validation import Schema
+from theorems.api.fields import MAX_PROSE, MAX_TITLE, OptionalText
+
+VISIBILITIES = ["public", "private"]
+MAX_FIELDS = 50
+
+
+class RequiredText(TextField):
+    """Text that must be more than white space."""
+
+    def to_internal_value(self, data: object) -> str:
+        text = super().to_internal_value(data)
+        if not text.strip():
+            self.fail("blank")
+        return text
+
+
+class Label(RequiredText):
+    """A name or a title. It is kept on one line, so that white space cannot tell two names apart."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=MAX_TITLE, **options)
+
+    def to_internal_value(self, data: object) -> str:
+        return " ".join(super().to_internal_value(data).split())
+
+
+class FieldIds(serializers.ListField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(child=serializers.UUIDField(), max_length=MAX_FIELDS, required=False, **options)
+
+
+class AccountReply(Schema):
+    id = serializers.UUIDField()
+    username = TextField()
+
+
+class FieldName(Schema):
+    id = serializers.UUIDField()
+    slug = TextField()
+    name = TextField()
+
+
+class PitchBody(Schema):
+    name = Label()
+    description = OptionalText(max_length=MAX_PROSE)
+    mission_type = ChoiceField(Mission.Type.values)
+    field_ids = FieldIds()
+
+
+class PitchReply(Schema):
+    id = serializers.UUIDField()
+    name = TextField()
+    description = TextField()
+    mission_type = ChoiceField(Mission.Type.values)
+    fields = FieldName(many=True)  # type: ignore[assignment]
+    env = TextField(source="environment.revision")
+    visibility = ChoiceField(VISIBILITIES)
+    created_at = serializers.DateTimeField()

@@ -1,0 +1,86 @@
+"""All that missions need of campaigns, which stand above them and `register` themselves here."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NoReturn, Protocol
+from uuid import UUID
+
+from missions.models import Mission
+from prove2me.accounts.models import User
+from prove2me.errors import Invalid
+from theorems import publishing
+from theorems.models import Environment, Theorem
+
+HOLE = "{{value}}"
+
+
+@dataclass(frozen=True)
+class Seed:
+    """What a campaign's template puts into a new proposal."""
+
+    name: str
+    description: str
+    mission_type: str
+    field_ids: Sequence[UUID]
+    environment: Environment
+    definitions: Sequence[Theorem]
+    goal: publishing.Item
+
+
+@dataclass(frozen=True)
+class Flag:
+    """The campaign that a proposal means to enter."""
+
+    slug: str
+    name: str
+    template_statement: str
+
+
+@dataclass(frozen=True)
+class Entry:
+    slug: str
+    name: str
+    attested_value: str
+
+
+class Campaigns(Protocol):
+    def seed(self, campaign_id: UUID) -> Seed:
+        """Raises `Invalid` unless the campaign is active."""
+
+    def describe_flags(self, campaign_ids: Collection[UUID]) -> Mapping[UUID, Flag]:
+        """By campaign."""
+
+    def describe_entries(self, mission_ids: Collection[UUID]) -> Mapping[UUID, Entry]:
+        """By mission, for those that are entries."""
+
+    def attest(self, moderator: User, campaign_id: UUID, mission: Mission, value: str) -> None:
+        """Called in the transaction that has just made the mission public. An `ApiError` undoes the approval."""
+
+    def may_change_goal(self, mission: Mission) -> bool: ...
+
+
+class NoCampaigns:
+    """The answers of a server that has none."""
+
+    def seed(self, campaign_id: UUID) -> NoReturn:
+        raise Invalid("unknown_campaign", "campaign_id names no active campaign: take one from GET /campaigns.")
+
+    def describe_flags(self, campaign_ids: Collection[UUID]) -> Mapping[UUID, Flag]:
+        return {}
+
+    def describe_entries(self, mission_ids: Collection[UUID]) -> Mapping[UUID, Entry]:
+        return {}
+
+    def attest(self, moderator: User, campaign_id: UUID, mission: Mission, value: str) -> NoReturn:
+        self.seed(campaign_id)
+
+    def may_change_goal(self, mission: Mission) -> bool:
+        return True
+
+
+campaigns: Campaigns = NoCampaigns()
+
+
+def register(implementation: Campaigns) -> None:
+    global campaigns
+    campaigns = implementation

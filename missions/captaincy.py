@@ -1,0 +1,80 @@
+"""What a captain may do to a live mission as a whole. An admin may do the same to any mission that they can see."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+
+from missions import campaigning, fields, membership, naming
+from missions.locks import lock_mission
+from missions.models import Mission, Proposal
+from prove2me.accounts.models import User
+from prove2me.errors import Conflict, Forbidden, Invalid
+from theorems.access import visible_theorems
+from theorems.locks import lock_environment
+from theorems.models import Theorem
+
+
+def commands(user: User, mission: Mission) -> bool:
+    return user.pk == mission.captain_id or user.is_admin
+
+
+def take_command(user: User, mission: Mission) -> None:
+    """Every write by a captain starts here."""
+    lock_mission(mission)
+    if not commands(user, mission):
+        raise Forbidden("not_captain", "Only the mission's captain may do this: ask them in its discussion.")
+
+
+def require_unfrozen(mission: Mission) -> None:
+    if mission.awaits_release:
+        raise Conflict(
+            "release_pending",
+            "The goal and the milestones are frozen while the release is in review: wait, or withdraw the release.",
+        )
+
+
+def link(editor: User, mission: Mission, theorem_id: UUID) -> Theorem:
+    """Check that a theorem may be this mission's goal or a milestone's, and make it a member."""
+    theorem = visible_theorems(editor).filter(pk=theorem_id).first()
+    if theorem is None:
+        raise Invalid("unknown_theorem", "No theorem has that id: publish it first, and send its theorem_id.")
+    if theorem.is_definition:
+        raise Invalid("not_a_theorem", f"{theorem.name} is a definition: link a theorem.")
+    if theorem.is_private and not mission.is_private:
+        raise Invalid("private_theorem", f"{theorem.name} is private and the mission is not: make it public first.")
+    if theorem.environment_id != mission.environment_id:
+        raise Invalid(
+            "wrong_environment", f"{theorem.name} is in another environment: state it in {mission.environment}."
+        )
+    membership.grant(mission, [theorem.pk])
+    return theorem
+
+
+@transaction.atomic
+def edit(editor: User, mission: Mission, **changes: Any) -> None:
+    """Takes `name`, `description`, `mission_type`, `field_ids` and `goal_id`."""
+    take_command(editor, mission)
+    if changes.get("name", mission.name) != mission.name:
+        naming.require_usable(changes["name"], mission)
+    if "field_ids" in changes:
+        mission.fields.set(fields.find(changes.pop("field_ids")))
+    if changes.get("goal_id", mission.goal_id) != mission.goal_id:
+        require_unfrozen(mission)
+        if not campaigning.campaigns.may_change_goal(mission):
+            raise Conflict("campaign_entry", "This goal's value is attested in a campaign: propose a new mission.")
+        link(editor, mission, changes["goal_id"])
+    for name, value in changes.items():
+        setattr(mission, name, value)
+    naming.save(mission)
+
+
+@transaction.atomic
+def delete(editor: User, mission: Mission) -> None:
+    """Its theorems stay, and its proposal can be edited and submitted again."""
+    take_command(editor, mission)
+    if not mission.is_private:
+        raise Conflict("mission_public", "A public mission cannot be deleted: ask a moderator to unlist it.")
+    lock_environment(mission.environment_id)
+    Proposal.objects.filter(pk=mission.proposal_id).update(status=Proposal.Status.CHANGES_REQUESTED)
+    mission.delete()

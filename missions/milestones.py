@@ -1,0 +1,101 @@
+"""A live mission's milestones, and their history."""
+
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Max, OuterRef, QuerySet, Subquery
+from django.utils import timezone
+
+from missions import captaincy
+from missions.locks import reread
+from missions.models import Milestone, MilestoneEvent, Mission
+from prove2me.accounts.models import User
+from prove2me.errors import Invalid, NotFound, TooLarge
+from theorems.access import visible_theorems
+
+MAX_MILESTONES = 1000
+MAX_SORT_ORDER = 10**9
+
+# By column: the name in the API, and so in the history.
+TEXTS = {"title": "title", "description": "milestone_description"}
+LINK = "theorem_id"
+
+
+def of(mission: Mission) -> QuerySet[Milestone]:
+    """In order. All that they link is as visible as the mission."""
+    return mission.milestones.filter(deleted_at=None).select_related("theorem")
+
+
+@transaction.atomic
+def create(
+    editor: User,
+    mission: Mission,
+    title: str,
+    description: str,
+    *,
+    sort_order: int | None = None,
+    theorem_id: UUID | None = None,
+) -> Milestone:
+    captaincy.take_command(editor, mission)
+    captaincy.require_unfrozen(mission)
+    others = of(mission)
+    if others.count() >= MAX_MILESTONES:
+        raise TooLarge("too_many_milestones", f"A mission may have {MAX_MILESTONES} milestones: delete some first.")
+    if sort_order is None:
+        sort_order = others.aggregate(last=Max("sort_order", default=-1))["last"] + 1
+    theorem = captaincy.link(editor, mission, theorem_id) if theorem_id else None
+    return mission.milestones.create(
+        title=title, description=description, sort_order=sort_order, theorem=theorem, creator=editor
+    )
+
+
+@transaction.atomic
+def edit(editor: User, milestone: Milestone, *, reason: str = "", **changes: Any) -> None:
+    """Takes `title`, `description`, `sort_order` and `theorem_id`."""
+    _lock(editor, milestone)
+    if not changes:
+        raise Invalid("empty_body", "Nothing to change: send title, milestone_description, sort_order or theorem_id.")
+    changes = {name: value for name, value in changes.items() if value != getattr(milestone, name)}
+    event = MilestoneEvent(milestone=milestone, editor=editor, reason=reason)
+    for column, name in TEXTS.items():
+        if column in changes:
+            event.changed_fields.append(name)
+            event.old_texts[name], event.new_texts[name] = getattr(milestone, column), changes[column]
+    if LINK in changes:
+        event.changed_fields.append(LINK)
+        event.old_theorem_id = milestone.theorem_id
+        event.new_theorem = captaincy.link(editor, milestone.mission, changes[LINK]) if changes[LINK] else None
+    if event.changed_fields:
+        event.save()
+    for name, value in changes.items():
+        setattr(milestone, name, value)
+    milestone.save(update_fields=changes)
+
+
+@transaction.atomic
+def delete(editor: User, milestone: Milestone, reason: str = "") -> None:
+    _lock(editor, milestone)
+    milestone.events.create(
+        event_type=MilestoneEvent.Type.DELETED, editor=editor, reason=reason, old_theorem_id=milestone.theorem_id
+    )
+    milestone.deleted_at = timezone.now()
+    milestone.save(update_fields=["deleted_at"])
+
+
+def _lock(editor: User, milestone: Milestone) -> None:
+    captaincy.take_command(editor, milestone.mission)
+    reread(milestone)
+    if milestone.deleted_at:
+        raise NotFound
+    captaincy.require_unfrozen(milestone.mission)
+
+
+def history(reader: User | None, milestone: Milestone) -> QuerySet[MilestoneEvent]:
+    """With `old_link` and `new_link`. A released mission may once have linked a theorem that is still private."""
+
+    def if_visible(column: str) -> Subquery:
+        return Subquery(visible_theorems(reader).filter(pk=OuterRef(column)).values("pk"))
+
+    events = milestone.events.select_related("editor")
+    return events.annotate(old_link=if_visible("old_theorem"), new_link=if_visible("new_theorem"))

@@ -1,0 +1,46 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from missions.models.missions import Mission
+
+
+class Resource(models.Model):
+    """A link to something worth reading. The server never fetches it."""
+
+    class Type(models.TextChoices):
+        PAPER = "paper"
+        VIDEO = "video"
+        ARTICLE = "article"
+        CODE = "code"
+        OTHER = "other"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    mission = models.ForeignKey(Mission, models.CASCADE, related_name="resources")
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
+    title = models.CharField(max_length=200)
+    url = models.URLField(max_length=2048)
+    type = models.CharField(max_length=7, choices=Type)
+    description = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class ResourceVote(models.Model):
+    resource = models.ForeignKey(Resource, models.CASCADE, related_name="votes", db_index=False)
+    voter = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    value = models.SmallIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["resource", "voter"], name="resource_vote_once"),
+            models.CheckConstraint(condition=Q(value__in=[1, -1]), name="resource_vote_up_or_down"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.value:+} for {self.resource_id}"

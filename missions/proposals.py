@@ -1,0 +1,98 @@
+"""Drafting a proposal. `items` fills it, and `launching` submits it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+
+from missions import campaigning, fields
+from missions.locks import lock_proposal
+from missions.models import Item, Mission, Proposal
+from prove2me.accounts.models import User
+from prove2me.errors import Conflict, Invalid
+from theorems.models import Environment
+
+
+@transaction.atomic
+def create(
+    owner: User,
+    environment: Environment,
+    name: str,
+    mission_type: str,
+    *,
+    description: str = "",
+    field_ids: Sequence[UUID] = (),
+    is_private: bool = False,
+    campaign_id: UUID | None = None,
+) -> Proposal:
+    proposal = Proposal.objects.create(
+        owner=owner,
+        environment=environment,
+        name=name,
+        mission_type=mission_type,
+        description=description,
+        is_private=is_private,
+        campaign_id=campaign_id,
+    )
+    proposal.fields.set(fields.find(field_ids))
+    return proposal
+
+
+@transaction.atomic
+def create_for_campaign(
+    owner: User, campaign_id: UUID, *, name: str = "", description: str = "", is_private: bool = False
+) -> Proposal:
+    seed = campaigning.campaigns.seed(campaign_id)
+    proposal = create(
+        owner,
+        seed.environment,
+        name or seed.name,
+        seed.mission_type,
+        description=description or seed.description,
+        field_ids=seed.field_ids,
+        is_private=is_private,
+        campaign_id=campaign_id,
+    )
+    Item.objects.bulk_create(
+        Item(proposal=proposal, kind=Item.Kind.REFERENCE, position=position, theorem=definition)
+        for position, definition in enumerate(seed.definitions)
+    )
+    proposal.goal = proposal.items.create(kind=Item.Kind.THEOREM, position=len(seed.definitions), **asdict(seed.goal))
+    proposal.save(update_fields=["goal"])
+    return proposal
+
+
+@transaction.atomic
+def edit(proposal: Proposal, **changes: Any) -> None:
+    """Takes `field_ids`, `item_order`, `goal_id`, `campaign_id`, and the fields of a `Pitch`."""
+    lock_editable(proposal)
+    if "field_ids" in changes:
+        proposal.fields.set(fields.find(changes.pop("field_ids")))
+    if "item_order" in changes:
+        _reorder(proposal, changes.pop("item_order"))
+    if changes.get("goal_id") and not proposal.items.filter(pk=changes["goal_id"]).exists():
+        raise Invalid("unknown_item", "main_item_id must be the id of one of this proposal's items.")
+    if changes.get("campaign_id") not in (None, proposal.campaign_id):
+        campaigning.campaigns.seed(changes["campaign_id"])
+    for name, value in changes.items():
+        setattr(proposal, name, value)
+    proposal.save(update_fields=changes)
+
+
+def _reorder(proposal: Proposal, item_ids: Sequence[UUID]) -> None:
+    if sorted(item_ids) != sorted(proposal.items.values_list("pk", flat=True)):
+        raise Invalid("invalid_order", "item_order must name each of this proposal's items once: send the whole list.")
+    Item.objects.bulk_update([Item(pk=pk, position=position) for position, pk in enumerate(item_ids)], ["position"])
+
+
+def lock_editable(proposal: Proposal) -> None:
+    """Every write by the owner starts here."""
+    lock_proposal(proposal)
+    if mission := Mission.objects.filter(proposal=proposal).first():
+        raise Conflict("not_editable", f"This proposal has been launched: edit its mission, {mission.pk}, instead.")
+    if proposal.status not in Proposal.EDITABLE:
+        raise Conflict("not_editable", f"This proposal is {proposal.status}: wait for a moderator's decision.")
+    if proposal.is_publishing:
+        raise Conflict("publishing", "This proposal's drafts are being published: wait until `publishing` is false.")
