@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from lean_worker import messages
-from lean_worker.errors import Rejection, ServiceFault
+from lean_worker import messages, timing
+from lean_worker.errors import Rejection, RevokedModule, ServiceFault, Undecided
 from lean_worker.installation import JOB, JUDGE, Installation
 from lean_worker.limits import Limits
 from lean_worker.sandbox.base import LimitExceeded, Sandbox
@@ -61,6 +61,9 @@ class Checker:
                 try:
                     self._load(request, frozen.export, self._limits.seconds)
                 except (Rejection, LimitExceeded) as fault:
+                    # Data that cannot be read says nothing about the mathematics.
+                    if isinstance(fault, Rejection) and fault.code != "damaged":
+                        raise RevokedModule(module.name, fault.detail) from fault
                     raise ServiceFault(f"the published module {module.key} did not load: {fault}") from fault
 
     def admit(self, key: str, imports: Sequence[str], theorem: str | None, export: bytes, seconds: float) -> str:
@@ -93,6 +96,7 @@ class Checker:
             raise messages.refusal(reply["refused"], reply["names"], reply["detail"])
         return reply
 
+    @timing.step("check")
     def _reply(self, seconds: float, send: bytes = b"") -> Reply:
         sandbox = self._sandbox
         if sandbox is None:
@@ -101,7 +105,7 @@ class Checker:
             if not sandbox.exchange(seconds, send, until=lambda: b"\n" in sandbox.result):
                 sandbox.finish(seconds)
                 last_words = sandbox.messages[-300:].decode(errors="replace").strip()
-                raise Rejection("damaged", f"it crashed the checker. {last_words}".strip())
+                raise Undecided("damaged", f"it crashed the checker. {last_words}".strip())
         except BaseException:
             # Whatever it was doing, a later job must not get this one's reply.
             self.close()

@@ -13,6 +13,14 @@ class ServiceFault(Exception):
     """The platform failed. The job is tried again, and the file is never blamed."""
 
 
+class RevokedModule(ServiceFault):
+    """The checker refuses a module that it once admitted, as it may after its kernel or its rules were mended."""
+
+    def __init__(self, module: str, reason: str) -> None:
+        super().__init__(f"the checker now refuses the published module {module}: {reason}")
+        self.module = module
+
+
 class Rejection(Exception):
     """The file is at fault. `lean_worker.messages` turns `code` into a status and an opening."""
 
@@ -21,3 +29,7 @@ class Rejection(Exception):
         self.code = code
         self.detail = detail
         self.diagnostics = list(diagnostics)
+
+
+class Undecided(Rejection):
+    """A limit or a crash came before an answer. That rejects a new file, but does not refute one that has passed."""

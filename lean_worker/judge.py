@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from lean_worker import diagnostics, messages, names
+from lean_worker import diagnostics, messages, names, timing
 from lean_worker.checker import Checker, Reply
 from lean_worker.diagnostics import Diagnostic
 from lean_worker.errors import Rejection, ServiceFault
@@ -20,7 +20,7 @@ from lean_worker.limits import Limits
 from lean_worker.module_cache import ModuleCache
 from lean_worker.sandbox.base import LimitExceeded
 from lean_worker.snapshots import Snapshots
-from lean_worker.sources import Draft, Frozen, Imports, Solution, without_bom
+from lean_worker.sources import Build, Draft, Frozen, Imports, Solution, without_bom
 from lean_worker.steps import Compiled, Steps
 
 
@@ -30,6 +30,7 @@ class Published:
     frozen: Frozen
     checked_statement: str
     diagnostics: list[Diagnostic]
+    build: Build | None = None
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,8 @@ class Judge:
         self.cache.store(key, compiled.files)
         remarks = [each for each in compiled.diagnostics if each.kind != "hasSorry"]
         printed = diagnostics.storable(statement, messages.MAX_LENGTH)
-        return Published(key, Frozen(draft, export, has_metaprograms), printed, remarks)
+        build = Build(self.installation.toolchain.commit, compiled.files)
+        return Published(key, Frozen(draft, export, has_metaprograms), printed, remarks, build)
 
     def judge(self, source: str, imports: Imports, target: Imports, *, disproof: bool) -> Checked:
         """Check a solution against the problem that is `target`'s one direct import."""
@@ -132,12 +134,19 @@ class Judge:
             raise sorry
         return Checked(premises, compiled.diagnostics)
 
+    @timing.step("imports")
     def _prepare(self, imports: Imports) -> None:
         self.checker.start()
         self.checker.hold(imports)
+        commit = self.installation.toolchain.commit
         for module in imports.closure:
             if module.key not in self.cache:
-                self.cache.store(module.key, self._rebuild(imports.fetch(module.key), imports.of(module)).files)
+                build = imports.builds.get(module.key, commit) if imports.builds else None
+                if build is None:
+                    build = Build(commit, self._rebuild(imports.fetch(module.key), imports.of(module)).files)
+                    if imports.builds:
+                        imports.builds.put(module.key, build)
+                self.cache.store(module.key, build.files)
 
     def _rebuild(self, frozen: Frozen, imports: Imports) -> Compiled:
         draft = frozen.draft
@@ -159,8 +168,13 @@ class Judge:
         self._work.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self._work) as folder, self._limited():
             Path(folder, "imports").mkdir()
-            self.cache.link(imports.closure, Path(folder, "imports"))
-            yield Steps(self.installation, self.limits, Path(folder))
+            links = self.cache.link(imports.closure, Path(folder, "imports"))
+            try:
+                yield Steps(self.installation, self.limits, Path(folder))
+            except Rejection as rejection:
+                if not (all(map(Path.exists, links)) and any(Path(folder).glob("source/**/*.lean"))):
+                    raise ServiceFault("the job's files were deleted while Lean ran") from rejection
+                raise
 
     @contextlib.contextmanager
     def _limited(self) -> Iterator[None]:
@@ -180,4 +194,4 @@ def _reported_sorry(compiled: Compiled, allowed: int = 0) -> Rejection | None:
 
 def _outranked(rejection: Rejection, compiled: Compiled) -> Rejection:
     sorry = _reported_sorry(compiled) if rejection.code != "sorry" else None
-    return sorry or Rejection(rejection.code, rejection.detail, compiled.diagnostics)
+    return sorry or type(rejection)(rejection.code, rejection.detail, compiled.diagnostics)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lean_worker import diagnostics
-from lean_worker.errors import Rejection, ServiceFault
+from lean_worker.errors import Rejection, ServiceFault, Undecided
 from lean_worker.limits import MIB, Limits
 from lean_worker.sandbox.base import Resource
 
@@ -81,7 +81,7 @@ def mismatch(types: dict[str, Any], *, gave_up: bool) -> Rejection:
     lines += ["expected:", types["expected"], "but `solution` has:", types["actual"]]
     if names := ", ".join(f"`{name}`" for name in types["namesakes"]):
         lines.append(f"Both mention {names}, but not the same one: import the target's definition, or copy it exactly.")
-    return Rejection("mismatch", "\n".join(lines))
+    return (Undecided if gave_up else Rejection)("mismatch", "\n".join(lines))
 
 
 def metaprogram(found: diagnostics.Diagnostic) -> Rejection:
@@ -95,11 +95,11 @@ def metaprogram(found: diagnostics.Diagnostic) -> Rejection:
 
 def over_limit(resource: Resource, limits: Limits) -> Rejection:
     if resource == "time":
-        return Rejection("time_limit", f"{limits.seconds:g} seconds. Split the work into smaller parts.")
+        return Undecided("time_limit", f"{limits.seconds:g} seconds. Split the work into smaller parts.")
     reasons = {
         "memory": f"used more than {limits.memory_bytes // MIB} MiB of memory",
         "tasks": f"reached the limit of {limits.tasks} processes and threads",
         "messages": f"printed more than {limits.message_bytes // MIB} MiB of output",
         "result": f"compiled to more than {limits.result_bytes // MIB} MiB",
     }
-    return Rejection("resource_limit", f"the file {reasons[resource]}.")
+    return Undecided("resource_limit", f"the file {reasons[resource]}.")

@@ -8,6 +8,9 @@ from pathlib import Path
 
 from lean_worker.sources import ModuleRef
 
+# Names an entry's files. With only some of them, Lean would blame the file that imports the module.
+INDEX = "index"
+
 
 class ModuleCache:
     def __init__(self, folder: Path) -> None:
@@ -16,16 +19,23 @@ class ModuleCache:
     def _entry(self, key: str) -> Path:
         return self._folder / key[:2] / key
 
+    def _files(self, key: str) -> list[Path]:
+        entry = self._entry(key)
+        return [entry / name for name in (entry / INDEX).read_text().split()]
+
     def __contains__(self, key: str) -> bool:
-        return (self._entry(key) / "Module.olean").exists()
+        try:
+            return all(map(Path.exists, self._files(key)))
+        except FileNotFoundError:
+            return False
 
     def store(self, key: str, files: Mapping[str, bytes]) -> None:
         entry = self._entry(key)
         entry.mkdir(parents=True, exist_ok=True)
-        # Module.olean marks the entry as whole, so it comes last. Another worker may be storing the same bytes.
-        for name in sorted(files, key=lambda name: name == "Module.olean"):
+        # The index comes last. Another worker may be storing the same bytes.
+        for name, content in [*files.items(), (INDEX, " ".join(files).encode())]:
             with tempfile.NamedTemporaryFile(dir=entry, prefix=".", delete=False) as file:
-                file.write(files[name])
+                file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
             Path(file.name).replace(entry / name)
@@ -33,11 +43,13 @@ class ModuleCache:
     def discard(self, key: str) -> None:
         shutil.rmtree(self._entry(key), ignore_errors=True)
 
-    def link(self, modules: Iterable[ModuleRef], folder: Path) -> None:
+    def link(self, modules: Iterable[ModuleRef], folder: Path) -> list[Path]:
         """Lay the modules out as Lean looks for them. One folder of links mounts far faster than many files."""
+        links = []
         for module in modules:
             root, stem = module.name.split(".")
             (folder / root).mkdir(parents=True, exist_ok=True)
-            entry = self._entry(module.key)
-            for name in {"Module.olean", *(file.name for file in entry.glob("Module.*"))}:
-                (folder / root / (stem + name.removeprefix("Module"))).hardlink_to(entry / name)
+            for file in self._files(module.key):
+                links.append(folder / root / (stem + file.name.removeprefix("Module")))
+                links[-1].hardlink_to(file)
+        return links

@@ -1,7 +1,8 @@
 """The Lean files that the judge is given, and the published modules that they stand on."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 from lean_worker.diagnostics import Diagnostic
 
@@ -66,6 +67,22 @@ class Frozen:
 
 
 @dataclass(frozen=True)
+class Build:
+    """A module's compiled files, by name."""
+
+    lean_commit: str
+    files: Mapping[str, bytes]
+
+
+class Builds(Protocol):
+    """Where judges on different hosts leave their builds for one another."""
+
+    def get(self, key: str, lean_commit: str) -> Build | None: ...
+
+    def put(self, key: str, build: Build) -> None: ...
+
+
+@dataclass(frozen=True)
 class ModuleRef:
     key: str
     name: str
@@ -80,6 +97,7 @@ class Imports:
     closure: Sequence[ModuleRef]
     """Each comes after all that it imports."""
     fetch: Callable[[str], Frozen]
+    builds: Builds | None = None
 
     def of(self, module: ModuleRef) -> "Imports":
         """The imports of one module of the closure."""
@@ -87,4 +105,4 @@ class Imports:
         for other in reversed(self.closure):
             if other.key in needed:
                 needed.update(other.imports)
-        return Imports(module.imports, [other for other in self.closure if other.key in needed], self.fetch)
+        return replace(self, direct=module.imports, closure=[other for other in self.closure if other.key in needed])

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from lean_worker import diagnostics, relay
+from lean_worker import diagnostics, relay, timing
 from lean_worker.diagnostics import Diagnostic
-from lean_worker.errors import Rejection
+from lean_worker.errors import Rejection, Undecided
 from lean_worker.installation import JOB, JUDGE, LEAN, Installation
 from lean_worker.limits import Limits
 from lean_worker.relay import OUTPUT
@@ -20,7 +20,7 @@ OLEAN_PARTS = ("Module.olean", "Module.olean.server", "Module.olean.private")
 COMPILED_FILES = (*OLEAN_PARTS, "Module.ir", "Module.ir.sig")
 
 
-class Crash(Rejection):
+class Crash(Undecided):
     """Lean failed without reporting an error in the file."""
 
 
@@ -66,6 +66,7 @@ class Steps:
         command = [JUDGE, "publish", file, f"{OUTPUT}/Module.olean", draft.module, "screen" if screen else "rebuild"]
         return self._compile(file, command + ([draft.theorem, str(draft.statement_line)] if draft.theorem else []))
 
+    @timing.step("export")
     def export(self, compiled: Compiled, *, is_solution: bool) -> bytes:
         folder = self.folder / "compiled"
         shutil.rmtree(folder, ignore_errors=True)
@@ -85,6 +86,7 @@ class Steps:
         (self.folder / path).write_bytes(text.encode())
         return f"{JOB}/{path}"
 
+    @timing.step("compile")
     def _compile(self, file: str, command: list[str]) -> Compiled:
         with self._installation.start(relay.around(command), self.folder, self._limits) as sandbox:
             status = sandbox.finish(self.seconds_left)

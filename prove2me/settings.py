@@ -9,6 +9,7 @@ import environ
 import platformdirs
 
 from prove2me import home
+from prove2me.errors import StartupError
 
 env = environ.Env()
 
@@ -173,12 +174,18 @@ EMAIL_SUBJECT_PREFIX = "[Prove2Me] "
 # Whatever is logged as an error is mailed to them.
 ADMINS = [(address, address) for address in env.list("PROVE2ME_ADMINS", default=[])]
 
+_log_format: str = env.str("PROVE2ME_LOG_FORMAT", "text")
+if _log_format not in {"text", "json"}:
+    raise StartupError(f"PROVE2ME_LOG_FORMAT is {_log_format!r}: set it to text or json.")
+# Without one, /metrics does not exist.
+METRICS_TOKEN: str = env.str("PROVE2ME_METRICS_TOKEN", "")
+
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"text": {"()": "prove2me.logs.TextFormatter"}, "json": {"()": "prove2me.logs.JsonFormatter"}},
     "handlers": {
-        "console": {"class": "logging.StreamHandler", "formatter": "plain"},
+        "console": {"class": "logging.StreamHandler", "formatter": _log_format},
         "admins": {"class": "django.utils.log.AdminEmailHandler", "level": "ERROR"},
     },
     "root": {"handlers": ["console", "admins"], "level": env.str("PROVE2ME_LOG_LEVEL", "INFO")},

@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from lean_worker.errors import Rejection
 from lean_worker.sources import Draft, Frozen, Imports, ModuleRef
 from theorems.access import visible_theorems
+from theorems.compiled import SharedBuilds
 from theorems.jobs import MustWait
 from theorems.models import Job, Module, Publication, Theorem
 
@@ -69,7 +70,7 @@ def closure(module_ids: Sequence[UUID]) -> Imports:
         with connection.cursor() as cursor:
             cursor.execute(CLOSURE, [list(module_ids)])
             modules = [ModuleRef(str(key), name, tuple(map(str, imports))) for key, name, imports in cursor]
-    return Imports([str(key) for key in module_ids], modules, _frozen)
+    return Imports([str(key) for key in module_ids], modules, _frozen, SharedBuilds())
 
 
 def _frozen(key: str) -> Frozen:

@@ -3,7 +3,7 @@
 import logging
 import uuid
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -14,8 +14,10 @@ from django.db import transaction
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Greatest, Now
 from kombu.exceptions import OperationalError
+from redis import RedisError
 
 from lean_worker.judge import Judge
+from prove2me import logs, redis
 from prove2me.accounts.models import User
 from prove2me.celery import app
 from theorems.models import Environment, Job
@@ -23,7 +25,8 @@ from theorems.models import Environment, Job
 logger = logging.getLogger(__name__)
 
 WORK_TASK = "theorems.work"
-MAX_ATTEMPTS = 3
+BACKGROUND = -1
+MAX_ATTEMPTS = 5
 RETRY_DELAY = timedelta(seconds=2)
 SERVICE_ERROR_MESSAGE = "Verification service error: the fault is this server's, not the file's. Send it again later."
 
@@ -60,6 +63,16 @@ def enqueue(kind: Kind, account: User, environment: Environment, *, priority: in
     return job
 
 
+def enqueue_background(kind: Kind, owners: Sequence[tuple[uuid.UUID, int]]) -> list[Job]:
+    """One job for each account and environment. They run in order, when nothing else is ready."""
+    for environment_id in {environment_id for _, environment_id in owners}:
+        transaction.on_commit(partial(wake, environment_id), robust=True)
+    return Job.objects.bulk_create(
+        Job(kind=kind.name, account_id=account_id, environment_id=environment_id, priority=BACKGROUND)
+        for account_id, environment_id in owners
+    )
+
+
 def queue_name(environment_id: int) -> str:
     return f"environment-{environment_id}"
 
@@ -85,8 +98,12 @@ def claim(environment_id: int) -> Job | None:
     """Accounts take turns: the job that has waited longest since its account was last served goes next."""
     served = Job.objects.filter(account=OuterRef("account"), environment_id=environment_id, served_at__isnull=False)
     waiting_since = Greatest("created_at", Subquery(served.order_by("-served_at").values("served_at")[:1]))
-    fairest = _ready().filter(environment_id=environment_id).order_by("-priority", waiting_since, "id")
-    job = fairest.select_for_update(skip_locked=True, no_key=True, of=["self"]).first()
+    ready = _ready().filter(environment_id=environment_id).select_for_update(skip_locked=True, no_key=True, of=["self"])
+    # Asked apart, so that a long rejudge is not sorted for every live job.
+    job = (
+        ready.filter(priority__gte=0).order_by("-priority", waiting_since, "id").first()
+        or ready.filter(priority__lt=0).order_by("-priority", "id").first()
+    )
     if job:
         job.state, job.lease, job.attempts = Job.State.RUNNING, uuid.uuid4(), job.attempts + 1
         Job.objects.filter(pk=job.pk).update(
@@ -129,10 +146,20 @@ def retry(job: Job) -> None:
 def sweep() -> None:
     """Take back the jobs of workers that have died, and repeat wake-ups that may have been lost."""
     for job in Job.objects.filter(state=Job.State.RUNNING, due_at__lt=Now()):
-        logger.warning("The worker of %s has gone", job)
-        retry(job)
+        with logs.about(job=job.pk):
+            logger.warning("The worker of %s has gone", job)
+            retry(job)
     for environment_id in _ready().values_list("environment_id", flat=True).distinct():
-        wake(environment_id)
+        if not _is_being_woken(environment_id):
+            wake(environment_id)
+
+
+def _is_being_woken(environment_id: int) -> bool:
+    """Wake-ups would otherwise pile up for as long as an environment has no idle worker."""
+    try:
+        return bool(redis.client().exists(queue_name(environment_id)))
+    except RedisError:
+        return False
 
 
 def positions(job_ids: Collection[int]) -> dict[int, int]:

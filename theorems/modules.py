@@ -10,6 +10,7 @@ from lean_worker.judge import Published
 from lean_worker.sources import Draft
 from lean_worker.toolchain import judge_version
 from theorems import imports
+from theorems.compiled import SharedBuilds
 from theorems.models import Module, ModuleImport, Theorem
 from theorems.models.theorems import Declaration
 
@@ -49,4 +50,6 @@ def store(environment_id: int, published: Published, imported_ids: Sequence[UUID
         ModuleImport(module=module, imported_id=imported, ordinal=ordinal)
         for ordinal, imported in enumerate(imported_ids)
     )
+    if published.build:
+        SharedBuilds().put(published.key, published.build)
     return module

@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 OPEN, PROVED, DISPROVED = Theorem.Status.OPEN, Theorem.Status.PROVED, Theorem.Status.DISPROVED
 ACCEPTED, SKETCH, ERROR = Submission.Status.ACCEPTED, Submission.Status.SKETCH_ACCEPTED, Submission.Status.ERROR
 
+CONTRADICTION_CODE = "contradiction"
 CONTRADICTION = (
     "Verification service error: this proof passed, but so did one of the opposite, so the judge is at fault. "
     "The theorem keeps its status, and the admins have been alerted."
@@ -63,8 +64,11 @@ Settled = dict[UUID, tuple[str, UUID | None]]
 """By theorem: its status and the proof that settles it."""
 
 
-def settle(theorem_id: UUID, *, lost_proof: bool = False) -> None:
-    """Bring everything up to date after a theorem has gained or lost a checked proof. Hold the environment's lock."""
+def settle(theorem_id: UUID, *, lost_proof: bool = False) -> Settled:
+    """Bring everything up to date after a theorem has gained or lost a checked proof. Hold the environment's lock.
+
+    Gives the theorems that are no longer Proved, or no longer Disproved, as they were before.
+    """
     now = timezone.now()
     in_doubt = _above(theorem_id, through_settled=lost_proof) if lost_proof or _has_just_closed(theorem_id) else set()
     proofs = _proofs_touching(theorem_id, in_doubt, now)
@@ -86,6 +90,7 @@ def settle(theorem_id: UUID, *, lost_proof: bool = False) -> None:
         if moved:
             with connection.cursor() as cursor:
                 cursor.execute(STORE, [list(moved), *map(list, zip(*moved.values(), strict=True))])
+    return {pk: before[pk] for pk, (status, _) in moved.items() if before[pk][0] not in (OPEN, status)}
 
 
 def _has_just_closed(theorem_id: UUID) -> bool:
@@ -143,7 +148,7 @@ def _record_contradiction(submission_id: UUID) -> None:
     verdict = submission.verdict
     assert verdict
     verdict.pk, verdict.created_at = None, timezone.now()
-    verdict.status, verdict.error_code, verdict.error_message = ERROR, "contradiction", CONTRADICTION
+    verdict.status, verdict.error_code, verdict.error_message = ERROR, CONTRADICTION_CODE, CONTRADICTION
     verdict.save(force_insert=True)
     Submission.objects.filter(pk=submission_id).update(
         verdict=verdict, status=ERROR, accepted_at=None, updated_at=verdict.created_at

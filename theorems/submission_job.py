@@ -1,6 +1,8 @@
 """The job that judges one submission."""
 
 import time
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from lean_worker.errors import Rejection
@@ -9,8 +11,20 @@ from theorems import imports, jobs, verdicts
 from theorems.models import Job, Submission, Theorem
 
 
+@dataclass(frozen=True)
+class Finding:
+    outcome: Checked | Rejection
+    imported: Sequence[Theorem] = ()
+    seconds: float | None = None
+
+
 def run(job: Job, judge: Judge) -> jobs.Write:
     submission = Submission.objects.select_related("theorem").get(job=job)
+    finding = examine(job, judge, submission)
+    return partial(verdicts.record, submission, finding.outcome, finding.imported, seconds=finding.seconds)
+
+
+def examine(job: Job, judge: Judge, submission: Submission) -> Finding:
     target = submission.theorem
     started = time.monotonic()
     imported: list[Theorem] = []
@@ -32,7 +46,7 @@ def run(job: Job, judge: Judge) -> jobs.Write:
         outcome = judge.judge(submission.source, closure, imports.closure([target.module_id]), disproof=disproof)
     except Rejection as rejection:
         outcome = rejection
-    return partial(verdicts.record, submission, outcome, imported, seconds=time.monotonic() - started)
+    return Finding(outcome, imported, time.monotonic() - started)
 
 
 def give_up(job: Job) -> None:

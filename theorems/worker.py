@@ -4,12 +4,15 @@ import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import copy_context
 
 from django.conf import settings
 from django.db import DatabaseError, close_old_connections, connection
 
+from lean_worker import timing
 from lean_worker.judge import Judge
-from theorems import jobs
+from prove2me import logs
+from theorems import jobs, step_times
 from theorems.models import Job
 
 logger = logging.getLogger(__name__)
@@ -17,16 +20,27 @@ logger = logging.getLogger(__name__)
 
 def drain(environment_id: int, judge: Judge, should_stop: Callable[[], bool] = lambda: False) -> None:
     while not should_stop() and (job := jobs.claim(environment_id)):
-        try:
-            with _renewing(job):
-                jobs.finish(job, jobs.kinds[job.kind].run(job, judge))
-        except jobs.MustWait as wait:
-            jobs.postpone(job, wait.job_id)
-        except Exception:
-            logger.warning("Attempt %d at %s failed", job.attempts, job, exc_info=True)
-            if not connection.in_atomic_block:
-                close_old_connections()
-            jobs.retry(job)
+        with logs.about(job=job.pk, kind=job.kind, attempt=job.attempts):
+            _attempt(job, judge)
+
+
+def _attempt(job: Job, judge: Judge) -> None:
+    try:
+        with _renewing(job), timing.measured() as seconds:
+            write = jobs.kinds[job.kind].run(job, judge)
+            with timing.step("store"):
+                jobs.finish(job, write)
+    except jobs.MustWait as wait:
+        jobs.postpone(job, wait.job_id)
+    except Exception:
+        logger.warning("Attempt %d at %s failed", job.attempts, job, exc_info=True)
+        if not connection.in_atomic_block:
+            close_old_connections()
+        jobs.retry(job)
+    else:
+        with logs.about(**{f"{step}_seconds": round(spent, 3) for step, spent in seconds.items()}):
+            logger.info("Finished %s", job)
+        step_times.observe(job.environment_id, seconds)
 
 
 @contextmanager
@@ -43,7 +57,7 @@ def _renewing(job: Job) -> Iterator[None]:
             finally:
                 connection.close()
 
-    threading.Thread(target=renew, daemon=True).start()
+    threading.Thread(target=copy_context().run, args=[renew], daemon=True).start()
     try:
         yield
     finally:

@@ -108,7 +108,7 @@ class Sandbox(ABC):
         """Run to the end and give the exit status. Being killed from outside is not the program's doing."""
         self.exchange(seconds)
         status = self.exit_status()
-        if status is None or status == 128 + signal.SIGKILL:
+        if status is None or status - 128 in (signal.SIGKILL, signal.SIGTERM):
             raise ServiceFault(f"the sandbox failed or was killed: {self.messages[-500:].decode(errors='replace')}")
         return status
 

@@ -1,6 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path
 
 from prove2me.api import failures
+from prove2me.site import metrics
 from prove2me.site.health import HealthView
 from prove2me.site.users import UsersView, UserView
 
@@ -13,7 +14,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("missions.api.urls")),
 ]
 
-urlpatterns = [path("api/v1/", include(api))]
+urlpatterns = [path("api/v1/", include(api)), path("metrics", metrics.serve)]
 
 handler400 = failures.bad_request
 handler404 = failures.not_found

@@ -13,6 +13,7 @@ def serve(listener: socket.socket) -> None:
         lifespan="off",
         ws="none",
         log_level="warning",
+        log_config=None,
         server_header=False,
         # Waiting clients would otherwise keep it for a minute.
         timeout_graceful_shutdown=2,

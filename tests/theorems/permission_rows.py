@@ -49,6 +49,8 @@ ROWS = [
     Row("PATCH /submissions/{sketch.pk}", PRIVATE, {"explanation": "New."}, reveals=True),
     Row("PATCH /submissions/{public_submission.pk}", OWNER_ONLY, {"explanation": "New."}),
     Row("GET /submissions/{sketch.pk}/solution", PRIVATE, reveals=True),
+    Row("GET /submissions/{attempt.pk}/verdicts", PRIVATE),
+    Row("GET /theorems/{theorem.pk}/reopenings", PRIVATE),
     Row("GET /submissions/{attempt.pk}/solution", PRIVATE, reveals=True),
     Row("GET /theorems/{theorem.pk}", PRIVATE, reveals=True),
     Row("GET /theorems/{definition.pk}", PRIVATE, reveals=True),

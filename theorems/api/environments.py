@@ -1,5 +1,6 @@
 from dataclasses import asdict
 
+from django.db.models import Count, Q
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -8,7 +9,7 @@ from lean_worker.steps import LEAN_OPTIONS
 from prove2me.api.fields import TextField
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
-from theorems import judges
+from theorems import judges, presence
 from theorems.models import Environment
 
 
@@ -20,6 +21,7 @@ class EnvironmentReply(Schema):
     library = TextField(source="library_name")
     lean_options = serializers.SerializerMethodField()
     limits = serializers.SerializerMethodField()
+    workers = serializers.IntegerField(help_text="How many are running. With none, work waits.")
 
     def get_lean_options(self, environment: Environment) -> dict[str, str]:
         return LEAN_OPTIONS
@@ -34,4 +36,6 @@ class EnvironmentsReply(Schema):
 
 class EnvironmentsView(ApiView):
     def get(self, request: Request) -> Response:
-        return self.reply(EnvironmentsReply, {"environments": Environment.objects.defer("roots")})
+        workers = Count("worker", filter=Q(worker__in=presence.workers()))
+        environments = Environment.objects.defer("roots").annotate(workers=workers)
+        return self.reply(EnvironmentsReply, {"environments": environments.order_by("-is_default", "-created_at")})

@@ -12,7 +12,7 @@ from prove2me.api.paging import Paging
 from prove2me.api.validation import Schema, validate
 from prove2me.api.views import ApiView
 from prove2me.errors import Invalid, TooLarge
-from theorems import environments, guidelines, publishing
+from theorems import environments, guidelines, presence, publishing
 from theorems.access import access_publication
 from theorems.api.fields import MAX_PROSE, MAX_SOURCE, MAX_TITLE, DiagnosticReply, OptionalText, TagsField, WaitQuery
 from theorems.models import Publication
@@ -101,6 +101,11 @@ class JobsQuery(Schema):
     kind = ChoiceField(["problem", "definition"], required=False)
 
 
+def _warning(publications: list[Publication]) -> dict[str, Any]:
+    unfinished = [each for each in publications if each.status in Publication.UNFINISHED]
+    return presence.warning(unfinished[0].environment_id) if unfinished else {}
+
+
 class SubmitProblemView(ApiView):
     def post(self, request: Request) -> Response:
         body = self.body(ProblemsBody)
@@ -119,7 +124,7 @@ class SubmitProblemView(ApiView):
         queued = publishing.publish(self.user, environments.find(body.get("env")), items, private=body["private"])
         advice = POLL if queued else "See `errors`."
         reply = {"jobs": queued, "errors": refused, "message": f"{len(queued)}/{len(sent)} queued. {advice}"}
-        return self.reply(ProblemsReply, reply | {"guidelines": guidelines.STATEMENT}, status=202)
+        return self.reply(ProblemsReply, reply | {"guidelines": guidelines.STATEMENT}, status=202, **_warning(queued))
 
 
 def _require_no_placement(problem: Any, body: dict[str, Any]) -> None:
@@ -135,7 +140,9 @@ class SubmitDefinitionView(ApiView):
         environment = environments.find(placement.get("env"))
         (queued,) = publishing.publish(self.user, environment, [item], private=placement["private"])
         message = POLL.format(job_id=queued.pk)
-        return self.reply(QueuedDefinition, queued, status=202, message=message, guidelines=guidelines.STATEMENT)
+        return self.reply(
+            QueuedDefinition, queued, status=202, message=message, guidelines=guidelines.STATEMENT, **_warning([queued])
+        )
 
 
 class JobsView(ApiView):
@@ -155,5 +162,5 @@ class JobView(ApiView):
     def get(self, request: Request, job_id: UUID) -> Response:
         self.query(WaitQuery)
         job = access_publication(self.user, job_id)
-        reply = self.reply(JobReply, job)
+        reply = self.reply(JobReply, job, **_warning([job]))
         return waiting.hold(reply, job.pk) if job.status in Publication.UNFINISHED else reply

@@ -12,7 +12,7 @@ from prove2me.api.paging import Paging, window
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import Invalid
-from theorems import editing, guidelines, jobs, submitting
+from theorems import editing, guidelines, jobs, presence, submitting
 from theorems.access import access_submission, access_theorem, visible_submissions
 from theorems.api.fields import MAX_PROSE, CommaList, DiagnosticReply, OptionalText, WaitQuery
 from theorems.models import Submission
@@ -125,8 +125,10 @@ def _newest_first(submissions: QuerySet[Submission]) -> QuerySet[Submission]:
 class PollingView(ApiView):
     def poll(self, submission_id: UUID | str) -> Response:
         submission = access_submission(self.user, submission_id)
-        reply = self.reply(SubmissionReply, submission)
-        return waiting.hold(reply, submission.pk) if submission.status == PENDING else reply
+        if submission.status != PENDING:
+            return self.reply(SubmissionReply, submission)
+        reply = self.reply(SubmissionReply, submission, **presence.warning(submission.job.environment_id))
+        return waiting.hold(reply, submission.pk)
 
 
 class VerifyView(PollingView):
@@ -151,6 +153,7 @@ class VerifyView(PollingView):
             status=202,
             message=f"Poll GET /api/v1/verify?submission_id={submission.pk}&wait=60 until the status is not PENDING.",
             guidelines=guidelines.EXPLANATION if submission.explanation else guidelines.NO_EXPLANATION,
+            **(presence.warning(submission.theorem.environment_id) if submission.status == PENDING else {}),
         )
 
 

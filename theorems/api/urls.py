@@ -1,6 +1,16 @@
 from django.urls import path
 
-from theorems.api import curation, environments, graphs, publications, search, submissions, theorems, visibility
+from theorems.api import (
+    curation,
+    environments,
+    graphs,
+    history,
+    publications,
+    search,
+    submissions,
+    theorems,
+    visibility,
+)
 
 urlpatterns = [
     path("environments", environments.EnvironmentsView.as_view()),
@@ -13,6 +23,8 @@ urlpatterns = [
     path("submissions/<uuid:submission_id>", submissions.SubmissionView.as_view()),
     path("submissions/<uuid:submission_id>/solution", submissions.SolutionView.as_view()),
     path("tags", search.TagsView.as_view()),
+    path("submissions/<uuid:submission_id>/verdicts", history.VerdictsView.as_view()),
+    path("theorems/<uuid:theorem_id>/reopenings", history.ReopeningsView.as_view()),
     path("votes", curation.VotesView.as_view()),
     path("rate", curation.RateView.as_view()),
     path("saved", curation.SavedView.as_view()),

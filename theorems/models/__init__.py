@@ -1,15 +1,18 @@
 from theorems.models.curation import Bookmark, DescriptionVersion, Rating, Vote
 from theorems.models.environments import Environment
 from theorems.models.jobs import Job
-from theorems.models.modules import Module, ModuleImport
+from theorems.models.modules import CompiledModule, Module, ModuleImport
 from theorems.models.publications import Publication
+from theorems.models.rejudgements import Rejudgement, Reopening
 from theorems.models.search import SearchEntry, Term
 from theorems.models.submissions import Premise, Submission, SubmissionImport, Verdict
 from theorems.models.theorems import Audit, Theorem
+from theorems.models.workers import Worker
 
 __all__ = [
     "Audit",
     "Bookmark",
+    "CompiledModule",
     "DescriptionVersion",
     "Environment",
     "Job",
@@ -18,6 +21,8 @@ __all__ = [
     "Premise",
     "Publication",
     "Rating",
+    "Rejudgement",
+    "Reopening",
     "SearchEntry",
     "Submission",
     "SubmissionImport",
@@ -25,4 +30,5 @@ __all__ = [
     "Theorem",
     "Verdict",
     "Vote",
+    "Worker",
 ]

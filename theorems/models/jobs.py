@@ -17,7 +17,7 @@ class Job(models.Model):
     kind = models.CharField(max_length=30)
     account = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
     environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)
-    priority = models.SmallIntegerField(default=0, help_text="Higher goes first.")
+    priority = models.SmallIntegerField(default=0, help_text="Higher goes first. Below 0 is background work.")
     state = models.CharField(max_length=7, choices=State, default=State.QUEUED)
     attempts = models.PositiveSmallIntegerField(default=0)
     waits_for = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="waiters")
@@ -28,7 +28,9 @@ class Job(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["environment", "state"], condition=~Q(state="done"), name="job_unfinished"),
+            models.Index(
+                fields=["environment", "state", "-priority", "id"], condition=~Q(state="done"), name="job_unfinished"
+            ),
             models.Index(
                 fields=["account", "environment", "-served_at"], condition=Q(served_at__isnull=False), name="job_served"
             ),

@@ -1,3 +1,4 @@
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 
@@ -35,3 +36,18 @@ class ModuleImport(models.Model):
 
     def __str__(self) -> str:
         return f"{self.module_id} imports {self.imported_id}"
+
+
+class CompiledModule(models.Model):
+    """A module's compiled files, for workers on any host. They are a cache, and may be deleted at any time."""
+
+    module = models.ForeignKey(Module, models.CASCADE, related_name="+", db_index=False)
+    lean_commit = models.CharField(max_length=64)
+    names = ArrayField(models.TextField())
+    contents = ArrayField(models.BinaryField())
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["module", "lean_commit"], name="module_compiled_once")]
+
+    def __str__(self) -> str:
+        return f"{self.module_id} by {self.lean_commit}"

@@ -1,3 +1,4 @@
+import logging
 import warnings
 from contextlib import closing
 from typing import Any
@@ -5,12 +6,15 @@ from typing import Any
 from celery.exceptions import SecurityWarning
 from celery.worker import state
 from django.core.management import CommandError, CommandParser
+from django.db import InterfaceError, OperationalError, connection
 
 from lean_worker import self_test
 from lean_worker.errors import SetupError
 from prove2me.celery import app
 from prove2me.commands import DataCommand
-from theorems import environments, jobs, judges, worker
+from theorems import environments, jobs, judges, presence, worker
+
+logger = logging.getLogger(__name__)
 
 
 class Command(DataCommand):
@@ -28,13 +32,20 @@ class Command(DataCommand):
 
                 @app.task(name=jobs.WORK_TASK)
                 def work() -> None:
-                    worker.drain(environment.pk, judge, should_stop=lambda: state.should_stop is not None)
+                    try:
+                        worker.drain(environment.pk, judge, should_stop=lambda: state.should_stop is not None)
+                    except (OperationalError, InterfaceError) as error:
+                        logger.warning("Lost the database; the sweeper will wake this worker again: %s", error)
+                        connection.close()
 
                 jobs.wake(environment.pk)
                 # Celery warns root of pickled messages, and this queue takes only JSON.
                 warnings.simplefilter("ignore", SecurityWarning)
                 # The solo pool runs tasks on this thread, with which the checker's sandbox lives and dies.
                 quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
-                app.start(["--quiet", "worker", "--pool=solo", f"--queues={jobs.queue_name(environment.pk)}", *quiet])
+                with presence.announced(environment.pk):
+                    app.start(
+                        ["--quiet", "worker", "--pool=solo", f"--queues={jobs.queue_name(environment.pk)}", *quiet]
+                    )
         except SetupError as error:
             raise CommandError(str(error)) from error

@@ -1,0 +1,66 @@
+"""The record of verdicts, and of what rejudges have reopened."""
+
+from uuid import UUID
+
+from django.db.models import Q
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.paging import Paging
+from prove2me.api.validation import Schema
+from prove2me.api.views import ApiView
+from theorems.access import access_submission, access_theorem
+from theorems.api.submissions import JudgedBy
+from theorems.models import Rejudgement, Submission, Theorem
+
+
+class RejudgeReply(Schema):
+    reason = TextField()
+    result = ChoiceField(Rejudgement.Result.values)
+
+
+class VerdictReply(Schema):
+    status = ChoiceField(Submission.Status.values)
+    in_force = serializers.BooleanField()
+    error_code = TextField()
+    error_message = TextField()
+    seconds = serializers.FloatField(allow_null=True)
+    judged_by = JudgedBy(source="*")
+    rejudge = RejudgeReply(source="rejudgement", allow_null=True)
+    created_at = serializers.DateTimeField()
+
+
+class ReopeningCause(Schema):
+    submission_id = serializers.UUIDField()
+    theorem_id = serializers.UUIDField(source="submission.theorem_id")
+    reason = TextField()
+    status = ChoiceField(Submission.Status.values, source="verdict.status")
+    error_message = TextField(source="verdict.error_message")
+
+
+class ReopeningReply(Schema):
+    earlier_status = ChoiceField([Theorem.Status.PROVED.value, Theorem.Status.DISPROVED.value])
+    earlier_submission_id = serializers.UUIDField(source="earlier_solution_id")
+    cause = ReopeningCause()
+    created_at = serializers.DateTimeField()
+
+
+class VerdictsView(ApiView):
+    paging = Paging("verdicts", 50, 200)
+
+    def get(self, request: Request, submission_id: UUID) -> Response:
+        submission = access_submission(self.user, submission_id)
+        verdicts = submission.verdicts.select_related("rejudgement").annotate(in_force=Q(pk=submission.verdict_id or 0))
+        return self.page(self.paging, VerdictReply, verdicts.order_by("-pk"))
+
+
+class ReopeningsView(ApiView):
+    paging = Paging("reopenings", 50, 200)
+
+    def get(self, request: Request, theorem_id: UUID) -> Response:
+        # A theorem rests only on work that is as visible as itself, so its reader may see the cause.
+        reopenings = access_theorem(self.user, theorem_id).reopenings.all()
+        reopenings = reopenings.select_related("cause__submission", "cause__verdict").defer("cause__submission__source")
+        return self.page(self.paging, ReopeningReply, reopenings.order_by("-pk"))
