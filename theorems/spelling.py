@@ -15,12 +15,12 @@ def corrections(word: str, known: QuerySet[Term]) -> list[str]:
     """The most used of the nearest. A word is misspelt when no known word starts with it."""
     if not (SHORTEST <= len(word) <= LONGEST and word.isalpha()) or known.filter(text__startswith=word).exists():
         return []
-    # Trigrams alone would miss most slips in a short word.
     if nearest := _most_used(known.filter(text__in=_one_slip_from(word))):
         return nearest
-    edits = Func("text", Value(word), function="levenshtein", output_field=IntegerField())
-    similar = known.filter(text__trigram_similar=word).alias(edits=edits)
-    return _most_used(similar.filter(edits__lte=2 if len(word) >= TWO_SLIPS_FROM else 1))
+    # Two slips have too many results to list, and may leave few trigrams. So this trusts the first letter.
+    slips = 2 if len(word) >= TWO_SLIPS_FROM else 1
+    edits = Func("text", Value(word), slips, function="levenshtein_less_equal", output_field=IntegerField())
+    return _most_used(known.filter(text__startswith=word[0]).alias(edits=edits).filter(edits__lte=slips))
 
 
 def _one_slip_from(word: str) -> set[str]:

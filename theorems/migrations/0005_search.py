@@ -91,15 +91,6 @@ class Migration(migrations.Migration):
                 ("uses", models.IntegerField()),
             ],
             options={
-                "indexes": [
-                    django.contrib.postgres.indexes.GinIndex(
-                        condition=models.Q(("is_tag", False)),
-                        fastupdate=False,
-                        fields=["text"],
-                        name="term_trigrams",
-                        opclasses=["gin_trgm_ops"],
-                    )
-                ],
                 "constraints": [
                     models.UniqueConstraint(
                         fields=("is_tag", "text", "environment_id", "private_to"),

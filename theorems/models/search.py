@@ -78,15 +78,6 @@ class Term(Indexed):
     uses = models.IntegerField()
 
     class Meta:
-        indexes = [
-            GinIndex(
-                fields=["text"],
-                opclasses=["gin_trgm_ops"],
-                condition=Q(is_tag=False),
-                fastupdate=False,
-                name="term_trigrams",
-            ),
-        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["is_tag", "text", "environment_id", "private_to"], nulls_distinct=False, name="term_once"
