@@ -77,7 +77,9 @@ def require_batch_size(size: int) -> None:
 
 
 @transaction.atomic
-def publish(account: User, environment: Environment, items: Sequence[Item], *, private: bool) -> list[Publication]:
+def publish(
+    account: User, environment: Environment, items: Sequence[Item], *, private: bool, priority: int = 0
+) -> list[Publication]:
     """Queue all of them in order, or none. An item that was sent before gives its earlier job."""
     environments.require_sound(environment)
     require_batch_size(len(items))
@@ -89,7 +91,7 @@ def publish(account: User, environment: Environment, items: Sequence[Item], *, p
     if new:
         _require_room(account, len(new))
     for identity, item in new.items():
-        job = jobs.enqueue(publication_job.KIND, account, environment)
+        job = jobs.enqueue(publication_job.KIND, account, environment, priority=priority)
         known[identity] = Publication.objects.create(
             account=account, environment=environment, job=job, is_private=private, **asdict(item)
         )

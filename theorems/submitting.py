@@ -17,7 +17,14 @@ Status = Submission.Status
 
 @transaction.atomic
 def submit(
-    author: User, theorem: Theorem, source: str, proof_type: str, explanation: str = "", *, is_agent: bool = False
+    author: User,
+    theorem: Theorem,
+    source: str,
+    proof_type: str,
+    explanation: str = "",
+    *,
+    is_agent: bool = False,
+    priority: int = 0,
 ) -> Submission:
     """The same bytes again give the earlier submission, unless a second try could end differently."""
     if theorem.is_definition:
@@ -26,7 +33,7 @@ def submit(
     publishing.require_size(source)
     lock_account(author.pk)
     own = Submission.objects.filter(author=author)
-    digest = hashlib.sha256(source.encode()).hexdigest()
+    digest = digest_of(source)
     same = own.filter(theorem=theorem, proof_type=proof_type, source_digest=digest, deprecated_at=None)
     same = same.exclude(status__in=[Status.ERROR, Status.FAILED])
     # A sketch whose premise has since been disproved would be FAILED now, and its sender should hear that.
@@ -43,7 +50,7 @@ def submit(
     return Submission.objects.create(
         theorem=theorem,
         author=author,
-        job=jobs.enqueue(submission_job.KIND, author, theorem.environment),
+        job=jobs.enqueue(submission_job.KIND, author, theorem.environment, priority=priority),
         proof_type=proof_type,
         source=source,
         source_digest=digest,
@@ -51,6 +58,10 @@ def submit(
         is_agent=is_agent,
         is_private=theorem.is_private or may_import_private_work(author, theorem.environment_id, source),
     )
+
+
+def digest_of(source: str) -> str:
+    return hashlib.sha256(source.encode()).hexdigest()
 
 
 def explain(editor: User, submission: Submission, explanation: str) -> None:

@@ -1,0 +1,111 @@
+import os
+
+import pytest
+
+from prove2me.errors import Invalid
+from tests.theorems.importing import samples
+from tests.theorems.importing.samples import exported_solution, exported_statement, write
+from theorems.importing.files import NO_DESCRIPTION, LeanFile
+from theorems.importing.folder import Folder
+from theorems.importing.lean_text import LeanText
+
+
+@pytest.mark.parametrize(
+    ("preamble", "statement"),
+    [
+        ("", "theorem A.b : True := by sorry"),
+        ("import Std\n-- theorem A.b\n/- /- -/ theorem A.b -/", "lemma\n  A.b.{u}: True := sorry"),
+        ('def q := \'"\'\ndef s := "theorem A.b /-"', "theorem A.b : True := by sorry"),
+        ("theorem helper : True := trivial", "open Nat in\n/-- A\n\nclaim. -/\n@[simp] theorem A.b : True := sorry"),
+        ("/-- Other. -/\ndef x := 0", "/-- Own. -/\n@[simp]\nprotected theorem A.b : True := sorry"),
+        ("import Std\nopen Nat", "namespace A\nvariable (n : Nat)\n\ntheorem b : True := sorry\nend A"),
+        ("namespace A\nsection S\ndef x := 0\nend S", "theorem b : True := sorry\nend A"),
+        ("namespace C.D\nend C.D\nmutual\ndef x := 0\nend", "namespace C\ntheorem _root_.A.b : True := sorry\nend C"),
+    ],
+)
+def test_a_statement_is_cut_from_its_preamble(preamble, statement):
+    item = LeanFile.parse(f"{preamble}\n{statement}\n").item("Theorems.Thm_A_b")
+    assert (item.name, item.preamble, item.formal_statement) == ("A.b", preamble, statement)
+
+
+def test_without_a_header_a_docstring_is_the_description():
+    def description(text, module="Theorems.Thm_a"):
+        return LeanFile.parse(text).item(module).description
+
+    assert description("/-- It\n    holds. -/\ntheorem a : True := sorry") == "It\nholds."
+    assert description("/-- Other. -/ def x := 0\ntheorem a : True := sorry") == NO_DESCRIPTION
+    assert description("/-! Zero. -/\ndef x := 0", "Definitions.Def_x") == "Zero."
+    with pytest.raises(Invalid, match="no theorem of its own name"):
+        description("theorem b : True := sorry")
+
+
+def test_only_the_header_imports():
+    text = (
+        "/- import Theorems.Thm_no -/ module\n-- import Theorems.Thm_no\npublic import Mathlib\n"
+        "import Theorems.«Thm_a'» import all Definitions.Def_b--note\nimport Definitions.Def_b\n"
+        "def x := 0\nimport Theorems.Thm_no"
+    )
+    assert LeanText(text).platform_imports() == ["Theorems.Thm_a'", "Definitions.Def_b"]
+
+
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")], ids=["clean", "windows"])
+def test_a_header_gives_prose_and_credit(tmp_path, saved):
+    files = {
+        "Theorems/Thm_a.lean": exported_statement("Theorems.Thm_a", "import Std\n\ntheorem a : P\n", samples.BLOCKS),
+        "Solutions/Sol_a.lean": exported_solution("a", "\n-- Own comment\ncode\n", proof_type="disprove"),
+    }
+    folder = Folder(write(tmp_path, {path: saved(text) for path, text in files.items()}))
+    item = folder.read("Theorems/Thm_a.lean").item("Theorems.Thm_a")
+    assert (item.title, item.source, item.preamble) == ("Twice $2$", "Folklore, p. 1", "import Std")
+    assert item.description == f"One\rline.\n\n  source: indented\ntitle:\n\n{samples.STATEMENT_CREDIT}"
+    solution = folder.read("Solutions/Sol_a.lean")
+    assert (solution.lean.text, solution.proof_types) == ("\n-- Own comment\ncode\n", ["disprove"])
+    assert solution.credit == samples.SOLUTION_CREDIT
+
+
+def test_each_solution_finds_its_theorem(tmp_path):
+    targets = {
+        "Sol_a": "a",
+        "Sol_a_2": "a_2",
+        "Sol_a_3": "a",
+        "Sol_a_2_sketch": "a_2",
+        "old/Sol_a": "a",
+        "Sol_a_served": "a_served",
+        "Sol_served_2": "served",
+        "Sol_ab": "ab",
+    }
+    files = {f"Solutions/{name}.lean": "" for name in targets} | {
+        "Solutions/Smoke.lean": "",
+        "Theorems/x/Thm_c.lean": "",
+    }
+    files |= {"Theorems/Thm_a.lean": "", "Theorems/Thm_a_2.lean": "", "Theorems/._Thm_a.lean": ""}
+    folder = Folder(write(tmp_path, files))
+
+    def target(name):
+        path = f"Solutions/{name}.lean"
+        return folder.target_of(path, lambda module: module.endswith("served")).removeprefix("Theorems.Thm_")
+
+    assert {name: target(name) for name in targets} == targets
+    assert folder.solutions_named_after("Theorems.Thm_a_2") == [f"Solutions/Sol_a_2{x}.lean" for x in ("", "_sketch")]
+    assert len(folder.solutions_named_after("Theorems.Thm_a")) == 6
+    assert folder.ignored == ["Theorems/x/Thm_c.lean", "Solutions/Smoke.lean"]
+    write(tmp_path, {"Solutions/Sol_a_2.lean": exported_solution("a", "", number=2)})
+    assert target("Sol_a_2") == "a"
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda path: path.write_text("é", "utf-16"), "not UTF-8"),
+        (lambda path: path.write_text("a", "utf-16-le"), "NUL"),
+        (lambda path: path.write_bytes(b" " * 2**21), "over the limit"),
+        (lambda path: path.symlink_to(path.parents[2] / "outside"), "inside the folder"),
+        (lambda path: path.symlink_to(path), "inside the folder"),
+        (os.mkfifo, "inside the folder"),
+    ],
+)
+def test_a_file_that_is_no_lean_text_is_refused(tmp_path, make, cause):
+    write(tmp_path, {"outside": "secret", "work/Theorems/Thm_a.lean": ""})
+    make(tmp_path / "work/Theorems/Thm_b.lean")
+    with pytest.raises(Invalid, match=cause):
+        Folder(tmp_path / "work").read("Theorems/Thm_b.lean")
