@@ -2,13 +2,17 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint bench
 
 run: .venv/installed
 	@exec $(BIN)/prove2me up --port $(PORT)
 
 test: lint
 	$(BIN)/pytest
+
+# All of them, or some as in `make bench ARGS="latency peers"`.
+bench: .venv/installed-dev
+	$(BIN)/python -m tests.benchmarks $(ARGS)
 
 # mypy loads the settings, which would otherwise create the real data folder.
 lint: .venv/installed-dev

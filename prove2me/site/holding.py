@@ -27,6 +27,8 @@ Application = Callable[[Any, Any, Any], Awaitable[None]]
 
 # How many times the cap is still read, and thrown away, before a 413.
 DRAINED_CAPS = 8
+# The more clients wait, the more rarely each looks unasked, so that a crowd leaves room for other requests.
+LOOKS_PER_SECOND = 10
 
 
 @dataclass
@@ -84,7 +86,8 @@ class Holding:
                     if reply.unfinished_subject is None or clock() >= deadline:
                         return reply
                     announced = asyncio.ensure_future(listener.until(reply.unfinished_subject))
-                    pause = min(self.look_seconds, deadline - clock())
+                    turn = len(self.announcements.listeners) / LOOKS_PER_SECOND
+                    pause = min(max(self.look_seconds, turn), deadline - clock())
                     try:
                         await asyncio.wait([announced, gone], timeout=pause, return_when=asyncio.FIRST_COMPLETED)
                     finally:

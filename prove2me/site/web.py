@@ -1,5 +1,6 @@
 """The web process. It serves on a socket that `up` has opened, so a restart turns no client away."""
 
+import resource
 import socket
 import sys
 
@@ -7,6 +8,9 @@ import uvicorn
 
 
 def serve(listener: socket.socket) -> None:
+    # Each waiting client takes a descriptor, and the usual soft limit is 1,024.
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     config = uvicorn.Config(
         "prove2me.site.asgi:application",
         interface="asgi3",
