@@ -52,6 +52,7 @@ INSTALLED_APPS = [
     "theorems",
     "missions",
     "prove2me.site",
+    "prove2me.site.pages",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -96,6 +97,8 @@ STATIC_URL = "/static/"
 # Served from the packages themselves, so that there is nothing to collect.
 WHITENOISE_USE_FINDERS = True
 LOGIN_URL = "/login"
+PASSWORD_RESET_TIMEOUT = 3600
+CSRF_FAILURE_VIEW = "prove2me.site.pages.failures.forged"
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
 # Behind a proxy that ends TLS, the browser's origin is not the one that Django sees.
 CSRF_TRUSTED_ORIGINS = [f"{urlsplit(PUBLIC_URL).scheme}://{urlsplit(PUBLIC_URL).netloc}"]

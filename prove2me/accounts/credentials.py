@@ -34,6 +34,11 @@ class NewApiKey:
 
 
 def log_in(email: str, password: str, client: str) -> Login:
+    return _start_login(identify(email, password, client))
+
+
+def identify(email: str, password: str, client: str) -> User:
+    """The one check of a password, for the API and for browsers."""
     # Counted before the check, so that guesses sent at the same time cannot all slip under the limit.
     limits = {"login_per_client_and_email": f"{client} {email}", "login_per_client": client, "login_per_email": email}
     rate_limits.spend(**limits)
@@ -46,7 +51,7 @@ def log_in(email: str, password: str, client: str) -> Login:
             "check both, and after registering send the mailed code to POST /confirm-email.",
         )
     rate_limits.refund(**limits)
-    return _start_login(user)
+    return user
 
 
 @transaction.atomic

@@ -1,4 +1,4 @@
-"""The letters of registration. Each request sends exactly one, so its duration says nothing about the address."""
+"""The letters of registration and recovery. Each request sends exactly one, so its duration says nothing about the address."""
 
 import logging
 
@@ -20,6 +20,14 @@ def send_already_registered(email: str) -> None:
 
 def send_not_registered(email: str) -> None:
     _send(email, "Nothing to confirm", "A code was requested, but this address is not registered: register first.")
+
+
+def send_reset_link(email: str, link: str) -> None:
+    _send(email, "Reset your password", f"Choose a new password here. The link works once, within an hour.\n\n{link}")
+
+
+def send_nothing_to_reset(email: str) -> None:
+    _send(email, "No password to reset", "A new password was requested, but this address has no active account.")
 
 
 def _send(email: str, subject: str, text: str) -> None:

@@ -1,8 +1,8 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from prove2me.api import failures
 from prove2me.site import metrics
 from prove2me.site.health import HealthView
+from prove2me.site.pages import failures
 from prove2me.site.users import UsersView, UserView
 
 api: list[URLPattern | URLResolver] = [
@@ -14,7 +14,11 @@ api: list[URLPattern | URLResolver] = [
     path("", include("missions.api.urls")),
 ]
 
-urlpatterns = [path("api/v1/", include(api)), path("metrics", metrics.serve)]
+urlpatterns = [
+    path("api/v1/", include(api)),
+    path("metrics", metrics.serve),
+    path("", include("prove2me.site.pages.urls")),
+]
 
 handler400 = failures.bad_request
 handler404 = failures.not_found

@@ -1,7 +1,7 @@
 import ipaddress
 from uuid import UUID
 
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -17,7 +17,7 @@ MAIL_SENT = {
 }
 
 
-def client_of(request: Request) -> str:
+def client_of(request: HttpRequest | Request) -> str:
     """Whom the rate limits count: an IPv4 address, or the /64 network that one IPv6 subscriber has."""
     text: str = request.META.get("REMOTE_ADDR", "")
     try:

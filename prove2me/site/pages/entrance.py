@@ -1,0 +1,148 @@
+"""Registering, confirming, logging in and out, and resetting a password."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from django import forms
+from django.conf import settings
+from django.contrib import auth, messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.decorators import method_decorator
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.debug import sensitive_post_parameters
+
+from prove2me.accounts import credentials, recovery, registration
+from prove2me.accounts.api import schemas
+from prove2me.accounts.api.views import client_of
+from prove2me.accounts.models import User
+from prove2me.api.fields import TextField
+from prove2me.api.validation import Schema
+from prove2me.site.pages.views import FormPage, Page
+
+NEW_PASSWORD_HELP = f"At least {schemas.MIN_PASSWORD} characters."
+
+
+def _password(autocomplete: str, **options: Any) -> forms.CharField:
+    return forms.CharField(strip=False, widget=forms.PasswordInput({"autocomplete": autocomplete}), **options)
+
+
+class EmailForm(forms.Form):
+    email = forms.EmailField(widget=forms.EmailInput({"autocomplete": "email"}))
+
+
+class RegisterForm(EmailForm):
+    username = forms.CharField(
+        help_text="Shown beside your work. Your address is not.", widget=forms.TextInput({"autocomplete": "nickname"})
+    )
+    password = _password("new-password", help_text=NEW_PASSWORD_HELP)
+
+
+class ConfirmForm(EmailForm):
+    code = forms.CharField(widget=forms.TextInput({"autocomplete": "one-time-code", "inputmode": "numeric"}))
+    password = _password("new-password", required=False, help_text=NEW_PASSWORD_HELP)
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        # Only a contested registration needs it, which a first try finds out.
+        if not self.is_bound:
+            del self.fields["password"]
+        else:
+            self.fields["password"].label = "Password (only if asked for above)"
+
+
+class LoginForm(EmailForm):
+    password = _password("current-password")
+
+
+class NewPasswordForm(forms.Form):
+    password = _password("new-password", label="New password", help_text=NEW_PASSWORD_HELP)
+
+
+class NewPassword(Schema):
+    password = TextField(min_length=schemas.MIN_PASSWORD, max_length=schemas.MAX_PASSWORD)
+
+
+@method_decorator(sensitive_post_parameters(), name="dispatch")
+class EntrancePage(FormPage):
+    def needs_login(self) -> bool:
+        return False
+
+    def show_form(self, form: forms.Form, status: int = 200) -> HttpResponse:
+        return self.show(form=form, status=status, mail_is_logged="console" in settings.EMAIL_BACKEND)
+
+    def start_session(self, user: User) -> None:
+        self.request.session.clear_expired()
+        auth.login(self.request, user, "django.contrib.auth.backends.ModelBackend")
+
+
+def _to_confirmation(email: str) -> HttpResponse:
+    return redirect(f"{reverse('confirm')}?{urlencode({'email': email})}")
+
+
+class RegisterPage(EntrancePage):
+    template, form, schema = "entrance/register", RegisterForm, schemas.RegisterBody
+
+    def submit(self, **values: Any) -> HttpResponse:
+        profile = {"username": values["username"]}
+        registration.register(values["email"], values["password"], profile, client_of(self.request))
+        return _to_confirmation(values["email"])
+
+
+class ConfirmPage(EntrancePage):
+    template, form, schema = "entrance/confirm", ConfirmForm, schemas.ConfirmBody
+
+    def submit(self, **values: Any) -> HttpResponse:
+        self.start_session(registration.confirm(**values, client=client_of(self.request)))
+        messages.success(self.request, "Your address is confirmed. Welcome!")
+        return redirect("keys")
+
+
+class ResendPage(EntrancePage):
+    template, form, schema = "entrance/resend", EmailForm, schemas.EmailBody
+
+    def submit(self, **values: Any) -> HttpResponse:
+        registration.resend_code(**values, client=client_of(self.request))
+        return _to_confirmation(values["email"])
+
+
+class LoginPage(EntrancePage):
+    template, form, schema = "entrance/login", LoginForm, schemas.LoginBody
+
+    def submit(self, **values: Any) -> HttpResponse:
+        self.start_session(credentials.identify(**values, client=client_of(self.request)))
+        wanted = self.request.GET.get("next", "")
+        is_ours = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None)
+        return redirect(wanted if is_ours else "home")
+
+
+class ResetRequestPage(EntrancePage):
+    template, form, schema = "entrance/reset_request", EmailForm, schemas.EmailBody
+
+    def submit(self, **values: Any) -> HttpResponse:
+        recovery.request_reset(**values, client=client_of(self.request))
+        messages.success(self.request, "We have sent you a letter. The link in it lasts an hour.")
+        return redirect("login")
+
+
+class ResetPage(EntrancePage):
+    template, form, schema = "entrance/reset", NewPasswordForm, NewPassword
+
+    def show_form(self, form: forms.Form, status: int = 200) -> HttpResponse:
+        recovery.access_reset(**self.kwargs)
+        return super().show_form(form, status)
+
+    def submit(self, **values: Any) -> HttpResponse:
+        recovery.reset_password(**self.kwargs, **values)
+        messages.success(self.request, "Your password is changed. Log in with the new one.")
+        return redirect("login")
+
+
+class Logout(Page):
+    def needs_login(self) -> bool:
+        return False
+
+    def post(self, request: HttpRequest) -> HttpResponse:
+        auth.logout(request)
+        return redirect("home")

@@ -1,0 +1,109 @@
+"""Theorems, definitions and submissions, and the search for them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Prefetch, prefetch_related_objects
+from django.http import HttpRequest, HttpResponse
+
+from prove2me import highlighting, waiting
+from prove2me.site.pages import diagram
+from prove2me.site.pages.views import Page, Pager
+from theorems import environments, jobs, ratings, search, tags
+from theorems.access import access_submission, access_theorem, visible_submissions, visible_theorems
+from theorems.api.search import TheoremsQuery
+from theorems.graphs.frontier import open_leaves
+from theorems.models import Environment, Module, Submission, Theorem
+
+LEAVES_SHOWN = 10
+REASONS_SHOWN = 10
+RESULTS_SHOWN = 25
+TAGS_SHOWN = 20
+
+
+def light_module() -> Prefetch:  # type: ignore[type-arg]
+    return Prefetch("module", Module.objects.only("checked_statement", "has_metaprograms"))
+
+
+class TheoremPage(Page):
+    template = "theorem"
+
+    def get(self, request: HttpRequest, theorem_id: UUID) -> HttpResponse:
+        theorem = access_theorem(self.reader, theorem_id)
+        prefetch_related_objects([theorem], light_module(), "audits__reviewer")
+        submissions = visible_submissions(self.reader).filter(theorem=theorem).select_related("author")
+        leaves = [leaf for leaf in open_leaves(self.reader, theorem) if leaf.id != theorem.pk]
+        reasons = theorem.ratings.exclude(reasoning="").select_related("rater").order_by("-rated_at")
+        return self.show(
+            theorem=theorem,
+            solution=submissions.filter(settled=theorem).defer("source").first(),
+            diagram=diagram.of(self.reader, theorem),
+            leaves=Pager(leaves[:LEAVES_SHOWN], len(leaves), 1, LEAVES_SHOWN),
+            submissions=self.paged(submissions.defer("source", "explanation").order_by("-created_at")),
+            rating=ratings.summary(theorem),
+            reasons=reasons[:REASONS_SHOWN],
+        )
+
+
+@dataclass(frozen=True)
+class Line:
+    html: str
+    diagnostics: Sequence[dict[str, Any]]
+
+
+def annotated(source: str, diagnostics: Sequence[dict[str, Any]]) -> list[Line]:
+    """Each line with the messages about it. One about a line that does not exist goes to the nearest."""
+    lines = highlighting.lines(source)
+    by_line = defaultdict(list)
+    for diagnostic in diagnostics:
+        by_line[min(max(diagnostic["line"], 1), len(lines))].append(diagnostic)
+    return [Line(html, by_line[number]) for number, html in enumerate(lines, 1)]
+
+
+class SubmissionPage(Page):
+    template = "submission"
+    # Numbering each line of a file that is all line breaks would make a page a thousand times its size.
+    max_numbered_lines = 5000
+
+    def get(self, request: HttpRequest, submission_id: UUID) -> HttpResponse:
+        submission = access_submission(self.reader, submission_id)
+        is_pending = submission.status == Submission.Status.PENDING
+        verdict = None if is_pending else submission.verdict
+        is_numbered = submission.source.count("\n") < self.max_numbered_lines
+        response = self.show(
+            submission=submission,
+            theorem=access_theorem(self.reader, submission.theorem_id),
+            verdict=verdict,
+            lines=is_numbered and annotated(submission.source, verdict.diagnostics if verdict else []),
+            premises=visible_theorems(self.reader).filter(uses__submission=submission).order_by("name"),
+            position=jobs.positions([submission.job_id])[submission.job_id] if is_pending else None,
+            unfinished=is_pending,
+        )
+        return waiting.hold(response, submission.pk) if is_pending else response
+
+
+class SearchPage(Page):
+    template = "search"
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        query, number = self.query(TheoremsQuery), self.page_number()
+        everywhere = list(Environment.objects.defer("roots"))
+        scope = search.Scope(
+            self.reader,
+            everywhere if query.get("env", "all") == "all" else [environments.find(query["env"])],
+            statuses=[query["status"]] if "status" in query else Theorem.Status.values,
+            tags=query["tags"],
+        )
+        offset = (number - 1) * RESULTS_SHOWN
+        found = search.search(scope, query.get("q", "").strip(), sort=query["sort"], limit=RESULTS_SHOWN, offset=offset)
+        rows = visible_theorems(self.reader).select_related("creator").in_bulk(found.ids)
+        return self.show(
+            query=query,
+            results=Pager([rows[pk] for pk in found.ids if pk in rows], found.total, number, RESULTS_SHOWN),
+            tags=tags.most_used(self.reader, "", TAGS_SHOWN),
+            environments=everywhere,
+            statuses=Theorem.Status.values,
+        )

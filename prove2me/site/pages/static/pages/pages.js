@@ -1,0 +1,60 @@
+// Conveniences only: every page works without them.
+
+const RETRY_MILLISECONDS = 3000;
+
+// The server holds a request with `wait` until the verdict is in, or the time is up.
+async function followUnfinished() {
+  const address = new URL(location);
+  address.searchParams.set("wait", "10");
+  while (document.querySelector("main[data-unfinished]")) {
+    try {
+      const reply = await fetch(address);
+      if (reply.status >= 500) throw new Error(reply.statusText);
+      show(new DOMParser().parseFromString(await reply.text(), "text/html").querySelector("main"));
+    } catch {
+      await new Promise((resume) => setTimeout(resume, RETRY_MILLISECONDS));
+    }
+  }
+}
+
+function show(fresh) {
+  const current = document.querySelector("main");
+  const news = (main) => main.querySelector("[data-news]")?.parentElement;
+  if (fresh.hasAttribute("data-unfinished")) {
+    // Only the news, so that the reader keeps their selection and focus.
+    news(current).replaceWith(news(fresh));
+  } else {
+    current.replaceWith(fresh);
+    document.getElementById("announcer").textContent = news(fresh)?.textContent ?? "";
+  }
+}
+
+function offerCopying() {
+  for (const button of document.querySelectorAll("[data-copy]")) {
+    button.hidden = !navigator.clipboard;
+    button.addEventListener("click", async () => {
+      await navigator.clipboard.writeText(document.getElementById(button.dataset.copy).textContent);
+      button.textContent = "Copied";
+    });
+  }
+}
+
+function closeMenuOnLeaving() {
+  const menu = document.querySelector(".menu");
+  if (!menu) return;
+  addEventListener("click", (event) => menu.contains(event.target) || menu.removeAttribute("open"));
+  addEventListener("keydown", (event) => event.key === "Escape" && menu.removeAttribute("open"));
+}
+
+function scrollToRoots() {
+  for (const root of document.querySelectorAll(".diagram .root")) {
+    const frame = root.closest(".scroll");
+    const [inner, outer] = [root.getBoundingClientRect(), frame.getBoundingClientRect()];
+    frame.scrollBy(inner.x - outer.x - (outer.width - inner.width) / 2, inner.y - outer.y - outer.height / 2);
+  }
+}
+
+offerCopying();
+closeMenuOnLeaving();
+scrollToRoots();
+followUnfinished();

@@ -1,0 +1,157 @@
+"""The base classes of all pages."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from django import forms
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
+from django.utils.cache import patch_cache_control
+from django.views import View
+
+from prove2me.accounts.models import User
+from prove2me.api.paging import Row, window
+from prove2me.api.parsers import refuse_unstorable
+from prove2me.api.validation import Schema, validate
+from prove2me.errors import ApiError, NotFound
+from prove2me.site.pages import failures
+
+MAX_PAGE = 10**6
+
+
+@dataclass(frozen=True)
+class Pager:
+    """One page of a list."""
+
+    rows: list[Any]
+    total: int
+    number: int
+    size: int
+
+    @property
+    def pages(self) -> int:
+        return -(-self.total // self.size)
+
+    @property
+    def previous(self) -> int:
+        """0 for none, as with `next`."""
+        return min(self.number - 1, self.pages)
+
+    @property
+    def next(self) -> int:
+        return self.number + 1 if self.number < self.pages else 0
+
+
+class Page(View):
+    """Shows public work to anyone, if the operator allows it, and private work to its owner."""
+
+    template: ClassVar[str]
+
+    @property
+    def reader(self) -> User | None:
+        return self.request.user if isinstance(self.request.user, User) else None
+
+    @property
+    def user(self) -> User:
+        assert self.reader
+        return self.reader
+
+    def needs_login(self) -> bool:
+        return not settings.PUBLIC_READING
+
+    def after_login(self) -> str:
+        return self.request.get_full_path()
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if self.needs_login() and not self.reader:
+            return redirect_to_login(self.after_login())
+        try:
+            refuse_unstorable([kwargs, *request.GET.lists(), *request.POST.lists()], "The request")
+            response = super().dispatch(request, *args, **kwargs)
+        except ApiError as error:
+            response = failures.refusal(request, error)
+        if self.reader:
+            # Or the Back button would show private work after logging out.
+            patch_cache_control(response, no_store=True)
+        return response
+
+    def show(self, *, status: int = 200, **context: Any) -> HttpResponse:
+        return render(self.request, f"pages/{self.template}.html", context, status=status)
+
+    def query(self, schema: type[Schema]) -> dict[str, Any]:
+        return validate(schema, {name: value for name, value in self.request.GET.items() if value})
+
+    def page_number(self) -> int:
+        try:
+            return min(max(int(self.request.GET.get("page", "1")), 1), MAX_PAGE)
+        except ValueError:
+            return 1
+
+    def paged(self, rows: QuerySet[Row], size: int = 20) -> Pager:
+        number = self.page_number()
+        return Pager(list(window(rows, size, (number - 1) * size)), rows.count(), number, size)
+
+
+class PersonalPage(Page):
+    def needs_login(self) -> bool:
+        return True
+
+
+class Action(PersonalPage):
+    """A button. It leads back to the page that it stands on, which tells what came of it."""
+
+    def act(self, *args: Any, **kwargs: Any) -> str:
+        """Returns the news."""
+        raise NotImplementedError
+
+    def origin(self) -> str:
+        raise NotImplementedError
+
+    def after_login(self) -> str:
+        return self.origin()
+
+    def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        try:
+            messages.success(request, self.act(**kwargs))
+        except NotFound:
+            raise
+        except ApiError as error:
+            messages.error(request, failures.wording(error))
+            return redirect(self.origin())
+        return redirect(self.destination())
+
+    def destination(self) -> str:
+        return self.origin()
+
+
+class FormPage(Page):
+    """The form says how it looks, and the API's schema what is valid. A refusal keeps what was typed."""
+
+    form: ClassVar[type[forms.Form]]
+    schema: ClassVar[type[Schema]]
+
+    def submit(self, **values: Any) -> HttpResponse:
+        raise NotImplementedError
+
+    def show_form(self, form: forms.Form, status: int = 200) -> HttpResponse:
+        return self.show(form=form, status=status)
+
+    def get(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        return self.show_form(self.form(initial={"email": request.GET.get("email")}))
+
+    def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
+        form = self.form(request.POST)
+        if not form.is_valid():
+            return self.show_form(form, 400)
+        try:
+            return self.submit(**validate(self.schema, {key: text for key, text in form.cleaned_data.items() if text}))
+        except NotFound:
+            raise
+        except ApiError as error:
+            form.add_error(None, error.extra.get("fields") or failures.wording(error))
+            # 401 would promise a way of authenticating that a form does not have.
+            return self.show_form(form, 400 if error.status == 401 else error.status)
