@@ -8,6 +8,8 @@ run: .venv/installed
 	@exec $(BIN)/prove2me up --port $(PORT)
 
 test: lint
+	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null || \
+		echo "There is no Chromium on PATH, so the browser tests will fail: run 'sudo apt install chromium'." >&2
 	$(BIN)/pytest
 
 # All of them, or some as in `make bench ARGS="latency peers"`.

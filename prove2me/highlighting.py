@@ -4,10 +4,12 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
-from pygments.lexers.lean import Lean4Lexer
+from pygments.lexers import get_lexer_by_name
 
 # Longer source is shown without colours.
 MAX_LENGTH = 100_000
+
+_lexer = get_lexer_by_name("lean4", stripnl=False)
 
 
 def lines(source: str) -> list[SafeString]:
@@ -17,7 +19,7 @@ def lines(source: str) -> list[SafeString]:
     if len(source) > MAX_LENGTH:
         html = str(escape(source))
     else:
-        html = highlight(source, Lean4Lexer(stripnl=False), HtmlFormatter(nowrap=True, classprefix="t-"))
+        html = highlight(source, _lexer, HtmlFormatter(nowrap=True, classprefix="t-"))
     return [mark_safe(line) for line in html.split("\n")[:-1]]  # noqa: S308
 
 

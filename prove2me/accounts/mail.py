@@ -1,4 +1,4 @@
-"""The letters of registration and recovery. Each request sends exactly one, so its duration says nothing about the address."""
+"""Letters about accounts. Each request sends exactly one, so its duration says nothing about the address."""
 
 import logging
 

@@ -1,5 +1,6 @@
 """Registering, confirming, logging in and out, and resetting a password."""
 
+from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlencode
 
@@ -43,14 +44,6 @@ class ConfirmForm(EmailForm):
     code = forms.CharField(widget=forms.TextInput({"autocomplete": "one-time-code", "inputmode": "numeric"}))
     password = _password("new-password", required=False, help_text=NEW_PASSWORD_HELP)
 
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
-        # Only a contested registration needs it, which a first try finds out.
-        if not self.is_bound:
-            del self.fields["password"]
-        else:
-            self.fields["password"].label = "Password (only if asked for above)"
-
 
 class LoginForm(EmailForm):
     password = _password("current-password")
@@ -92,6 +85,12 @@ class RegisterPage(EntrancePage):
 
 class ConfirmPage(EntrancePage):
     template, form, schema = "entrance/confirm", ConfirmForm, schemas.ConfirmBody
+
+    def show_form(self, form: forms.Form, status: int = 200) -> HttpResponse:
+        # Only a contested registration needs it, which a first try finds out.
+        if status != HTTPStatus.CONFLICT and "password" not in form.data:
+            del form.fields["password"]
+        return super().show_form(form, status)
 
     def submit(self, **values: Any) -> HttpResponse:
         self.start_session(registration.confirm(**values, client=client_of(self.request)))

@@ -29,7 +29,8 @@ class Layout:
 @lru_cache(maxsize=256)
 def arrange(boxes: tuple[Size, ...], lines: tuple[tuple[int, int], ...]) -> Layout:
     """Each line leads from a box to one that belongs below it."""
-    upright = _arrange(boxes, lines, "TB")
+    # For Graphviz y grows upwards and for SVG downwards, which turns bottom-to-top over.
+    upright = _arrange(boxes, lines, "BT")
     if upright.width <= COMFORTABLE_WIDTH:
         return upright
     return min(upright, _arrange(boxes, lines, "LR"), key=lambda layout: layout.width)
@@ -43,7 +44,7 @@ def _arrange(boxes: tuple[Size, ...], lines: tuple[tuple[int, int], ...], direct
             inches = {"width": width / POINTS_PER_INCH, "height": height / POINTS_PER_INCH}
             graph.add_node(number, label="", shape="circle" if width == height else "box", fixedsize=True, **inches)
         graph.add_edges_from(lines, dir="none")
-        graph.layout("dot", "-y")
+        graph.layout("dot")
         left, top, right, bottom = map(float, graph.graph_attr["bb"].split(","))
         centres = [graph.get_node(number).attr["pos"].split(",") for number in range(len(boxes))]
         curves = [graph.get_edge(*line).attr["pos"].split(maxsplit=1) for line in lines]
