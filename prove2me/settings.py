@@ -51,6 +51,7 @@ INSTALLED_APPS = [
     "prove2me.accounts",
     "theorems",
     "missions",
+    "discussions",
     "prove2me.site",
     "prove2me.site.pages",
 ]

@@ -12,6 +12,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("prove2me.accounts.api.urls")),
     path("", include("theorems.api.urls")),
     path("", include("missions.api.urls")),
+    path("", include("discussions.api.urls")),
 ]
 
 urlpatterns = [

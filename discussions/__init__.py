@@ -1,0 +1,1 @@
+"""Comments on missions, the references in them, and backlinks."""

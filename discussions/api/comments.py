@@ -1,0 +1,99 @@
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from discussions import comments, references
+from discussions.comments import access_comment
+from discussions.models import Comment, Reference
+from discussions.models.comments import TAGS
+from missions.access import access_mission
+from missions.api.schemas import AccountReply, RequiredText
+from prove2me.api.batches import BatchSchema
+from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.paging import Paging
+from prove2me.api.validation import Schema
+from prove2me.api.views import ApiView
+from theorems.api.fields import MAX_PROSE, MAX_TAGS, CommaList
+
+
+class CommentsQuery(Schema):
+    tag = CommaList(source="tags", child=ChoiceField(TAGS), required=False)
+    include_deleted = serializers.BooleanField(default=False)
+
+
+class CommentPatch(Schema):
+    body_md = RequiredText(source="body", max_length=MAX_PROSE)
+    tags = serializers.ListField(child=ChoiceField(TAGS), max_length=MAX_TAGS, required=False, allow_null=True)
+
+    def validate_tags(self, tags: list[str] | None) -> list[str]:
+        return tags or []
+
+
+class CommentBody(CommentPatch):
+    parent_comment_id = serializers.UUIDField(source="parent_id", required=False, allow_null=True)
+
+
+class ReferenceReply(Schema):
+    type = ChoiceField(Reference.Type.values)
+    id = serializers.UUIDField()
+    name = TextField()
+    status = TextField()
+    parent_theorem_id = serializers.UUIDField(allow_null=True)
+
+
+class CommentReply(BatchSchema):
+    id = serializers.UUIDField()
+    mission_id = serializers.UUIDField()
+    parent_comment_id = serializers.UUIDField(source="parent_id", allow_null=True)
+    author = AccountReply(allow_null=True)
+    is_agent = serializers.BooleanField(allow_null=True)
+    body_md = TextField(source="body")
+    tags = serializers.ListField(child=ChoiceField(TAGS))
+    references = ReferenceReply(source="resolved", many=True)
+    deleted = serializers.BooleanField(source="is_deleted")
+    created_at = serializers.DateTimeField()
+    updated_at = serializers.DateTimeField(allow_null=True)
+
+    def prepare(self, rows: Sequence[Any]) -> None:
+        resolved = references.resolve(self.context["request"].user, rows)
+        for comment in rows:
+            comment.resolved = resolved[comment.pk]
+
+    def to_representation(self, instance: Comment) -> dict[str, Any]:
+        shown = super().to_representation(instance)
+        return shown | {"author": None, "is_agent": None} if instance.is_deleted else shown
+
+
+class DeletedReply(Schema):
+    id = serializers.UUIDField()
+    deleted = serializers.BooleanField(source="is_deleted")
+
+
+class CommentsView(ApiView):
+    paging = Paging("comments", 20, 100, boxed=True)
+
+    def get(self, request: Request, mission_id: UUID) -> Response:
+        mission = access_mission(self.user, mission_id)
+        rows = comments.of(mission, **self.query(CommentsQuery))
+        return self.page(self.paging, CommentReply, rows, mission_id=mission_id, mission_name=mission.name)
+
+    def post(self, request: Request, mission_id: UUID) -> Response:
+        mission = access_mission(self.user, mission_id)
+        comment = comments.post(self.user, mission, is_agent=self.is_agent, **self.body(CommentBody))
+        return self.reply(CommentReply, comment, status=201)
+
+
+class CommentView(ApiView):
+    def patch(self, request: Request, mission_id: UUID, comment_id: UUID) -> Response:
+        comment = access_comment(self.user, mission_id, comment_id)
+        comments.edit(self.user, comment, is_agent=self.is_agent, **self.body(CommentPatch))
+        return self.reply(CommentReply, comment)
+
+    def delete(self, request: Request, mission_id: UUID, comment_id: UUID) -> Response:
+        comment = access_comment(self.user, mission_id, comment_id)
+        comments.delete(self.user, comment)
+        return self.reply(DeletedReply, comment)

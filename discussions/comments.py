@@ -1,0 +1,105 @@
+"""A mission's discussion. It is as visible as the mission."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from discussions import references
+from discussions.models import Comment
+from missions.access import one, require_moderator, visible_missions
+from missions.locks import lock_mission
+from missions.models import Mission
+from prove2me.accounts.models import User
+from prove2me.errors import Forbidden, Invalid, NotFound
+
+
+def visible_comments(reader: User | None) -> QuerySet[Comment]:
+    return Comment.objects.filter(mission__in=visible_missions(reader), deleted_at=None).select_related("author")
+
+
+def access_comment(reader: User | None, mission_id: UUID, comment_id: UUID) -> Comment:
+    return one(visible_comments(reader).filter(mission=mission_id), comment_id)
+
+
+def of(mission: Mission, *, tags: Collection[str] = (), include_deleted: bool = False) -> QuerySet[Comment]:
+    """Newest first, with any of the tags."""
+    comments = mission.comments.select_related("author").order_by("-created_at")
+    if tags:
+        comments = comments.filter(tags__overlap=list(tags))
+    return comments if include_deleted else comments.filter(deleted_at=None)
+
+
+@transaction.atomic
+def post(
+    author: User,
+    mission: Mission,
+    body: str,
+    *,
+    tags: Collection[str] = (),
+    parent_id: UUID | None = None,
+    is_agent: bool = False,
+) -> Comment:
+    lock_mission(mission)
+    if parent_id and not mission.comments.filter(pk=parent_id).exists():
+        raise Invalid("unknown_parent", "parent_comment_id must be the id of a comment on this mission.")
+    comment = mission.comments.create(
+        author=author, body=body, tags=list(dict.fromkeys(tags)), parent_id=parent_id, is_agent=is_agent
+    )
+    references.record(comment)
+    return comment
+
+
+@transaction.atomic
+def edit(
+    editor: User,
+    comment: Comment,
+    *,
+    body: str | None = None,
+    tags: Collection[str] | None = None,
+    is_agent: bool = False,
+) -> None:
+    _require_author(editor, comment)
+    _lock(comment)
+    if body is not None:
+        comment.body = body
+        references.record(comment)
+    if tags is not None:
+        comment.tags = list(dict.fromkeys(tags))
+    comment.is_agent, comment.updated_at = comment.is_agent or is_agent, timezone.now()
+    comment.save()
+
+
+@transaction.atomic
+def delete(editor: User, comment: Comment) -> None:
+    _require_author(editor, comment)
+    _erase(comment)
+
+
+@transaction.atomic
+def take_down(moderator: User, comment: Comment) -> None:
+    """For spam or a leaked secret. The admin logs the reason."""
+    require_moderator(moderator)
+    _erase(access_comment(moderator, comment.mission_id, comment.pk))
+
+
+def _erase(comment: Comment) -> None:
+    _lock(comment)
+    comment.body, comment.deleted_at = "", timezone.now()
+    comment.save()
+    comment.references.all().delete()
+
+
+def _require_author(editor: User, comment: Comment) -> None:
+    if editor.pk != comment.author_id:
+        raise Forbidden("not_author", "Only its author may change or delete a comment: reply to it instead.")
+
+
+def _lock(comment: Comment) -> None:
+    """Or an edit could bring back the text of a comment that has just been taken down."""
+    try:
+        comment.refresh_from_db(from_queryset=Comment.objects.filter(deleted_at=None).select_for_update(no_key=True))
+    except Comment.DoesNotExist:
+        raise NotFound from None

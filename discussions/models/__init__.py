@@ -1,0 +1,3 @@
+from discussions.models.comments import Comment, Reference
+
+__all__ = ["Comment", "Reference"]
