@@ -90,6 +90,11 @@ ROWS = [
     Row("GET /saved", LOGGED_IN, reveals=True),
     Row("POST /saved", private(201), lambda world: {"theorem_id": world.leaf.pk}, reveals=True),
     Row("DELETE /saved", PRIVATE, lambda world: {"theorem_id": world.theorem.pk}, reveals=True),
+    Row("GET /theorems/{theorem.pk}/workspace", PRIVATE, reveals=True),
+    Row("GET /theorems/{public_theorem.pk}/workspace", LOGGED_IN),
+    Row("GET /theorems/{lemma.pk}/certificate", PRIVATE, reveals=True),
+    Row("GET /theorems/{theorem.pk}/certificate", private(409), reveals=True),
+    Row("GET /theorems/{public_theorem.pk}/certificate", logged_in(409)),
     Row("POST /theorems/{theorem.pk}/make-public", PRIVATE, reveals=True),
     Row("POST /theorems/{public_theorem.pk}/make-public", OWNER_ONLY),
 ]

@@ -2,6 +2,7 @@ from django.urls import path
 
 from theorems.api import (
     curation,
+    downloads,
     environments,
     graphs,
     history,
@@ -37,5 +38,7 @@ urlpatterns = [
     path("theorems/<uuid:theorem_id>/graph", graphs.GraphView.as_view()),
     path("theorems/<uuid:theorem_id>/open-leaves", graphs.OpenLeavesView.as_view()),
     path("theorems/<uuid:theorem_id>/submissions", submissions.TheoremSubmissionsView.as_view()),
+    path("theorems/<uuid:theorem_id>/workspace", downloads.WorkspaceView.as_view()),
+    path("theorems/<uuid:theorem_id>/certificate", downloads.CertificateView.as_view()),
     path("theorems/<uuid:theorem_id>/make-public", visibility.MakePublicView.as_view()),
 ]

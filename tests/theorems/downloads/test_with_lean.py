@@ -1,0 +1,132 @@
+"""Work that the real judge accepted, downloaded and built with real Lake."""
+
+import pytest
+from django.db import transaction
+from django.test import override_settings
+
+from tests.client import ApiClient
+from tests.factories import UserFactory
+from tests.lean import Solver
+from tests.theorems.downloads.projects import STANDARD_AXIOMS, Project, certified, download
+from theorems import environments, worker
+
+POINT = "structure Pt where\n  x : Fin 5\n  h : x = ⟨2, by {}⟩\n"
+ROOT = "(p : Pt) : p.x.val < 3 ∧ p.x.val ≠ two.val + 1"
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory, installation):
+    return Project(tmp_path_factory.mktemp("certificate"), installation.toolchain)
+
+
+def accepted(solver, theorem, code, **fields):
+    submission = solver.prove(theorem, code, **fields)
+    assert submission["status"] in ("ACCEPTED", "SKETCH_ACCEPTED"), submission
+
+
+@pytest.fixture(scope="module")
+def diamond(django_db_setup, django_db_blocker, judge):
+    """A certificate. Every solution has a `helper` of its own, and each meets the judge's rules in another way."""
+    with django_db_blocker.unblock(), transaction.atomic(), override_settings(ALLOWED_HOSTS=["localhost"]):
+        environment = environments.starter()
+        environment.save()
+        environments.make_default(environment)
+        solver = Solver(ApiClient(UserFactory()), lambda: worker.drain(environment.pk, judge))
+        solver.client.django.defaults["SERVER_NAME"] = "localhost"
+        solver.pose("idle", ": 1 = 2")
+        leaf = solver.pose("leaf", "{α : Type _} (_ : α) (n : Nat) : n < n + 1")
+        accepted(
+            solver,
+            leaf,
+            "\ufeffmodule\r\ndef Lean.Expr := 1\r\n"
+            "theorem helper (n : Nat) : n < n + Lean.Expr := Nat.lt_succ_self n\r\n"
+            "theorem solution {α : Sort _} (_ : α) (n : Nat) : n < n + 1 := helper n",
+        )
+        solver.define("two", "import Theorems.Thm_leaf\ndef two : Fin 3 := ⟨2, leaf () 2⟩")
+        left = solver.pose("Γ.left'", "(p : Pt) : p.x.val < 3", preamble=POINT.format("decide"))
+        right = solver.pose("right", "(n : Nat) (h : n < 3) : n ≠ 3")
+        root = solver.pose("root", ROOT, preamble="import Definitions.Def_two\n" + POINT.format("omega"))
+        accepted(
+            solver,
+            root,
+            "import Theorems.Thm_Γ_left'\nimport Theorems.Thm_right\nimport Definitions.Def_two\n"
+            f"def helper := @Γ.left'\ndef solution {ROOT} := ⟨helper p, right _ (helper p)⟩",
+        )
+        accepted(
+            solver,
+            left,
+            f"import Theorems.Thm_leaf\nimport Theorems.Thm_idle\n{POINT.format('simp')}"
+            "inductive helper | node (children : List helper)\n"
+            "theorem Work.solution (p : Pt) : p.x.val < 3 := by rw [p.h]; exact leaf (helper.node []) 2\n"
+            "export Work (solution)",
+        )
+        accepted(
+            solver,
+            right,
+            "import Theorems.Thm_leaf\ntheorem helper : 3 < 4 := leaf 0 3\n"
+            "theorem solution (n : Nat) (h : n < 3) : n ≠ 3 := Classical.byContradiction fun _ => by\n"
+            "  have := helper\n  omega",
+        )
+        files = download(solver.client, root["theorem_id"], "certificate")
+        transaction.set_rollback(True)
+    return files
+
+
+def test_a_diamond_with_colliding_helpers_rests_on_the_standard_axioms_alone(diamond, project):
+    built = project.build(diamond)
+    statement, axioms = certified(built)
+    assert axioms == STANDARD_AXIOMS
+    assert statement == "certified (p : Pt) : ↑p.x < 3 ∧ ↑p.x ≠ ↑two + 1"
+    assert "sorry" not in built.stdout
+    assert f"theorem root {ROOT}" in diamond["Theorems/Thm_root.lean"]
+    assert f"theorem root {ROOT}" in diamond["Certificate.lean"]
+
+
+TAMPERINGS = {
+    "statement": ("Theorems/Thm_root.lean", "two.val + 1", "two.val", "does not settle root"),
+    "structure": ("Theorems/Thm_root.lean", "⟨2,", "⟨4,", "does not settle root"),
+    "sorry": ("Solution/Sol_right.lean", "  omega", "  sorry", "has a `sorry`"),
+    "axiom": ("Solution/Sol_right.lean", "theorem helper : 3 < 4 := leaf 0 3", "axiom helper : 3 < 4", "is an axiom"),
+    "open lemma": ("Solution/Sol_Γ_left'.lean", "leaf (helper.node []) 2", "absurd idle (by decide)", "has a `sorry`"),
+    "missing step": ("Certificate.lean", '"Solution.Sol_right" proves', "--", "Thm_right has a `sorry`"),
+}
+
+
+@pytest.mark.parametrize("tampering", TAMPERINGS)
+def test_a_tampered_certificate_fails(diamond, project, tampering):
+    path, honest, forged, complaint = TAMPERINGS[tampering]
+    assert honest in diamond[path]
+    built = project.build(diamond | {path: diamond[path].replace(honest, forged)})
+    assert built.returncode
+    assert complaint in built.stdout
+
+
+def test_a_disproof_certifies_the_negation(solver, project):
+    claim = solver.pose("allInhabited", "(α : Type _) : Nonempty α")
+    code = "theorem solution : ¬ ∀ α : Type, Nonempty α := fun h => (h Empty).elim nofun"
+    accepted(solver, claim, code, proof_type="disprove")
+    files = download(solver.client, claim["theorem_id"], "certificate")
+    assert certified(project.build(files)) == ("certified : ¬∀ (α : Type), Nonempty α", set())
+    assert "is false" in files["README.md"]
+
+
+def test_a_workspace_builds_and_its_filled_in_solution_is_accepted(solver, installation, tmp_path):
+    solver.define("size", "def size {α : Type _} (xs : List α) := xs.length")
+    preamble = (
+        "import Definitions.Def_size\nnamespace Open\nvariable {α : Type _} (xs : List α) (h : xs ≠ [])\ninclude h"
+    )
+    statement = "/-- Not `theorem at`. -/\ntheorem «at» : 0 < size xs := by sorry -- open"
+    theorem = solver.pose("Open.at", "", preamble=preamble, formal_statement=statement)
+    files = download(solver.client, theorem["theorem_id"], "workspace")
+    project, path = Project(tmp_path, installation.toolchain), "Solutions/Sol_Open_at.lean"
+
+    blank = project.build(files)
+    assert blank.returncode == 0, blank.stdout
+    assert blank.stdout.count("warning") == 1
+    assert path in blank.stdout
+
+    files[path] = files[path].replace("by sorry", "List.length_pos_iff.mpr h")
+    filled = project.build(files)
+    assert filled.returncode == 0, filled.stdout
+    assert "warning" not in filled.stdout
+    assert solver.prove(theorem, files[path])["status"] == "ACCEPTED"

@@ -1,0 +1,63 @@
+"""A Lake project that proves one theorem from the three standard axioms, with no word from this server.
+
+Every statement and solution goes in unchanged and is compiled on its own. The linker in `lean/` joins them.
+"""
+
+from pathlib import Path
+
+from lean_worker import names, toolchain
+from lean_worker.sources import without_bom
+from prove2me.accounts.models import User
+from theorems.downloads import contents, project
+from theorems.downloads.contents import Proof
+from theorems.downloads.project import quoted
+from theorems.models import Submission, Theorem
+
+LINKER = Path(__file__).with_name("lean")
+
+# The judge compiles a solution as the module `Solution`, and Lean puts a module's root into some instances' names.
+SOLUTIONS = "Solution"
+
+
+def build(reader: User | None, theorem: Theorem) -> project.Download:
+    project.require_theorem(theorem)
+    whole = contents.whole_proof(reader, theorem)
+    is_disproof = whole.proofs[-1].proof_type == Submission.ProofType.DISPROVE
+    verdict = "false" if is_disproof else "true"
+    files = project.files("certificate", theorem, whole, verdict=verdict)
+    statement_path = project.path_of(theorem.module_name)
+    files["Certificate.lean"] = project.render(
+        "Certificate.lean",
+        imports="\n".join(f"import {_escaped(root)}" for root in theorem.environment.roots),
+        name=theorem.name,
+        verdict=verdict,
+        statement_path=statement_path,
+        statement=project.prefixed("--   ", files[statement_path]),
+        steps="\n".join(map(_step, whole.proofs)),
+    )
+    files |= {_path(proof): without_bom(proof.source) for proof in whole.proofs}
+    files["solutions.json"] = project.as_json(
+        [{"file": _path(proof), "id": str(proof.id), "author": proof.author} for proof in whole.proofs]
+    )
+    return project.pack("certificate", theorem, files | _linker())
+
+
+def _path(proof: Proof) -> str:
+    return project.path_of(project.solution_module(SOLUTIONS, proof.module_name))
+
+
+def _step(proof: Proof) -> str:
+    solution = project.solution_module(SOLUTIONS, proof.module_name)
+    verb = "disproves" if proof.proof_type == Submission.ProofType.DISPROVE else "proves"
+    return f"  {quoted(solution)} {verb} {quoted(proof.theorem_name)} in {quoted(proof.module_name)}"
+
+
+def _escaped(module: str) -> str:
+    return ".".join(part if names.is_theorem_name(part) else f"«{part}»" for part in module.split("."))
+
+
+def _linker() -> project.Files:
+    """It guesses universe levels with the judge's own code, so that it finds whatever the judge found."""
+    sources = {source.relative_to(LINKER).as_posix(): source for source in sorted(LINKER.rglob("*.lean"))}
+    sources["Linker/Universes.lean"] = toolchain.SOURCES / "Check/Universes.lean"
+    return {path: source.read_text("utf-8") for path, source in sources.items()}
