@@ -8,7 +8,7 @@ PROBLEM = Draft.problem("Theorems.Thm_selfTest", "selfTest", "", "theorem selfTe
 
 PROOF = """
 #eval show IO Unit from do
-  if ← System.FilePath.pathExists "/etc" then throw (.userError "the host's files are visible")
+  if ← System.FilePath.pathExists "/bin" then throw (.userError "the host's files are visible")
   if (← (IO.FS.writeFile "/job/probe" "").toBaseIO).isOk then throw (.userError "the job's folder is writable")
   if (← IO.FS.lines "/proc/net/dev").size != 3 then throw (.userError "there is a network")
 theorem solution (n : Nat) : n ≤ n + 1 := Nat.le_succ n

@@ -17,7 +17,7 @@ from lean_worker.errors import SetupError
 logger = logging.getLogger(__name__)
 
 SOURCES = Path(__file__).with_name("lean")
-PROGRAMS = ("judge", "relay")
+PROGRAMS = ("judge", "relay", "warden")
 OLDEST_SUPPORTED = (4, 33)
 
 # Each row: the first release whose kernel is free of a way to prove False, and where that is reported.

@@ -158,6 +158,8 @@ RATE_LIMITS: dict[str, str] = {
 
 # The judge
 
+# "bubblewrap", or the command of a container engine.
+SANDBOX: str = env.str("PROVE2ME_SANDBOX", "bubblewrap")
 # Each replaces the default of that name in `lean_worker.limits`.
 JUDGE_LIMITS: dict[str, int] = {
     name.removeprefix("PROVE2ME_JUDGE_").lower(): env.int(name)

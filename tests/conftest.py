@@ -5,7 +5,7 @@ from prove2me.services.lease import embedded_services
 from tests.client import ApiClient
 from tests.factories import UserFactory
 
-pytest_plugins = ["tests.live", "tests.lean", "tests.browser"]
+pytest_plugins = ["tests.live", "tests.lean", "tests.browser", "tests.containers"]
 pytest.register_assert_rewrite("tests.verdict_steps")
 
 

@@ -99,9 +99,9 @@ def running(*arguments, env=None):
 
 
 @pytest.fixture(scope="session")
-def live_env():
+def live_env(pytestconfig):
     """Extra environment variables of the `live` server."""
-    return {}
+    return {"PROVE2ME_SANDBOX": pytestconfig.getoption("sandbox") or "bubblewrap"}
 
 
 @pytest.fixture(scope="session")

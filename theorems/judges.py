@@ -12,7 +12,10 @@ from lean_worker.errors import SetupError
 from lean_worker.installation import Installation
 from lean_worker.judge import Judge
 from lean_worker.limits import Limits
+from lean_worker.sandbox.base import Runner
 from lean_worker.sandbox.bubblewrap import Bubblewrap
+from lean_worker.sandbox.engine import ENGINES, Engine
+from lean_worker.sandbox.oci import Oci
 from lean_worker.toolchain import Toolchain, kernel_flaw
 from prove2me import programs
 from theorems.models import Environment
@@ -41,7 +44,15 @@ def installation(environment: Environment) -> Installation:
     if library and not library.is_dir():
         raise SetupError(f"The library of {environment} is gone from {library}: run `env add` on its project again.")
     built = toolchain.build_programs(platformdirs.user_cache_path("prove2me") / "judges")
-    return Installation(Bubblewrap(programs.bubblewrap()), toolchain, built, library, environment.roots)
+    return Installation(runner(settings.SANDBOX, built), toolchain, built, library, environment.roots)
+
+
+def runner(sandbox: str, built: Path) -> Runner:
+    if sandbox == "bubblewrap":
+        return Bubblewrap(programs.bubblewrap())
+    if Path(sandbox.partition(" ")[0]).name not in ENGINES:
+        raise SetupError(f"PROVE2ME_SANDBOX cannot be {sandbox!r}: use bubblewrap, docker or podman.")
+    return Oci(Engine(sandbox, settings.DATA_DIR / "cache"), built / "warden")
 
 
 def judge_for(environment: Environment) -> Judge:

@@ -1,1 +1,1 @@
-"""Runs untrusted programs. `base` is the interface and `bubblewrap` its runner; there is no unsandboxed one."""
+"""Runs untrusted programs. `base` is the interface of `bubblewrap` and `oci`; there is no unsandboxed runner."""

@@ -115,4 +115,4 @@ class Sandbox(ABC):
 
 class Runner(Protocol):
     def start(self, command: Command) -> Sandbox:
-        """The sandbox dies with the thread that starts it."""
+        """The sandbox dies with this process, and under bubblewrap already with the thread that starts it."""

@@ -34,7 +34,8 @@ def run(host: str, port: int, workers: int, on_ready: Callable[[str], None]) -> 
             signal.signal(number, _interrupt)
     # Whatever can be refused is refused before the long download.
     with running.claim(), listening.listen(host, port) as listener:
-        require_user_namespaces()
+        if settings.SANDBOX == "bubblewrap":
+            require_user_namespaces()
         with embedded_services() as lease, Supervisor(GRACE_SECONDS) as supervisor:
             connect()
             migrate()

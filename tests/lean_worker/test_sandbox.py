@@ -3,8 +3,9 @@
 import socket
 import subprocess
 import uuid
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import cache
 
 import psutil
 import pytest
@@ -27,20 +28,33 @@ def running(program):
 
 
 @pytest.fixture(scope="module")
-def shelves(installation):
-    """By meter. Where this user can have no cgroup, both watch."""
-    watched = replace(installation, runner=Bubblewrap(programs.bubblewrap(), use_cgroups=False))
-    cache = settings.DATA_DIR / "cache"
-    with closing(Judge(installation, Limits(), cache)) as first, closing(Judge(watched, Limits(), cache)) as second:
-        shelves = {"cgroup": Shelf(first), "watch": Shelf(second)}
-        for shelf in shelves.values():
-            shelf.pose("goal", ": True")
-        yield shelves
+def shelves(installation, request):
+    """Gives the shelf of a meter under bubblewrap, or that of "oci". Where this user can have no cgroup, both watch."""
+    installations = {
+        "cgroup": lambda: installation,
+        "watch": lambda: replace(installation, runner=Bubblewrap(programs.bubblewrap(), use_cgroups=False)),
+        "oci": lambda: request.getfixturevalue("contained"),
+    }
+
+    @cache
+    def shelf_of(kind):
+        judge = Judge(installations[kind](), Limits(), settings.DATA_DIR / "cache")
+        shelf = Shelf(judges.enter_context(closing(judge)))
+        shelf.pose("goal", ": True")
+        return shelf
+
+    with ExitStack() as judges:
+        yield shelf_of
+
+
+@pytest.fixture(params=["cgroup", "oci"])
+def kind(request):
+    return request.param
 
 
 @pytest.fixture
-def shelf(shelves):
-    return shelves["cgroup"]
+def shelf(shelves, kind):
+    return shelves(kind)
 
 
 def printed(shelf, program):
@@ -64,7 +78,7 @@ for entry in ← System.FilePath.readDir "/proc" do
     assert str(settings.DATA_DIR) not in seen
 
 
-def test_only_the_toolchain_and_the_job_s_own_imports_are_there(shelf):
+def test_only_the_toolchain_and_the_job_s_own_imports_are_there(shelf, kind):
     shelf.define("wanted", "def wanted := 1")
     shelf.define("hidden", "def hidden := 2")
     program = f"""
@@ -76,13 +90,15 @@ IO.println (← System.FilePath.walkDir "/job")
     data_folder, root, job = report.message.splitlines()
     assert data_folder == "false"
     allowed = {"dev", "proc", "tmp", "job", "toolchain", "programs", "lib", "lib64", "usr"}
+    if kind == "oci":  # an engine describes the container to itself
+        allowed |= {"warden", "sys", "etc", "run", ".dockerenv"}
     assert set(root.strip("#[]").split(", ")) <= allowed
     assert "Def_wanted.olean" in job
     assert "hidden" not in job
     assert "Thm_goal" not in job
 
 
-def test_only_scratch_is_writable(shelf):
+def test_only_scratch_is_writable(shelf, kind):
     shelf.define("shared", "def shared := 1")
     paths = ["/tmp/x", "/x", "/dev/x", "/dev/shm/x", "/job/x", "/toolchain/lib/x", "/programs/x", "/proc/self/comm"]
     paths.append("/job/imports/Definitions/Def_shared.olean")
@@ -91,7 +107,8 @@ for path in {str(paths).replace("'", '"')} do
   if (← (IO.FS.writeFile path "x").toBaseIO).isOk then IO.println path
 """
     (report,) = shelf.prove("goal", "import Definitions.Def_shared\n" + running(program)).diagnostics
-    assert report.message.split() == ["/tmp/x"]
+    # No engine can make /proc read-only, so there a process may rename itself.
+    assert report.message.split() == ["/tmp/x", *(["/proc/self/comm"] if kind == "oci" else [])]
 
 
 def test_scratch_has_a_size(shelf, monkeypatch):
@@ -171,11 +188,19 @@ IO.FS.writeBinFile "/tmp/out/Module.ir" (ByteArray.mk (Array.replicate 3000000 0
         ("watch", FORKS, Limits(tasks=48), "limit of 48 processes"),
         ("cgroup", FLOOD, Limits(message_bytes=MIB), "more than 1 MiB of output"),
         ("cgroup", BULK, Limits(result_bytes=MIB), "compiled to more than 1 MiB"),
+        ("oci", LOOP, Limits(seconds=2), "Verification timed out after 2 seconds"),
+        ("oci", HOG, Limits(memory_bytes=600 * MIB), "more than 600 MiB of memory"),
+        ("oci", FORKS, Limits(tasks=48), "limit of 48 processes"),
+        ("oci", FLOOD, Limits(message_bytes=MIB), "more than 1 MiB of output"),
+        ("oci", BULK, Limits(result_bytes=MIB), "compiled to more than 1 MiB"),
     ],
-    ids=["loop", "hog", "hog, watched", "forks", "forks, watched", "flood", "bulk"],
+    ids=[
+        *("loop", "hog", "hog, watched", "forks", "forks, watched", "flood", "bulk"),
+        *("loop, oci", "hog, oci", "forks, oci", "flood, oci", "bulk, oci"),
+    ],
 )
 def test_a_runaway_ends_in_a_verdict_and_harms_no_later_job(shelves, monkeypatch, meter, program, limits, message):
-    shelf = shelves[meter]
+    shelf = shelves(meter)
     before = set(psutil.Process().children(recursive=True))
     with monkeypatch.context() as patch:
         patch.setattr(shelf.judge, "limits", limits)
@@ -204,7 +229,7 @@ out.putStrLn ("{\"a\":" ++ String.ofList (List.replicate 100000 '['))
 def test_a_runner_that_shows_the_host_fails_the_self_test(installation, tmp_path):
     class Leaky:
         def start(self, command):
-            return installation.runner.start(replace(command, mounts={**command.mounts, "/etc": tmp_path}))
+            return installation.runner.start(replace(command, mounts={**command.mounts, "/bin": tmp_path}))
 
     judge = Judge(replace(installation, runner=Leaky(), roots=["Init"]), Limits(), tmp_path)
     with closing(judge), pytest.raises(SetupError, match="the host's files are visible"):
