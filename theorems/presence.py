@@ -29,6 +29,10 @@ def workers() -> QuerySet[Worker]:
     return Worker.objects.filter(expires_at__gt=Now())
 
 
+def on_this_host() -> bool:
+    return workers().filter(name__startswith=f"{socket.gethostname()}:").exists()
+
+
 def warning(environment_id: int) -> dict[str, Any]:
     """What a reply about unfinished work should add."""
     return {} if workers().filter(environment_id=environment_id).exists() else {"warning": NO_WORKER}

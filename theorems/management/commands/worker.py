@@ -22,8 +22,13 @@ class Command(DataCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--env", help="a mathlib_rev or its first characters; default: the default environment")
+        parser.add_argument("--check", action="store_true", help="only fail unless a worker is running on this host")
 
-    def handle(self, *args: Any, env: str | None, **options: Any) -> None:
+    def handle(self, *args: Any, env: str | None, check: bool, **options: Any) -> None:
+        if check:
+            if not presence.on_this_host():
+                raise CommandError("No worker of this host has reported to the database lately.")
+            return
         environment = environments.find(env)
         environments.require_sound(environment)
         try:
