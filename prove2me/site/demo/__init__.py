@@ -1,1 +1,1 @@
-"""The `demo` command: two accounts prove that there are infinitely many primes, over the public API."""
+"""The `demo` command: two accounts run a mission, that there are infinitely many primes, over the public API."""

@@ -1,13 +1,23 @@
 """The demo's mathematics. It needs Lean's own library only, so it runs in any environment."""
 
 from dataclasses import dataclass
+from typing import Any
 
 # Replaced by a namespace that is new in every run, since a published name is taken for good.
 NS = "§"
 
-DEFINITION = f"""\
-def {NS}.IsPrime (p : Nat) : Prop := 2 ≤ p ∧ ∀ d, d ∣ p → d = 1 ∨ d = p
-"""
+MISSION = {
+    "name": f"Infinitely many primes ({NS})",
+    "mission_type": "Textbook",
+    "description": "Euclid's argument: if all the numbers up to $n$ divide $m$, a prime factor of $m + 1$ exceeds $n$.",
+}
+DEFINITION = {
+    "definition_name": NS,
+    "definition_title": "Prime numbers",
+    "definition": f"def {NS}.IsPrime (p : Nat) : Prop := 2 ≤ p ∧ ∀ d, d ∣ p → d = 1 ∨ d = p\n",
+    "natural_language_statement": r"A natural number $p \ge 2$ is prime if only $1$ and $p$ divide it.",
+    "tags": ["demo"],
+}
 PREAMBLE = f"import Definitions.Def_{NS}\nopen {NS}\n"
 
 
@@ -21,6 +31,17 @@ class Claim:
     @property
     def statement(self) -> str:
         return f"theorem {NS}.{self.name} {self.signature} := by sorry"
+
+    @property
+    def problem(self) -> dict[str, Any]:
+        return {
+            "theorem_name": f"{NS}.{self.name}",
+            "theorem_title": self.title,
+            "preamble": PREAMBLE,
+            "formal_statement": self.statement,
+            "natural_language_statement": self.description,
+            "tags": ["demo"],
+        }
 
     def proof(self, tactics: str, using: tuple["Claim", ...] = ()) -> str:
         imports = "".join(f"import Theorems.Thm_{NS}_{claim.name}\n" for claim in using)

@@ -1,10 +1,14 @@
 import secrets
+from functools import partial
 from typing import Any
 
 import httpx
 from django.core.management import CommandError
+from django.db import transaction
 from rich.console import Console
 
+from missions import reviews
+from missions.models import Review
 from prove2me.accounts.registration import create_user
 from prove2me.commands import DataCommand
 from prove2me.site import running
@@ -13,7 +17,7 @@ from prove2me.site.demo.player import Player
 
 
 class Command(DataCommand):
-    help = "Have two new accounts prove that there are infinitely many primes, on the running server."
+    help = "Have two new accounts run a mission, that there are infinitely many primes, on the running server."
 
     def handle(self, *args: Any, **options: Any) -> None:
         address = running.address()
@@ -23,11 +27,21 @@ class Command(DataCommand):
         run = secrets.token_hex(3)
         players = []
         for role in ("captain", "solver"):
-            # Only this skips the API, where a new account would have to wait for its mail.
+            # This skips the API, where a new account would have to wait for its mail.
             email, password = f"demo-{role}-{run}@example.invalid", secrets.token_urlsafe()
             create_user(email, password, username=f"demo_{role}")
             client = httpx.Client(base_url=f"{address}/api/v1", timeout=90, trust_env=False)
             players.append(Player(role, client, f"Demo{run}", console))
             players[-1].log_in(email, password)
-        goal = story.play(*players)
-        console.print(f"\nThere are infinitely many primes: {address}/api/v1/theorems/{goal}")
+        captain, solver = players
+        mission = story.play(captain, solver, partial(_approve, run))
+        console.print(f"\nThere are infinitely many primes: {address}/missions/{mission}")
+
+
+@transaction.atomic
+def _approve(run: str, proposal_id: str) -> None:
+    """Moderators have no API. This one is a moderator for one decision, so the demo leaves no such account behind."""
+    email = f"demo-reviewer-{run}@example.invalid"
+    moderator = create_user(email, secrets.token_urlsafe(), username="demo_reviewer", moderator=True)
+    reviews.decide(moderator, proposal_id, 1, Review.Decision.APPROVE, "Approved by the demo command, unread.")
+    moderator.groups.clear()
