@@ -177,4 +177,5 @@ def positions(job_ids: Collection[int]) -> dict[int, int]:
         ahead[environment_id] += 1
         if job_id in found:
             found[job_id] = ahead[environment_id]
-    return found
+    behind = Job.objects.filter(pk__in=job_ids, state=Job.State.QUEUED, priority__lt=0)
+    return found | {pk: ahead[environment_id] + 1 for pk, environment_id in behind.values_list("id", "environment_id")}

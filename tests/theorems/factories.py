@@ -26,11 +26,19 @@ def default_environment():
 
 
 def make_theorem(
-    name=None, *, creator=None, environment=None, private=False, imports=(), description="It holds.", **fields
+    name=None,
+    *,
+    creator=None,
+    environment=None,
+    private=False,
+    imports=(),
+    description="It holds.",
+    claim="True",
+    **fields,
 ):
     """`fields` go to `publishing.problem`: title, source, tags."""
     name = name or f"claim{next(_numbers)}"
-    statement = f"theorem {name} : True := by sorry"
+    statement = f"theorem {name} : {claim} := by sorry"
     item = publishing.problem(name, statement, description, preamble=_header(imports), **fields)
     return _publish(item, creator, environment, private, imports)
 

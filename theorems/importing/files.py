@@ -12,7 +12,7 @@ from theorems.models import Submission
 HEADER_OPENING = "-- Prove2me | "
 NO_DESCRIPTION = "Imported without a description."
 
-_FIELD = re.compile(r"-- (\w+) *:(.*)")
+_FIELD = re.compile(r"--\s(\w+)\s*:(.*)")
 _BLOCK_INDENT = "--   "
 
 
@@ -41,12 +41,11 @@ class LeanFile:
 
     def item(self, module: str) -> publishing.Item:
         """The problem or the definition that it publishes as `module`."""
-        details = {key: self.header.get(key, "") for key in ("title", "source")}
-        described = self.header.get("statement")
+        title, source, described = (self.header.get(key, "") for key in ("title", "source", "statement"))
         if module.startswith(names.DEFINITIONS):
             name = module.removeprefix(names.definition_module(""))
             description = self._credited(described or self.lean.module_docstring())
-            return publishing.definition(name, self.lean.text, description=description, tags=(), **details)
+            return publishing.definition(name, self.lean.text, description=description, title=title, source=source)
         problem = self.lean.problem(module)
         if problem is None:
             raise Invalid(
@@ -55,7 +54,7 @@ class LeanFile:
             )
         description = self._credited(described or problem.docstring) or NO_DESCRIPTION
         return publishing.problem(
-            problem.name, problem.statement, description, preamble=problem.preamble, tags=(), **details
+            problem.name, problem.statement, description, preamble=problem.preamble, title=title, source=source
         )
 
     @property

@@ -14,6 +14,7 @@ from theorems.importing.files import LeanFile
 
 SOLUTIONS = "Solutions"
 PREFIXES = {names.DEFINITIONS: "Def_", names.THEOREMS: "Thm_", SOLUTIONS: "Sol_"}
+LAYOUT = ", ".join(f"{part}/{prefix}*.lean" for part, prefix in PREFIXES.items())
 HEADER_BYTES = 2**18
 
 
@@ -32,22 +33,22 @@ class Folder:
         for part, prefix in PREFIXES.items():
             for path in sorted(self._lean_files(part)):
                 directory, _, name = path.rpartition("/")
-                if not name.startswith(prefix) or not path.isprintable() or part not in (directory, SOLUTIONS):
+                is_named = name.startswith(prefix) and name.endswith(".lean") and path.isprintable()
+                if not is_named or part not in (directory, SOLUTIONS):
                     self.ignored.append(path)
                 elif part == SOLUTIONS:
                     self.solutions.append(path)
                 else:
                     self.statements[f"{part}.{name.removesuffix('.lean')}"] = None
         if not self.statements and not self.solutions:
-            wanted = ", ".join(f"{part}/{prefix}*.lean" for part, prefix in PREFIXES.items())
-            raise Invalid("nothing_to_import", f"{root} is not a folder that holds any of {wanted}.")
+            raise Invalid("nothing_to_import", f"{root} is not a folder that holds any of {LAYOUT}.")
         self.solutions.sort(key=_slug)
 
     def _lean_files(self, part: str) -> Iterator[str]:
         if (self.root / part).is_dir():
             for directory, _, files in os.walk(self.root / part, onerror=_refuse_listing):
                 relative = Path(directory).relative_to(self.root)
-                yield from (f"{relative}/{name}" for name in files if name.endswith(".lean") and name[0] != ".")
+                yield from (f"{relative}/{name}" for name in files if name.lower().endswith(".lean") and name[0] != ".")
 
     def module_named(self, name: str) -> str:
         for module in (names.theorem_module(name), names.definition_module(name), name):
@@ -95,6 +96,8 @@ class Folder:
             raise Invalid("unreadable", f"It is not UTF-8 (see byte {error.start}): save it as UTF-8.") from error
         if "\0" in text:
             raise Invalid("unreadable", "It holds a NUL character: save it as UTF-8 text.")
+        if "\r" in text and "\n" not in text:
+            raise Invalid("unreadable", "Its lines end in CR alone, which Lean does not take: save it with LF or CRLF.")
         return LeanFile.parse(text.replace("\r\n", "\n"))
 
 

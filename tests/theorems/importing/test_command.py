@@ -4,12 +4,13 @@ from types import SimpleNamespace
 import pytest
 from django.core.management import CommandError, call_command
 
+from lean_worker.errors import Rejection
 from tests.factories import PASSWORD, UserFactory
 from tests.lean import unique
 from tests.theorems.factories import default_environment, make_definition, make_environment, make_pending, make_theorem
 from tests.theorems.importing import samples
 from tests.theorems.importing.samples import exported_solution, exported_statement, imports, write
-from theorems import jobs
+from theorems import jobs, verdicts
 from theorems.importing import run, workers
 from theorems.importing.folder import Folder
 from theorems.models import Job, Publication, Submission, Theorem
@@ -118,6 +119,38 @@ def test_a_workspace_carries_on_past_failures_and_picks_up_what_is_mended(bring,
     assert not Submission.objects.filter(is_private=False).exists()
 
 
+@pytest.mark.parametrize(
+    ("statement", "solution", "sent"),
+    [("¬ P", "¬ P", ["prove", "disprove"]), ("P", "¬ P", ["disprove", "prove"]), ("P", "P", ["prove"])],
+)
+def test_a_negation_without_a_header_is_tried_both_ways_once(bring, meanwhile, statement, solution, sent):
+    make_theorem("a", claim=statement)
+
+    def refuse():
+        submission = Submission.objects.get(status="PENDING")
+        jobs.finish(
+            jobs.claim(default_environment().pk), lambda: verdicts.record(submission, Rejection("mismatch", ""), [])
+        )
+
+    meanwhile(refuse)
+    for _ in range(2):
+        assert "1 failed" in bring(proof("a", of=solution))
+    assert list(Submission.objects.order_by("job").values_list("proof_type", flat=True)) == sent
+
+
+def test_a_fault_of_the_server_is_tried_again_by_the_next_run_only(bring, meanwhile):
+    make_theorem("a")
+
+    def give_up():
+        job = jobs.claim(default_environment().pk)
+        jobs.finish(job, lambda: jobs.kinds[job.kind].give_up(job))
+
+    meanwhile(give_up)
+    for runs in (1, 2):
+        assert "2 failed" in bring(proof("a") | claim("b"))
+        assert Submission.objects.count() == Publication.objects.filter(name="b").count() == runs
+
+
 def test_only_reads_nothing_but_what_it_needs(bring, monkeypatch):
     default_environment()
     read, opened = Folder.read, set()
@@ -134,7 +167,8 @@ def test_it_queues_a_few_jobs_behind_live_work(bring, monkeypatch):
     theorem = make_theorem("a")
     bring(proof("a") | claim("a") | claim("b") | claim("c"))
     live = make_pending(theorem).job
-    assert Job.objects.filter(state="queued").count() == 3
+    queued = Job.objects.filter(state="queued").order_by("pk").values_list("pk", flat=True)
+    assert list(jobs.positions(list(queued)).values()) == [2, 2, 1]
     assert [jobs.claim(theorem.environment_id).kind for _ in range(3)] == ["submission", "submission", "publication"]
     assert Job.objects.filter(state="running").earliest("served_at") == live
 

@@ -78,7 +78,12 @@ def test_each_solution_finds_its_theorem(tmp_path):
         "Solutions/Smoke.lean": "",
         "Theorems/x/Thm_c.lean": "",
     }
-    files |= {"Theorems/Thm_a.lean": "", "Theorems/Thm_a_2.lean": "", "Theorems/._Thm_a.lean": ""}
+    files |= {
+        "Theorems/Thm_a.lean": "",
+        "Theorems/Thm_a_2.lean": "",
+        "Theorems/._Thm_a.lean": "",
+        "Theorems/Thm_d.LEAN": "",
+    }
     folder = Folder(write(tmp_path, files))
 
     def target(name):
@@ -88,7 +93,7 @@ def test_each_solution_finds_its_theorem(tmp_path):
     assert {name: target(name) for name in targets} == targets
     assert folder.solutions_named_after("Theorems.Thm_a_2") == [f"Solutions/Sol_a_2{x}.lean" for x in ("", "_sketch")]
     assert len(folder.solutions_named_after("Theorems.Thm_a")) == 6
-    assert folder.ignored == ["Theorems/x/Thm_c.lean", "Solutions/Smoke.lean"]
+    assert folder.ignored == ["Theorems/Thm_d.LEAN", "Theorems/x/Thm_c.lean", "Solutions/Smoke.lean"]
     write(tmp_path, {"Solutions/Sol_a_2.lean": exported_solution("a", "", number=2)})
     assert target("Sol_a_2") == "a"
 
@@ -98,6 +103,7 @@ def test_each_solution_finds_its_theorem(tmp_path):
     [
         (lambda path: path.write_text("é", "utf-16"), "not UTF-8"),
         (lambda path: path.write_text("a", "utf-16-le"), "NUL"),
+        (lambda path: path.write_bytes(b"-- a\rcode\r"), "CR alone"),
         (lambda path: path.write_bytes(b" " * 2**21), "over the limit"),
         (lambda path: path.symlink_to(path.parents[2] / "outside"), "inside the folder"),
         (lambda path: path.symlink_to(path), "inside the folder"),

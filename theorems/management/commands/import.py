@@ -9,7 +9,7 @@ from prove2me.accounts.models import User
 from prove2me.commands import DataCommand
 from theorems import environments
 from theorems.importing import report
-from theorems.importing.folder import Folder
+from theorems.importing.folder import LAYOUT, Folder
 from theorems.importing.run import Import
 from theorems.importing.sender import Sender
 from theorems.models import Environment
@@ -39,7 +39,7 @@ class Command(DataCommand):
         visibility = "private" if private else "public"
         self._say(f"Importing {folder.root} into {environment} as {account.username}, as {visibility} work.")
         for path in () if only else folder.ignored:
-            self._say(f"{path}: ignored, as it is no Definitions/Def_*, Theorems/Thm_* or Solutions/**/Sol_* file")
+            self._say(f"{path}: ignored, as it is none of {LAYOUT}")
         try:
             run.run()
         except KeyboardInterrupt:
