@@ -18,8 +18,13 @@ from theorems.models import Job, Theorem
 
 
 @transaction.atomic
-def submit(proposal: Proposal) -> None:
+def submit(proposal: Proposal, visibility_seen: str | None = None) -> None:
     lock_editable(proposal)
+    if visibility_seen not in (None, proposal.visibility):
+        # Publishing is for good, and an agent may have changed this while the person was reading.
+        raise Conflict(
+            "stale_visibility", f"The proposal has become {proposal.visibility}: read it again, then submit."
+        )
     everything = list(proposal.items.select_related("theorem"))
     _require_ready(proposal, everything)
     drafts = [item for item in everything if item.is_draft]

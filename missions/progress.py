@@ -1,10 +1,14 @@
 """How far a mission has come."""
 
+from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
-from missions.models import Mission
+from missions.models import Membership, Milestone, Mission
 from theorems.models import Theorem
 
 Status = Theorem.Status
@@ -22,19 +26,30 @@ class Progress:
 
 
 def of(mission: Mission) -> Progress:
+    return of_each([mission])[mission.pk]
+
+
+def of_each(missions: Collection[Mission]) -> dict[UUID, Progress]:
     """Members that stayed private at a release count for nobody, and neither do deprecated ones."""
-    members = Theorem.objects.filter(memberships__mission=mission, deprecated_at=None)
-    if not mission.is_private:
-        members = members.filter(is_private=False)
-    return Progress(
-        **mission.milestones.filter(deleted_at=None).aggregate(
-            milestones=Count("pk"), milestones_completed=Count("pk", filter=Q(theorem__status=Status.PROVED))
-        ),
-        **members.aggregate(
-            theorems=Count("pk", filter=~Q(status=Status.DEFINITION)),
-            open=Count("pk", filter=Q(status=Status.OPEN)),
-            proved=Count("pk", filter=Q(status=Status.PROVED)),
-            disproved=Count("pk", filter=Q(status=Status.DISPROVED)),
-            definitions=Count("pk", filter=Q(status=Status.DEFINITION)),
-        ),
-    )
+    counts_in_mission = Q(theorem__deprecated_at=None) & (Q(mission__is_private=True) | Q(theorem__is_private=False))
+    members = _by_status(Membership.objects.filter(counts_in_mission, mission__in=missions))
+    steps = _by_status(Milestone.objects.filter(mission__in=missions, deleted_at=None))
+    return {
+        pk: Progress(
+            milestones=steps[pk].total(),
+            milestones_completed=steps[pk][Status.PROVED],
+            theorems=members[pk].total() - members[pk][Status.DEFINITION],
+            open=members[pk][Status.OPEN],
+            proved=members[pk][Status.PROVED],
+            disproved=members[pk][Status.DISPROVED],
+            definitions=members[pk][Status.DEFINITION],
+        )
+        for pk in (mission.pk for mission in missions)
+    }
+
+
+def _by_status(rows: QuerySet[Any]) -> defaultdict[UUID, Counter[str]]:
+    counts: defaultdict[UUID, Counter[str]] = defaultdict(Counter)
+    for mission_id, status, count in rows.order_by().values_list("mission", "theorem__status").annotate(Count("pk")):
+        counts[mission_id][status] = count
+    return counts

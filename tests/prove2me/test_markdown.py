@@ -1,25 +1,11 @@
-from html.parser import HTMLParser
 from uuid import uuid4
 
 import pytest
 
 from prove2me import highlighting, markdown
+from tests.documents import Document
 
 ID = uuid4()
-
-
-class Elements(HTMLParser):
-    def __init__(self, html):
-        super().__init__()
-        self.tags, self.attributes, self.text = set(), [], ""
-        self.feed(html)
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
-        self.attributes += attrs
-
-    def handle_data(self, data):
-        self.text += data
 
 
 @pytest.mark.parametrize(
@@ -37,7 +23,7 @@ class Elements(HTMLParser):
 )
 @pytest.mark.parametrize("render", [markdown.render, markdown.render_inline, highlighting.block])
 def test_hostile_text_stays_text(render, text):
-    found = Elements(render(text))
+    found = Document(render(text))
     assert not found.tags & {"script", "img"}
     assert not [name for name, _ in found.attributes if name.startswith("on") or name == "id"]
     assert all(value.startswith("https://") for name, value in found.attributes if name == "href")
@@ -48,19 +34,19 @@ def test_hostile_text_stays_text(render, text):
     [r"$a_1 * b_2 * c$", r"$a \equiv b \pmod{n} \iff c$", "so\n$$\na\n- b\n$$\nholds", "> $$\n> a\n> $$", "x $$a$$ y"],
 )
 def test_a_formula_becomes_mathml_and_is_not_read_as_markdown(text):
-    tags = Elements(markdown.render(text)).tags
+    tags = Document(markdown.render(text)).tags
     assert "math" in tags
     assert not tags & {"code", "em", "li"}
 
 
 @pytest.mark.parametrize("text", [r"$\nosuch{a}$", r"$\def\a#1{#1#1}\a{\a{x}}$", f"${'{' * 5000}$", "$5 or $10"])
 def test_what_is_not_typeset_is_shown_as_typed(text):
-    assert Elements(markdown.render(text)).text.strip() == text
+    assert Document(markdown.render(text)).text.strip() == text
 
 
 def test_a_title_has_no_link_and_no_block():
     html = markdown.render_inline("# [a](https://example.org) $$x$$")
-    assert Elements(html).tags == {"math", "mi"}
+    assert Document(html).tags == {"math", "mi"}
     assert "block" not in html
 
 
@@ -100,9 +86,9 @@ def test_a_short_text_cannot_ask_for_a_huge_page(text):
 
 
 def test_a_table_is_rendered():
-    assert {"table", "th", "td"} <= Elements(markdown.render("Values:\n| a | b |\n|-|-|\n| 1 | 2 |")).tags
+    assert {"table", "th", "td"} <= Document(markdown.render("Values:\n| a | b |\n|-|-|\n| 1 | 2 |")).tags
 
 
 def test_highlighted_lines_are_those_that_lean_counts():
     lines = highlighting.lines("\n/- a\r\nb -/\rtheorem\n\nx\n")
-    assert [Elements(line).text for line in lines] == ["", "/- a", "b -/theorem", "", "x"]
+    assert [Document(line).text for line in lines] == ["", "/- a", "b -/theorem", "", "x"]

@@ -28,6 +28,6 @@ class RevokeKey(Action):
     def origin(self) -> str:
         return reverse("keys")
 
-    def act(self, key_id: UUID) -> str:
+    def act(self, key_id: UUID) -> HttpResponse:
         credentials.revoke_api_key(self.user, key_id)
-        return "The key is revoked, and its tokens have stopped working."
+        return self.done("The key is revoked, and its tokens have stopped working.")

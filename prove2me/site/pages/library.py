@@ -9,7 +9,10 @@ from uuid import UUID
 from django.db.models import Prefetch, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 
+from discussions import references
+from missions.access import missions_holding
 from prove2me import highlighting, waiting
+from prove2me.accounts.models import User
 from prove2me.site.pages import diagram
 from prove2me.site.pages.views import Page, Pager
 from theorems import environments, jobs, ratings, search, tags
@@ -19,13 +22,21 @@ from theorems.graphs.frontier import open_leaves
 from theorems.models import Environment, Module, Submission, Theorem
 
 LEAVES_SHOWN = 10
+MENTIONS_SHOWN = 10
+MISSIONS_SHOWN = 10
 REASONS_SHOWN = 10
 RESULTS_SHOWN = 25
 TAGS_SHOWN = 20
 
 
-def light_module() -> Prefetch:  # type: ignore[type-arg]
-    return Prefetch("module", Module.objects.only("checked_statement", "has_metaprograms"))
+def light_module(path: str = "module") -> Any:
+    """For `prefetch_related`: a module without its text and its constants."""
+    return Prefetch(path, Module.objects.only("checked_statement", "has_metaprograms"))
+
+
+def leaves_under(reader: User | None, root: Theorem) -> Pager:
+    leaves = [leaf for leaf in open_leaves(reader, root) if leaf.id != root.pk]
+    return Pager(leaves[:LEAVES_SHOWN], len(leaves), 1, LEAVES_SHOWN)
 
 
 class TheoremPage(Page):
@@ -35,14 +46,15 @@ class TheoremPage(Page):
         theorem = access_theorem(self.reader, theorem_id)
         prefetch_related_objects([theorem], light_module(), "audits__reviewer")
         submissions = visible_submissions(self.reader).filter(theorem=theorem).select_related("author")
-        leaves = [leaf for leaf in open_leaves(self.reader, theorem) if leaf.id != theorem.pk]
         reasons = theorem.ratings.exclude(reasoning="").select_related("rater").order_by("-rated_at")
         return self.show(
             theorem=theorem,
             solution=submissions.filter(settled=theorem).defer("source").first(),
             diagram=diagram.of(self.reader, theorem),
-            leaves=Pager(leaves[:LEAVES_SHOWN], len(leaves), 1, LEAVES_SHOWN),
+            leaves=leaves_under(self.reader, theorem),
             submissions=self.paged(submissions.defer("source", "explanation").order_by("-created_at")),
+            missions=missions_holding(self.reader, theorem).only("name")[:MISSIONS_SHOWN],
+            mentions=references.mentions(self.reader, theorem)[:MENTIONS_SHOWN],
             rating=ratings.summary(theorem),
             reasons=reasons[:REASONS_SHOWN],
         )
@@ -80,6 +92,7 @@ class SubmissionPage(Page):
             lines=is_numbered and annotated(submission.source, verdict.diagnostics if verdict else []),
             premises=visible_theorems(self.reader).filter(uses__submission=submission).order_by("name"),
             position=jobs.positions([submission.job_id])[submission.job_id] if is_pending else None,
+            mentions=references.mentions(self.reader, submission)[:MENTIONS_SHOWN],
             unfinished=is_pending,
         )
         return waiting.hold(response, submission.pk) if is_pending else response

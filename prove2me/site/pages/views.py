@@ -104,8 +104,7 @@ class PersonalPage(Page):
 class Action(PersonalPage):
     """A button. It leads back to the page that it stands on, which tells what came of it."""
 
-    def act(self, *args: Any, **kwargs: Any) -> str:
-        """Returns the news."""
+    def act(self, *args: Any, **kwargs: Any) -> HttpResponse:
         raise NotImplementedError
 
     def origin(self) -> str:
@@ -116,16 +115,16 @@ class Action(PersonalPage):
 
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
         try:
-            messages.success(request, self.act(**kwargs))
+            return self.act(**kwargs)
         except NotFound:
             raise
         except ApiError as error:
             messages.error(request, failures.wording(error))
             return redirect(self.origin())
-        return redirect(self.destination())
 
-    def destination(self) -> str:
-        return self.origin()
+    def done(self, news: str) -> HttpResponse:
+        messages.success(self.request, news)
+        return redirect(self.origin())
 
 
 class FormPage(Page):

@@ -2,6 +2,7 @@ import pytest
 from django.test import Client
 
 from prove2me import redis
+from tests.test_permissions import world  # noqa: F401
 
 
 @pytest.fixture

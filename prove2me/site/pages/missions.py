@@ -1,0 +1,109 @@
+"""The home page, and the tabs of a mission."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+from uuid import UUID
+
+from django import forms
+from django.db.models import QuerySet, prefetch_related_objects
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from discussions import comments
+from discussions.api.comments import CommentBody
+from missions import campaigning, catalogue, fields, leaderboards, milestones, progress, resources
+from missions.access import access_mission
+from missions.api.leaderboards import LeaderboardQuery
+from missions.api.missions import MissionsQuery
+from missions.models import Mission
+from prove2me.site.pages import diagram
+from prove2me.site.pages.library import leaves_under
+from prove2me.site.pages.views import FormPage, Page, Pager
+
+FIELDS_OFFERED = 100
+
+
+def prepare_cards(missions: Sequence[Any]) -> None:
+    """Gives each mission all that parts/mission_cards.html shows."""
+    prefetch_related_objects(missions, "fields", "captain", "goal")
+    counts = progress.of_each(missions)
+    for mission in missions:
+        mission.progress = counts[mission.pk]
+
+
+def standings(page: Page, missions: QuerySet[Mission]) -> dict[str, Any]:
+    """The context of parts/leaderboard.html."""
+    query, number = page.query(LeaderboardQuery), page.page_number()
+    board = leaderboards.leaderboard(page.reader, missions, query["metric"], query["window"], number - 1)
+    ranks = Pager(list(board.rows), board.total, number, leaderboards.PAGE_SIZE)
+    return {"ranks": ranks, "my_rank": board.my_rank, "metric": query["metric"], "window": query["window"]}
+
+
+class HomePage(Page):
+    template = "home"
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        query = self.query(MissionsQuery)
+        missions = self.paged(catalogue.find(self.reader, **query), 12)
+        prepare_cards(missions.rows)
+        used = fields.counted().exclude(mission_count=0).order_by("-mission_count", "name")  # type: ignore[misc]
+        return self.show(missions=missions, query=query, fields=used[:FIELDS_OFFERED])
+
+
+class MissionTab(Page):
+    @cached_property
+    def mission(self) -> Mission:
+        return access_mission(self.reader, self.kwargs["mission_id"])
+
+    def show(self, *, status: int = 200, **context: Any) -> HttpResponse:
+        prepare_cards([self.mission])
+        entry = campaigning.campaigns.describe_entries([self.mission.pk]).get(self.mission.pk)
+        return super().show(status=status, mission=self.mission, entry=entry, **context)
+
+
+class OverviewPage(MissionTab):
+    template = "mission/overview"
+
+    def get(self, request: HttpRequest, mission_id: UUID) -> HttpResponse:
+        return self.show(
+            milestones=self.paged(milestones.of(self.mission), 50),
+            diagram=diagram.of(self.reader, self.mission.goal),
+            leaves=leaves_under(self.reader, self.mission.goal),
+        )
+
+
+class CommentForm(forms.Form):
+    body_md = forms.CharField(
+        label="Add a comment", help_text="Markdown, with formulas between $ signs.", widget=forms.Textarea({"rows": 3})
+    )
+
+
+class DiscussionPage(MissionTab, FormPage):
+    template, form, schema = "mission/discussion", CommentForm, CommentBody
+
+    def needs_login(self) -> bool:
+        return self.request.method == "POST" or super().needs_login()
+
+    def show_form(self, form: forms.Form, status: int = 200) -> HttpResponse:
+        shown = self.paged(comments.of(self.mission).select_related("parent__author"))
+        return self.show(form=form, status=status, comments=shown)
+
+    def submit(self, **values: Any) -> HttpResponse:
+        comments.post(self.user, self.mission, values["body"])
+        return redirect("discussion", self.mission.pk)
+
+
+class ResourcesPage(MissionTab):
+    template = "mission/resources"
+
+    def get(self, request: HttpRequest, mission_id: UUID) -> HttpResponse:
+        links = resources.visible_resources(self.reader).filter(mission=self.mission)
+        return self.show(resources=self.paged(links.order_by("-vote_count", "-created_at")))
+
+
+class LeaderboardPage(MissionTab):
+    template = "mission/leaderboard"
+
+    def get(self, request: HttpRequest, mission_id: UUID) -> HttpResponse:
+        return self.show(**standings(self, Mission.objects.filter(pk=self.mission.pk)))

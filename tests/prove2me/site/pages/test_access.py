@@ -1,0 +1,127 @@
+"""Opens every page and presses every button in each role, in the world of `tests/test_permissions.py`."""
+
+from urllib.parse import urlsplit
+
+import pytest
+from django.db import transaction
+from django.urls import resolve
+
+from prove2me.site.pages.urls import urlpatterns
+from tests.permissions import ANYONE, MARKER, ROLES, Row, anyone
+from tests.test_permissions import text_of
+
+LOGIN = "sent to log in"
+PRIVATE = (200, 404, 404, 404)
+PERSONAL = (200, 200, 200, LOGIN)
+OWN = (200, 404, 404, LOGIN)
+OWN_BUTTON = (302, 404, 404, LOGIN)
+
+ENTRANCE = [
+    *(
+        row
+        for path in ("/register", "/confirm", "/confirm/resend", "/login", "/reset-password")
+        for row in (Row(f"GET {path}", ANYONE), Row(f"POST {path}", anyone(400)))
+    ),
+    Row("GET /reset-password/{owner.pk}/forged", anyone(400)),
+    Row("POST /reset-password/{owner.pk}/forged", anyone(400), {"password": "taken over"}),
+    Row("POST /logout", anyone(302)),
+]
+INSIDE = [
+    Row("GET /", ANYONE, reveals=True),
+    Row("GET /?visibility=private", ANYONE, reveals=True),
+    Row("GET /keys", PERSONAL),
+    Row("POST /keys", PERSONAL),
+    Row("POST /keys/{api_key.pk}/revoke", OWN_BUTTON),
+    Row("GET /search", ANYONE, reveals=True),
+    Row("GET /search?q=claim&tags=shared", ANYONE, reveals=True),
+    Row("GET /theorems/{theorem.pk}", PRIVATE, reveals=True),
+    Row("GET /theorems/{definition.pk}", PRIVATE, reveals=True),
+    Row("GET /theorems/{public_theorem.pk}", ANYONE, reveals=True),
+    Row("GET /theorems/{public_definition.pk}", ANYONE),
+    Row("GET /submissions/{sketch.pk}", PRIVATE, reveals=True),
+    Row("GET /submissions/{attempt.pk}", PRIVATE, reveals=True),
+    Row("GET /submissions/{public_submission.pk}", ANYONE),
+    Row("GET /users", ANYONE),
+    Row("GET /users/{owner.pk}", ANYONE),
+    *(
+        row
+        for tab in ("", "/discussion", "/resources", "/leaderboard")
+        for row in (
+            Row(f"GET /missions/{{mission.pk}}{tab}", PRIVATE, reveals=True),
+            Row(f"GET /missions/{{waiting_mission.pk}}{tab}", PRIVATE, reveals=True),
+            Row(f"GET /missions/{{public_mission.pk}}{tab}", ANYONE),
+        )
+    ),
+    Row("POST /missions/{mission.pk}/discussion", OWN_BUTTON, {"body_md": "A thought."}),
+    Row("POST /missions/{mission.pk}/discussion", (400, 404, 404, LOGIN), reveals=True),
+    Row("POST /missions/{public_mission.pk}/discussion", (302, 302, 302, LOGIN), {"body_md": "A thought."}),
+    Row("GET /my-missions", PERSONAL, reveals=True),
+    Row("GET /proposals/{proposal.pk}", OWN, reveals=True),
+    Row("GET /proposals/{mission.proposal_id}", OWN, reveals=True),
+    Row("GET /proposals/{waiting_mission.proposal_id}", OWN, reveals=True),
+    Row("GET /proposals/{public_mission.proposal_id}", OWN),
+    Row("POST /proposals/{proposal.pk}/confirm", OWN_BUTTON, lambda world: {"seen": f"{world.item.pk} 1"}),
+    Row("POST /proposals/{ready_proposal.pk}/submit", OWN_BUTTON, {"visibility": "public"}),
+    Row("POST /proposals/{mission.proposal_id}/release", OWN_BUTTON),
+    Row("POST /proposals/{waiting_mission.proposal_id}/withdraw", OWN_BUTTON),
+]
+ROWS = ENTRANCE + INSIDE
+
+
+def send(client, row, world):
+    method, path = row.method_and_path(world)
+    with transaction.atomic():
+        body = row.body(world) if callable(row.body) else row.body
+        reply = client.post(path, body) if method == "POST" else client.get(path)
+        transaction.set_rollback(True)
+    return reply
+
+
+def outcome(reply):
+    return LOGIN if reply.get("Location", "").startswith("/login?next=") else reply.status_code
+
+
+def test_every_page_is_in_the_table(world, db):
+    calls = (row.method_and_path(world) for row in ROWS)
+    covered = {(method, resolve(urlsplit(path).path).url_name) for method, path in calls}
+    offered = {
+        (method, page.name)
+        for page in urlpatterns
+        for method in set(page.callback.view_class()._allowed_methods()) - {"OPTIONS"}
+    }
+    assert offered - covered == set()
+
+
+@pytest.mark.parametrize("row", ROWS, ids=lambda row: row.call)
+def test_each_role_gets_its_status_and_only_the_owner_sees_private_work(world, visit, row):
+    path = row.method_and_path(world)[1]
+    for role, status in zip(ROLES, row.statuses, strict=True):
+        reply = send(visit(getattr(world, role)), row, world)
+        assert outcome(reply) == status, role
+        assert "default-src 'self'" in reply["Content-Security-Policy"]
+        # A link to the login page repeats the address that was asked for.
+        shown = {secret for secret in world.secrets if secret in text_of(reply).lower()}
+        if role != "owner":
+            assert not {secret for secret in shown if secret == MARKER or secret not in path}, role
+        elif row.reveals:
+            assert MARKER in shown
+
+
+def test_an_operator_can_close_all_but_the_entrance(world, visit, settings):
+    settings.PUBLIC_READING = False
+    assert {outcome(send(visit(), row, world)) for row in INSIDE} == {LOGIN}
+    assert LOGIN not in {outcome(send(visit(), row, world)) for row in ENTRANCE}
+    assert visit(world.stranger).get("/").status_code == 200
+
+
+def test_no_other_site_can_press_a_button(world, visit):
+    client = visit(world.owner, enforce_csrf_checks=True)
+    assert {send(client, row, world).status_code for row in ROWS if row.call.startswith("POST")} == {403}
+
+
+@pytest.mark.parametrize("query", ["page=0", "page=x", f"page={10**30}", "q=%00", "status=x&sort=x&env=x&metric=x"])
+def test_a_bad_query_is_no_fault_of_the_server(world, visit, query):
+    client = visit(world.owner)
+    paths = {row.method_and_path(world)[1].split("?")[0] for row in INSIDE if row.call.startswith("GET")}
+    for path in {resolve(path).url_name: path for path in sorted(paths)}.values():
+        assert client.get(f"{path}?{query}").status_code in {200, 400}, path

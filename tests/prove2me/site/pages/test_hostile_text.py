@@ -1,0 +1,73 @@
+"""Everything that a user can write is hostile here, and every page that shows it must keep it as text."""
+
+from urllib.parse import quote
+
+import pytest
+
+from discussions import comments
+from missions import items, resources
+from tests.documents import Document
+from tests.factories import UserFactory
+from tests.missions.factories import make_field, make_mission, make_submitted, send_back
+from tests.theorems.factories import make_environment, make_pending, make_proof, make_theorem
+from theorems import ratings
+from theorems.models import Submission, Theorem, Verdict
+
+BRIEF = "\"'><evil onevil=1>"
+HOSTILE = rf"</title></textarea></svg>{BRIEF} $\text{{<evil>}}$ $\x{BRIEF}$ [a](javascript:evil) {{{{7}}}} \N"
+URL = f"https://example.org/{BRIEF.replace(' ', '/')}"
+
+
+@pytest.fixture
+def villain(db):
+    profile = dict.fromkeys(["bio", "affiliation", "location"], HOSTILE)
+    return UserFactory(username=BRIEF, social_links=[URL], **profile)
+
+
+@pytest.fixture
+def paths(villain):
+    make_environment(display_name=HOSTILE, is_default=True)
+    text = {"creator": villain, **dict.fromkeys(["title", "description", "source"], HOSTILE)}
+    goal, lemma = make_theorem(**text), make_theorem("lemma'", **text)
+    sketch = make_proof(goal, author=villain, premises=[lemma], explanation=HOSTILE)
+    failure = make_pending(lemma, author=villain)
+    diagnostics = [{"severity": "error", "line": 1, "message": HOSTILE}]
+    verdict = Verdict.objects.create(submission=failure, status="CE", error_message=HOSTILE, diagnostics=diagnostics)
+    Submission.objects.filter(pk=failure.pk).update(status="CE", verdict=verdict)
+    Theorem.objects.update(readback=HOSTILE, readback_model=HOSTILE, tags=[BRIEF])
+    ratings.rate(villain, [(goal.pk, 1, HOSTILE)])
+
+    pitch = {"description": HOSTILE, "field_ids": [make_field(HOSTILE).pk], "goal": goal, "milestones": [lemma]}
+    mission = make_mission(villain, name=HOSTILE, **pitch)
+    first = comments.post(villain, mission, f"{HOSTILE} [a](p2m:theorem/{goal.pk})")
+    comments.post(villain, mission, HOSTILE, parent_id=first.pk)
+    resources.add(villain, mission, title=HOSTILE, url=URL, type="paper", description=HOSTILE)
+    proposal = make_submitted(villain, name=f"{HOSTILE} II", **pitch)
+    send_back(proposal, HOSTILE, audits={goal.pk: ("flag", HOSTILE)})
+    draft = dict.fromkeys(["title", "description", "readback", "readback_model"], HOSTILE)
+    items.put_draft(proposal, "definition", "notion", preamble=f"def notion := 0 -- {HOSTILE}", **draft)
+
+    return [
+        *(f"/{page}{query}" for page in ("", "search", "users") for query in ("", f"?q={quote(BRIEF)}")),
+        *(f"/missions/{mission.pk}{tab}" for tab in ("", "/discussion", "/resources", "/leaderboard")),
+        *(f"/submissions/{each.pk}" for each in (sketch, failure)),
+        f"/search?tags={quote(BRIEF)}",
+        f"/confirm?email={quote(BRIEF)}",
+        f"/theorems/{goal.pk}",
+        f"/users/{villain.pk}",
+        f"/proposals/{proposal.pk}",
+        "/my-missions",
+    ]
+
+
+def test_it_stays_text_on_every_page(visit, villain, paths):
+    client = visit(villain)
+    for path in paths:
+        reply = client.get(path)
+        assert reply.status_code == 200, path
+        page = Document(reply.text)
+        assert BRIEF in page.text, path
+        assert "evil" not in page.tags, path
+        assert not [name for name, _ in page.attributes if name.startswith("on")], path
+        assert all(href.startswith(("/", "#", "?", "https://example.org/")) for href in page.values("href")), path
+        assert all(source.startswith("/static/") for source in page.values("src")), path
