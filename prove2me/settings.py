@@ -35,6 +35,13 @@ ALLOWED_HOSTS: list[str] = env.list(
     default=["*" if _public_host in {"0.0.0.0", "[::]"} else _public_host],  # noqa: S104
 )
 ALLOWED_HOSTS += ["localhost", "127.0.0.1", "[::1]", _url_host]
+# Whose X-Forwarded-For and X-Forwarded-Proto are believed.
+TRUSTED_PROXIES: list[str] = env.list("PROVE2ME_TRUSTED_PROXIES", default=["127.0.0.1", "::1"])
+SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = PUBLIC_URL.startswith("https:")
+SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+SECURE_HSTS_SECONDS: int = env.int("PROVE2ME_HSTS_SECONDS", 30 * 86400) if SECURE_SSL_REDIRECT else 0
+# API clients refuse redirects, and health checks and Prometheus come from behind the proxy.
+SECURE_REDIRECT_EXEMPT = [r"^api/", r"^metrics$"]
 MAX_BODY_BYTES: int = env.int("PROVE2ME_MAX_BODY_BYTES", 8 * 2**20)
 DATA_UPLOAD_MAX_MEMORY_SIZE = FILE_UPLOAD_MAX_MEMORY_SIZE = MAX_BODY_BYTES
 # How many views run at once, each with a thread and a pooled connection. Other requests queue.
@@ -59,6 +66,8 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "prove2me.site.policy.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "prove2me.site.throttling.limit_clients",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -139,12 +148,21 @@ CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["django.contrib.auth.backends.ModelBackend", "missions.backends.CaptainBackend"]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
+# "open", "closed", or the domains whose addresses may register.
+REGISTRATION: str = env.str("PROVE2ME_REGISTRATION", "open").lower().replace(" ", "")
+if not re.fullmatch(r"open|closed|[\w-]+(\.[\w-]+)+(,[\w-]+(\.[\w-]+)+)*", REGISTRATION):
+    raise StartupError(
+        f"PROVE2ME_REGISTRATION is {REGISTRATION!r}: set it to open, closed, or domains like a.org,b.edu."
+    )
 # The licensing terms in force; empty for none.
 TERMS_VERSION: str = env.str("PROVE2ME_TERMS_VERSION", "")
 # Each is "attempts/seconds", and PROVE2ME_RATE_<NAME> replaces it. A login that succeeds is not counted.
 RATE_LIMITS: dict[str, str] = {
     name: env.str(f"PROVE2ME_RATE_{name.upper()}", default)
     for name, default in {
+        "requests_per_client": "12000/60",
+        "requests_per_account": "6000/60",
+        "writes_per_account": "1200/60",
         "login_per_client": "100/900",
         "login_per_client_and_email": "10/900",
         "login_per_email": "100/3600",
@@ -155,6 +173,9 @@ RATE_LIMITS: dict[str, str] = {
         "confirm_per_email": "30/86400",
     }.items()
 }
+for _name, _rate in RATE_LIMITS.items():
+    if not re.fullmatch(r"\d+/[1-9]\d*", _rate):
+        raise StartupError(f"PROVE2ME_RATE_{_name.upper()} is {_rate!r}: give attempts/seconds, such as 100/60.")
 
 # The judge
 

@@ -9,6 +9,10 @@ pytest_plugins = ["tests.live", "tests.lean", "tests.browser", "tests.containers
 pytest.register_assert_rewrite("tests.verdict_steps")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--in-flight", type=int, default=7, help="submissions in the queue when test_faults.py strikes")
+
+
 @pytest.fixture(scope="session")
 def services():
     """Real PostgreSQL and Redis, started for the first test that needs them."""

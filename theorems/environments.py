@@ -51,9 +51,9 @@ def require_sound(environment: Environment) -> None:
 
 
 def revisions(bind_host: str | None = None) -> list[str]:
-    """The environments that should have workers."""
-    pairs = Environment.objects.values_list("revision", "lean_version")
-    return [revision for revision, version in pairs if not judges.objection(version, bind_host)]
+    """The environments that should have workers on this host."""
+    present = [each for each in Environment.objects.defer("roots") if not judges.absence(each)]
+    return [each.revision for each in present if not judges.objection(each.lean_version, bind_host)]
 
 
 def prepare(bind_host: str) -> None:
@@ -69,12 +69,14 @@ def prepare(bind_host: str) -> None:
     for environment, objection in zip(environments, objections, strict=False):
         if objection:
             logger.warning("%s gets no workers. %s", environment, objection)
+        elif lacking := judges.absence(environment):
+            logger.warning("%s", lacking)
         else:
             judges.installation(environment)
 
 
 def add_project(folder: Path, *, toolchain_path: Path | None = None, revision: str = "", name: str = "") -> Environment:
-    """Make a built Lake project an environment. For one that is known, this only restores a lost library."""
+    """Make a built Lake project an environment. For one that is known, this only supplies what this host lacks."""
     project = LakeProject.at(folder)
     toolchain, is_fetched = _toolchain_of(project, toolchain_path)
     if objection := judges.objection(toolchain.version):
@@ -88,10 +90,13 @@ def add_project(folder: Path, *, toolchain_path: Path | None = None, revision: s
     library.parent.mkdir(exist_ok=True)
     with locks.acquire(library.with_suffix(".lock")):
         known = Environment.objects.filter(revision=revision).first()
-        if known and (library.exists() or not known.library_name):
+        if known and not judges.absence(known):
             raise SetupError(f"{revision} is already the environment {known}: commit any changes, or give a new --rev.")
-        logger.info("Copying the compiled library to %s", library)
-        lake_project.copy_library(library_path, library)
+        if known:
+            _adopt_toolchain(known, toolchain)
+        if not (known and library.exists()):
+            logger.info("Copying the compiled library to %s", library)
+            lake_project.copy_library(library_path, library)
         if known:
             return known
         environment = Environment(
@@ -127,6 +132,15 @@ def starter() -> Environment:
         lean_commit=toolchain.commit,
         roots=list(CORE_MODULES),
     )
+
+
+def _adopt_toolchain(environment: Environment, toolchain: Toolchain) -> None:
+    if toolchain.commit != environment.lean_commit:
+        raise SetupError(f"{environment} needs Lean {environment.lean_version} at commit {environment.lean_commit}.")
+    link = judges.toolchain_link(toolchain.commit)
+    link.parent.mkdir(exist_ok=True)
+    link.unlink(missing_ok=True)
+    link.symlink_to(toolchain.root)
 
 
 def _toolchain_of(project: LakeProject, given: Path | None) -> tuple[Toolchain, bool]:

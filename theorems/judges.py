@@ -32,17 +32,41 @@ def library_folder(revision: str) -> Path:
     return Path(settings.DATA_DIR, "libraries", revision)
 
 
+def toolchain_link(lean_commit: str) -> Path:
+    """Names this host's copy of a toolchain, where that is not at the path of the host that added the environment."""
+    return Path(settings.DATA_DIR, "toolchains", lean_commit)
+
+
+def _own_toolchain(environment: Environment) -> str:
+    link = toolchain_link(environment.lean_commit)
+    return str(link) if environment.toolchain_path and link.exists() else environment.toolchain_path
+
+
+def absence(environment: Environment) -> str | None:
+    """What this host lacks to judge for the environment and cannot fetch by itself, if anything."""
+    if environment.library_name and not library_folder(environment.revision).is_dir():
+        lacking = "library"
+    elif environment.toolchain_path and not Path(_own_toolchain(environment)).is_dir():
+        lacking = "toolchain"
+    else:
+        return None
+    return (
+        f"This host lacks the {lacking} of {environment}, so it cannot judge for it: "
+        f"run `prove2me env add` here as when {environment.revision} was first added."
+    )
+
+
 def installation(environment: Environment) -> Installation:
     """Fetches and builds what is missing."""
-    toolchain = Toolchain.at(Path(environment.toolchain_path or programs.lean(environment.lean_version)))
+    if lacking := absence(environment):
+        raise SetupError(lacking)
+    toolchain = Toolchain.at(Path(_own_toolchain(environment) or programs.lean(environment.lean_version)))
     if toolchain.commit != environment.lean_commit:
         raise SetupError(
             f"{toolchain.root} no longer holds the Lean that {environment} was added with "
             f"({environment.lean_version}, commit {environment.lean_commit}): put that one back."
         )
     library = library_folder(environment.revision) if environment.library_name else None
-    if library and not library.is_dir():
-        raise SetupError(f"The library of {environment} is gone from {library}: run `env add` on its project again.")
     built = toolchain.build_programs(platformdirs.user_cache_path("prove2me") / "judges")
     return Installation(runner(settings.SANDBOX, built), toolchain, built, library, environment.roots)
 

@@ -1,6 +1,7 @@
 """Counts attempts in Redis. The limits are settings.RATE_LIMITS."""
 
 import hashlib
+from contextlib import suppress
 
 from django.conf import settings
 from redis import RedisError
@@ -16,6 +17,12 @@ def spend(**subjects: str) -> None:
         if used > _limit(name)[0]:
             wait = max(seconds_left, 1)
             raise TooMany("rate_limited", f"Too many attempts: try again in {wait} seconds.", retry_after=wait)
+
+
+def throttle(**subjects: str) -> None:
+    """`spend`, for limits that guard only against load: these must not stop the server while Redis is away."""
+    with suppress(Unavailable):
+        spend(**subjects)
 
 
 def refund(**subjects: str) -> None:

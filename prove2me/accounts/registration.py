@@ -13,7 +13,7 @@ from django.utils.crypto import constant_time_compare, salted_hmac
 
 from prove2me.accounts import mail, rate_limits
 from prove2me.accounts.models import MODERATORS, Registration, User
-from prove2me.errors import Conflict, Invalid
+from prove2me.errors import Conflict, Forbidden, Invalid
 
 CODE_LIFETIME = timedelta(hours=1)
 MAX_WRONG_TRIES = 5
@@ -21,6 +21,7 @@ MAX_WRONG_TRIES = 5
 
 def register(email: str, password: str, profile: dict[str, Any], client: str) -> None:
     email = email.lower()
+    _require_admitted(email)
     rate_limits.spend(mail_per_client=client, mail_per_email=email)
     password_hash = make_password(password)
     with transaction.atomic():
@@ -42,6 +43,7 @@ def register(email: str, password: str, profile: dict[str, Any], client: str) ->
 
 def resend_code(email: str, client: str) -> None:
     email = email.lower()
+    _require_admitted(email)
     rate_limits.spend(resend_per_email=email, mail_per_client=client, mail_per_email=email)
     with transaction.atomic():
         pending = Registration.objects.select_for_update().filter(email=email).first()
@@ -57,6 +59,7 @@ def resend_code(email: str, client: str) -> None:
 def confirm(email: str, code: str, client: str, password: str | None = None) -> User:
     """Turn a registration into an account. Whoever holds the code owns the address, and so may set its `password`."""
     email = email.lower()
+    _require_admitted(email)
     rate_limits.spend(confirm_per_client=client, confirm_per_email=email)
     with transaction.atomic():
         live = Registration.objects.filter(code_expires_at__gt=timezone.now(), wrong_tries__lt=MAX_WRONG_TRIES)
@@ -87,6 +90,17 @@ def create_user(email: str, password: str, *, username: str = "", moderator: boo
     if moderator:
         user.groups.add(Group.objects.get_or_create(name=MODERATORS)[0])
     return user
+
+
+def _require_admitted(email: str) -> None:
+    if settings.REGISTRATION == "closed":
+        raise Forbidden("registration_closed", "Registration is closed: ask this server's operator for an account.")
+    domains = settings.REGISTRATION.split(",")
+    if settings.REGISTRATION != "open" and email.rpartition("@")[2] not in domains:
+        raise Forbidden(
+            "registration_restricted",
+            f"Only addresses at {', '.join(domains)} may register: use one, or ask this server's operator.",
+        )
 
 
 def _create(email: str, password_hash: str, username: str = "", **fields: Any) -> User:

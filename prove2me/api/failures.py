@@ -1,12 +1,13 @@
 """Gives every failure, inside a view or outside, the API's error form."""
 
-from django.core.exceptions import PermissionDenied
+from django.conf import settings
+from django.core.exceptions import PermissionDenied, TooManyFieldsSent, TooManyFilesSent
 from django.http import Http404, HttpRequest, HttpResponse
 from rest_framework import exceptions
 from rest_framework.renderers import JSONRenderer
 
 from prove2me.api.validation import refusal
-from prove2me.errors import ApiError, Forbidden, Invalid, NotFound, Unauthorized
+from prove2me.errors import ApiError, Forbidden, Invalid, NotFound, TooLarge, Unauthorized
 
 
 def as_api_error(exception: Exception) -> ApiError | None:
@@ -18,6 +19,12 @@ def as_api_error(exception: Exception) -> ApiError | None:
             return NotFound()
         case PermissionDenied():
             return Forbidden("forbidden", "This is not yours to do: ask its owner or a moderator.")
+        case TooManyFieldsSent() | TooManyFilesSent():
+            return TooLarge(
+                "too_many_fields",
+                f"A form or a query may hold {settings.DATA_UPLOAD_MAX_NUMBER_FIELDS} fields "
+                f"and {settings.DATA_UPLOAD_MAX_NUMBER_FILES} files: send fewer.",
+            )
         case exceptions.ValidationError():
             return refusal(exception.detail)
         case exceptions.NotAuthenticated():
@@ -45,7 +52,7 @@ def headers_for(error: ApiError) -> dict[str, str]:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _reply(
+    return reply(
         Invalid(
             "bad_request",
             "The request is malformed, or names a host that this server does not answer to: "
@@ -55,15 +62,16 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _reply(NotFound())
+    return reply(NotFound())
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    return _reply(
+    return reply(
         ApiError(500, "server_error", "The server failed and has logged why: try again, then tell its operator.")
     )
 
 
-def _reply(error: ApiError) -> HttpResponse:
+def reply(error: ApiError) -> HttpResponse:
     # Byte for byte as DRF writes it: a malformed id must get the reply of an absent one.
-    return HttpResponse(JSONRenderer().render(error.body), JSONRenderer.media_type, error.status)
+    body = JSONRenderer().render(error.body)
+    return HttpResponse(body, JSONRenderer.media_type, error.status, headers=headers_for(error))

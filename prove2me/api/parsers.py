@@ -7,9 +7,11 @@ from typing import IO, Any, NoReturn
 
 from rest_framework import parsers
 
-from prove2me.errors import Invalid
+from prove2me.errors import Invalid, TooLarge
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+MAX_JSON_DEPTH = 32
+MAX_JSON_VALUES = 50_000
 
 
 def refuse_unstorable(value: object, where: str) -> None:
@@ -24,6 +26,24 @@ def refuse_unstorable(value: object, where: str) -> None:
                 pending.extend(mapping.items())
             case [*items]:
                 pending.extend(items)
+
+
+def _too_deep() -> Invalid:
+    return Invalid("invalid_json", f"Invalid JSON: it is nested over {MAX_JSON_DEPTH} deep. Send it flatter.")
+
+
+def _refuse_sprawl(data: object) -> None:
+    """Checking a value takes far longer than parsing it, so their number is capped first."""
+    level, count = [data], 0
+    for _ in range(MAX_JSON_DEPTH + 1):
+        holders = [each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)]
+        if not holders:
+            return
+        count += sum(map(len, holders))
+        if count > MAX_JSON_VALUES:
+            raise TooLarge("too_many_values", f"The body holds over {MAX_JSON_VALUES} values: send less at a time.")
+        level = [value for holder in holders for value in holder]
+    raise _too_deep()
 
 
 def _refuse_constant(name: str) -> NoReturn:
@@ -46,8 +66,11 @@ class JsonParser(parsers.BaseParser):
                 f"Invalid JSON at position {error.pos} (line {error.lineno}, column {error.colno}): {error.msg}. "
                 r"LaTeX backslashes must be doubled in JSON: write \\alpha for \alpha.",
             ) from error
-        except (ValueError, RecursionError) as error:
-            raise Invalid("invalid_json", f"Invalid JSON ({error}): send plain, finite, shallow values.") from error
+        except RecursionError as error:
+            raise _too_deep() from error
+        except ValueError as error:
+            raise Invalid("invalid_json", f"Invalid JSON ({error}): send plain, finite values.") from error
+        _refuse_sprawl(data)
         refuse_unstorable(data, "The body")
         return data
 

@@ -1,6 +1,7 @@
 """Checks input with a serializer, and words the refusal."""
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from typing import Any
 
 from rest_framework import serializers
@@ -8,6 +9,7 @@ from rest_framework.settings import api_settings
 
 from prove2me.errors import Invalid
 
+MAX_FAULTS_SHOWN = 100
 EMPTY_PATCH = ("empty_body", "Nothing to change")
 
 
@@ -35,7 +37,7 @@ def refusal(detail: object) -> Invalid:
     """DRF's nested errors as one message, with `fields` giving the messages by dotted path."""
     fields: dict[str, list[str]] = {}
     sentences = []
-    for path, message in _flatten(detail, ()):
+    for path, message in islice(_flatten(detail, ()), MAX_FAULTS_SHOWN):
         name = ".".join(path)
         sentences.append(f"{name}: {message}" if name else message)
         if name:

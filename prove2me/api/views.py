@@ -4,12 +4,14 @@ from typing import Any, NoReturn, cast
 
 from django.db.models import QuerySet
 from django.http import HttpRequest, QueryDict
+from rest_framework.permissions import SAFE_METHODS
 from rest_framework.renderers import BaseRenderer, JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
+from prove2me.accounts import rate_limits
 from prove2me.accounts.models import User
 from prove2me.accounts.tokens import Access
 from prove2me.api.failures import as_api_error, headers_for
@@ -59,6 +61,12 @@ class ApiView(APIView):
         refuse_unstorable(kwargs, "The path")
         refuse_unstorable(list(request.query_params.lists()), "The query string")
         super().initial(request, *args, **kwargs)
+
+    def check_throttles(self, request: Request) -> None:
+        if request.user.is_authenticated:
+            account = str(request.user.pk)
+            writes = {} if request.method in SAFE_METHODS else {"writes_per_account": account}
+            rate_limits.throttle(requests_per_account=account, **writes)
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> tuple[BaseRenderer, str]:
         return JSONRenderer(), JSONRenderer.media_type

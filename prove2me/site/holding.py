@@ -16,7 +16,7 @@ from rest_framework.exceptions import ValidationError
 
 from prove2me import waiting
 from prove2me.api.fields import WaitField
-from prove2me.errors import TooLarge
+from prove2me.errors import ApiError, TooLarge
 from prove2me.site.announcements import Announcements
 
 Scope = dict[str, Any]
@@ -29,6 +29,9 @@ Application = Callable[[Any, Any, Any], Awaitable[None]]
 DRAINED_CAPS = 8
 # The more clients wait, the more rarely each looks unasked, so that a crowd leaves room for other requests.
 LOOKS_PER_SECOND = 10
+MAX_URL_BYTES = 16 * 1024
+MAX_HEADER_BYTES = 64 * 1024
+BODY_SECONDS = 120
 
 
 @dataclass
@@ -64,10 +67,11 @@ class Holding:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            body = await _read_body(receive)
+            _check_head(scope)
+            body = await _read_in_time(receive)
             seconds = _seconds_to_wait(scope)
             reply = await (self._wait(scope, body, receive, seconds) if seconds else self._ask(scope, body))
-        except TooLarge as error:
+        except ApiError as error:
             reply = Reply(error.status, [(b"content-type", b"application/json")])
             reply.body += json.dumps(error.body).encode()
         except ConnectionAbortedError:
@@ -109,6 +113,29 @@ class Holding:
         return reply
 
 
+def _check_head(scope: Scope) -> None:
+    if len(scope["path"]) + len(scope["query_string"]) > MAX_URL_BYTES:
+        raise ApiError(414, "url_too_long", f"The URL is over {MAX_URL_BYTES} bytes: ask for less at a time.")
+    if sum(len(name) + len(value) for name, value in scope["headers"]) > MAX_HEADER_BYTES:
+        raise ApiError(431, "headers_too_large", f"The headers are over {MAX_HEADER_BYTES} bytes: send fewer.")
+    headers = dict(scope["headers"])
+    caps = 1 if headers.get(b"expect", b"").lower() == b"100-continue" else DRAINED_CAPS
+    if int(headers.get(b"content-length", 0)) > caps * settings.MAX_BODY_BYTES:
+        raise _too_large()
+
+
+def _too_large() -> TooLarge:
+    return TooLarge("body_too_large", f"The body is over {settings.MAX_BODY_BYTES} bytes: send less at a time.")
+
+
+async def _read_in_time(receive: Receive) -> bytes:
+    try:
+        async with asyncio.timeout(BODY_SECONDS):
+            return await _read_body(receive)
+    except TimeoutError as error:
+        raise ApiError(408, "body_too_slow", f"The body took over {BODY_SECONDS} seconds: send it again.") from error
+
+
 async def _read_body(receive: Receive) -> bytes:
     # Read on past the cap: many clients report a broken pipe, and not the reply, if they are cut off.
     body, size, more = bytearray(), 0, True
@@ -121,7 +148,7 @@ async def _read_body(receive: Receive) -> bytes:
         if size <= settings.MAX_BODY_BYTES:
             body += chunk
     if size > settings.MAX_BODY_BYTES:
-        raise TooLarge("body_too_large", f"The body is over {settings.MAX_BODY_BYTES} bytes: send less at a time.")
+        raise _too_large()
     return bytes(body)
 
 

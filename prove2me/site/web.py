@@ -5,6 +5,7 @@ import socket
 import sys
 
 import uvicorn
+from django.conf import settings
 
 
 def serve(listener: socket.socket) -> None:
@@ -18,6 +19,7 @@ def serve(listener: socket.socket) -> None:
         ws="none",
         log_level="warning",
         log_config=None,
+        forwarded_allow_ips=settings.TRUSTED_PROXIES,
         server_header=False,
         # Waiting clients would otherwise keep it for a minute.
         timeout_graceful_shutdown=2,

@@ -3,15 +3,15 @@ from contextlib import closing
 
 import pytest
 
-from lean_worker.errors import ServiceFault
+from lean_worker.errors import ServiceFault, SetupError
 from lean_worker.judge import Judge
 from lean_worker.module_cache import ModuleCache
 from lean_worker.steps import Steps
 from prove2me import redis
 from tests.lean import Solver
 from tests.lean_worker.conftest import Shelf
-from tests.theorems.factories import default_environment, make_pending, make_theorem
-from theorems import jobs, presence, worker
+from tests.theorems.factories import default_environment, make_environment, make_pending, make_theorem
+from theorems import environments, jobs, judges, presence, worker
 from theorems.models import CompiledModule
 
 PROOF = "import Definitions.Def_shared\ntheorem solution : shared = 1 := rfl"
@@ -93,3 +93,17 @@ def test_wake_ups_do_not_pile_up(db):
     for _ in range(3):
         jobs.sweep()
     assert redis.client().llen(queue) == 1
+
+
+def test_a_host_serves_without_an_environment_s_files_and_takes_it_on_when_they_come(starter, installation, caplog):
+    commit = installation.toolchain.commit
+    remote = make_environment(library_name="tiny", toolchain_path="/on/another/host", lean_commit=commit)
+    environments.prepare("127.0.0.1")
+    assert "lacks the library" in caplog.text
+    judges.library_folder(remote.revision).mkdir(parents=True)
+    with pytest.raises(SetupError, match="lacks the toolchain"):
+        judges.installation(remote)
+    assert environments.revisions() == [starter.revision]
+    environments._adopt_toolchain(remote, installation.toolchain)
+    assert judges.installation(remote).toolchain == installation.toolchain
+    assert remote.revision in environments.revisions()

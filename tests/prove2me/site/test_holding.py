@@ -9,6 +9,7 @@ from django.db import transaction
 from redis import Redis
 
 from prove2me import redis, waiting
+from prove2me.site import holding
 from prove2me.site.holding import Holding
 
 pytestmark = pytest.mark.usefixtures("services")
@@ -38,11 +39,11 @@ class View:
 
 
 class Call:
-    def __init__(self, app, query="", method="GET", chunks=(b"",)):
+    def __init__(self, app, query="", method="GET", chunks=(b"",), headers=()):
         self.inbox, self.sent = asyncio.Queue(), []
         for number, chunk in enumerate(chunks, 1):
             self.inbox.put_nowait({"type": "http.request", "body": chunk, "more_body": number < len(chunks)})
-        scope = {"type": "http", "method": method, "query_string": query.encode(), "headers": []}
+        scope = {"type": "http", "method": method, "path": "/", "query_string": query.encode(), "headers": headers}
         self.task = asyncio.create_task(app(scope, self.inbox.get, self._send))
 
     async def _send(self, message):
@@ -162,3 +163,25 @@ def test_announcing_survives_redis_being_down(monkeypatch, tmp_path, caplog):
     monkeypatch.setattr(redis, "client", lambda: Redis.from_url(f"unix://{tmp_path}/absent"))
     waiting.announce("subject")
     assert "Could not announce" in caplog.text
+
+
+@scenario
+async def test_what_is_too_large_by_its_head_is_refused_unread(app, view, settings):
+    def announcing(size, *more):
+        return {"headers": [(b"content-length", b"%d" % size), *more]}
+
+    for request, code in [
+        ({"query": "q=" + "a" * holding.MAX_URL_BYTES}, "url_too_long"),
+        ({"headers": [(b"x", bytes(holding.MAX_HEADER_BYTES))]}, "headers_too_large"),
+        (announcing(10**12), "body_too_large"),
+        (announcing(settings.MAX_BODY_BYTES + 1, (b"expect", b"100-continue")), "body_too_large"),
+    ]:
+        assert (await Call(app, chunks=(), **request).json())["code"] == code
+    assert view.calls == 0
+
+
+@scenario
+async def test_a_body_that_never_comes_is_given_up(app, view, settings):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(holding, "BODY_SECONDS", 0.01)
+        assert (await Call(app, method="POST", chunks=()).json())["code"] == "body_too_slow"

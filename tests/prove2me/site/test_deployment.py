@@ -1,0 +1,64 @@
+import re
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+from django.core import mail
+
+from lean_worker.limits import Limits
+from prove2me import settings as defaults
+from tests.live import Live
+
+PUBLIC = {"PROVE2ME_PUBLIC_URL": "https://proofs.example.org"}
+
+
+def test_the_deployment_checks_are_clean(tmp_path):
+    assert "no issues (0 silenced)" in Live(tmp_path, PUBLIC).run("check", "--deploy").stdout
+
+
+def test_a_public_server_refuses_the_flawed_starter(tmp_path):
+    refusal = Live(tmp_path, PUBLIC).run("up", "--port", 0, check=False, timeout=120)
+    assert refusal.returncode == 1
+    assert "fixed in Lean 4.33.1" in refusal.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("PROVE2ME_REGISTRATION", "close"), ("PROVE2ME_LOG_FORMAT", "xml"), ("PROVE2ME_RATE_LOGIN_PER_EMAIL", "10")],
+)
+def test_a_mistyped_setting_is_named(tmp_path, name, value):
+    (line,) = Live(tmp_path, {name: value}).run("check", check=False).stderr.splitlines()
+    assert line.startswith(name)
+
+
+def test_every_setting_is_documented():
+    names = set(re.findall(r'env\.\w+\(\s*"([A-Z2_]+)"', Path(defaults.__file__).read_text()))
+    names |= {f"PROVE2ME_RATE_{name.upper()}" for name in defaults.RATE_LIMITS}
+    names |= {f"PROVE2ME_JUDGE_{field.name.upper()}" for field in fields(Limits)}
+    page = Path(__file__).parents[3] / "docs/settings.md"
+    assert names - set(re.findall(r"^\| `(\w+)`", page.read_text(), re.MULTILINE)) == set()
+
+
+@pytest.mark.parametrize(
+    ("policy", "email", "status"),
+    [
+        ("open", "ada@anywhere.org", 201),
+        ("closed", "ada@closed.org", 403),
+        ("uni.edu,lab.org", "Ada@LAB.org", 201),
+        ("uni.edu,lab.org", "ada@otherlab.org", 403),
+        ("uni.edu,lab.org", "ada@lab.org.example.com", 403),
+    ],
+)
+def test_who_may_register(api, settings, policy, email, status):
+    settings.REGISTRATION = policy
+    assert api().post("/register", {"email": email, "password": "secret"}).status_code == status
+    assert len(mail.outbox) == (status == 201)
+
+
+def test_closing_registration_voids_codes_that_are_out(api, settings):
+    body = {"email": "ada@example.org", "password": "secret"}
+    api().post("/register", body)
+    code = re.search(r"\b\d{6}\b", mail.outbox[-1].body)[0]
+    settings.REGISTRATION = "closed"
+    for path in ("/confirm-email", "/resend-confirmation"):
+        assert api().post(path, body | {"code": code}).json()["code"] == "registration_closed"
