@@ -4,7 +4,11 @@ BIN := .venv/bin
 
 .PHONY: run test lint bench
 
+# MATHLIB=1 adds the default Mathlib first, and MATHLIB=REV that tag or commit.
 run: .venv/installed
+ifneq ($(filter-out 0,$(MATHLIB)),)
+	@$(BIN)/prove2me env add mathlib $(filter-out 1,$(MATHLIB))
+endif
 	@exec $(BIN)/prove2me up --port $(PORT)
 
 test: lint

@@ -46,7 +46,7 @@ class Judge:
     def __init__(self, installation: Installation, limits: Limits, folder: Path) -> None:
         self.installation = installation
         self.limits = limits
-        self.cache = ModuleCache(folder / "modules")
+        self.cache = ModuleCache(folder / "modules" / installation.toolchain.commit[:12])
         for abandoned in folder.glob("work/*-*"):
             if not psutil.pid_exists(int(abandoned.name.partition("-")[0])):
                 shutil.rmtree(abandoned, ignore_errors=True)
@@ -87,8 +87,7 @@ class Judge:
         if module.partition(".")[0] == "Mathlib" and self.installation.library is None:
             return (
                 f"unknown module '{module}': this environment has Lean's own libraries only (Init, Std and Lean). "
-                "Pick one with Mathlib from GET /environments, or ask the operator to build Mathlib and run "
-                "`prove2me env add --project DIR`."
+                "Pick one with Mathlib from GET /environments, or ask the operator to run `prove2me env add mathlib`."
             )
         return f"unknown module '{module}': it is not part of this environment's library."
 

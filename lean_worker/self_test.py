@@ -4,7 +4,7 @@ from lean_worker.errors import Rejection, ServiceFault, SetupError
 from lean_worker.judge import Judge
 from lean_worker.sources import Draft, Frozen, Imports, ModuleRef
 
-PROBLEM = Draft.problem("Theorems.Thm_selfTest", "selfTest", "", "theorem selfTest (n : Nat) : n ≤ n + 1 := by sorry")
+STATEMENT = "theorem selfTest (n : Nat) : n ≤ n + 1 := by sorry"
 
 PROOF = """
 #eval show IO Unit from do
@@ -15,16 +15,17 @@ theorem solution (n : Nat) : n ≤ n + 1 := Nat.le_succ n
 """
 
 
-def run(judge: Judge) -> None:
+def run(judge: Judge, header: str = "") -> None:
     """Publish a theorem, prove it from inside a closed sandbox, and fail to disprove it; or raise `SetupError`."""
+    draft = Draft.problem("Theorems.Thm_selfTest", "selfTest", header, STATEMENT)
     frozen: dict[str, Frozen] = {}
     nothing = Imports((), (), frozen.__getitem__)
     try:
-        problem = judge.publish(PROBLEM, nothing)
+        problem = judge.publish(draft, nothing)
         judge.cache.discard(problem.key)
         frozen[problem.key] = problem.frozen
-        target = Imports([problem.key], [ModuleRef(problem.key, PROBLEM.module, ())], frozen.__getitem__)
-        judge.judge(PROOF, nothing, target, disproof=False)
+        target = Imports([problem.key], [ModuleRef(problem.key, draft.module, ())], frozen.__getitem__)
+        judge.judge(header + PROOF, nothing, target, disproof=False)
     except Rejection as rejection:
         reason = rejection.detail or "; ".join(map(str, rejection.diagnostics))
         raise SetupError(f"The judge failed its self-test, so it takes no job: {reason}") from rejection

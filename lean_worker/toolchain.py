@@ -65,14 +65,17 @@ class Toolchain:
 
     def lake(self, *arguments: str, cwd: Path) -> str:
         """Run Lake on the host. Only for the operator's projects and our own, never for users' files."""
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith(("LEAN", "LAKE"))}
-        env = inherited | {"PATH": f"{self.root / 'bin'}:{os.environ.get('PATH', os.defpath)}"}
-        done = subprocess.run(
-            [self.root / "bin/lake", *arguments], cwd=cwd, env=env, capture_output=True, text=True, check=False
-        )
+        done = self.run_lake(*arguments, cwd=cwd)
         if done.returncode:
             raise SetupError(f"`lake {' '.join(arguments)}` failed in {cwd}:\n{(done.stdout + done.stderr)[-2000:]}")
         return done.stdout
+
+    def run_lake(self, *arguments: str, cwd: Path, show: bool = False) -> subprocess.CompletedProcess[str]:
+        """The same, for a caller that knows what a failure means. `show` leaves the output to the terminal."""
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(("LEAN", "LAKE"))}
+        env = inherited | {"PATH": f"{self.root / 'bin'}:{os.environ.get('PATH', os.defpath)}"}
+        command = [str(self.root / "bin/lake"), *arguments]
+        return subprocess.run(command, cwd=cwd, env=env, capture_output=not show, text=True, check=False)
 
     def build_programs(self, cache_dir: Path) -> Path:
         """The folder with the judge's programs, built if this toolchain has not built this version yet."""

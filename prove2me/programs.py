@@ -1,15 +1,23 @@
-"""Programs from conda-forge, fetched into the user's cache folder on first use. Needs no Django."""
+"""Programs that are fetched into the user's cache folder on first use, most from conda-forge. Needs no Django."""
 
 import asyncio
+import io
+import os
+import platform
 import re
 import shutil
 import sys
+import tarfile
+from collections.abc import Callable
 from pathlib import Path
 
 import platformdirs
 
 from prove2me import locks
 from prove2me.errors import StartupError
+
+ELAN_VERSION = "4.2.3"
+ELAN_RELEASES = "https://github.com/leanprover/elan/releases/download"
 
 
 def services_bin() -> Path:
@@ -29,7 +37,22 @@ def lean(version: str) -> Path:
     return _prefix(f"lean-{version}", [f"lean4 =={version}"])
 
 
+def elan() -> Path:
+    """The `elan` program: the host's, or else its makers' release, since conda-forge has none."""
+    return Path(shutil.which("elan") or _once(f"elan-{ELAN_VERSION}", _download_elan) / "elan")
+
+
+def put_git_and_curl_on_path() -> None:
+    """For Lake and Mathlib's own tools, which look for them there."""
+    if not (shutil.which("git") and shutil.which("curl")):
+        os.environ["PATH"] = f"{os.environ.get('PATH', os.defpath)}:{_prefix('git-curl', ['git', 'curl']) / 'bin'}"
+
+
 def _prefix(name: str, specs: list[str]) -> Path:
+    return _once(name, lambda prefix: asyncio.run(_install(specs, prefix)))
+
+
+def _once(name: str, install: Callable[[Path], None]) -> Path:
     prefix = platformdirs.user_cache_path("prove2me") / "programs" / name
     # Packages have their prefix written into them, so they cannot be installed aside and then renamed.
     complete = prefix / ".complete"
@@ -38,7 +61,7 @@ def _prefix(name: str, specs: list[str]) -> Path:
         with locks.acquire(prefix.parent / f"{name}.lock"):
             if not complete.exists():
                 shutil.rmtree(prefix, ignore_errors=True)
-                asyncio.run(_install(specs, prefix))
+                install(prefix)
                 complete.touch()
     return prefix
 
@@ -58,3 +81,21 @@ async def _install(specs: list[str], prefix: Path) -> None:
         raise StartupError(f"conda-forge has no {wanted} for this machine: choose another version.\n{error}") from error
     except (GatewayError, InstallerError) as error:
         raise StartupError(f"Could not fetch {wanted}: check the network and free disk space.\n{error}") from error
+
+
+def _download_elan(prefix: Path) -> None:
+    import httpx  # slow to import, and needed once
+
+    url = f"{ELAN_RELEASES}/v{ELAN_VERSION}/elan-{platform.machine()}-unknown-linux-gnu.tar.gz"
+    sys.stderr.write(f"Fetching {url} into {prefix}\n")
+    try:
+        archive = httpx.get(url, follow_redirects=True, timeout=60).raise_for_status().content
+        with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+            program = files.extractfile("elan-init")
+            assert program
+            prefix.mkdir()
+            # Under this name the installer is elan itself, and touches no shell profile.
+            (prefix / "elan").write_bytes(program.read())
+    except (httpx.HTTPError, tarfile.TarError) as error:
+        raise StartupError(f"Could not fetch elan: check the network, or put an elan on PATH.\n{error}") from error
+    (prefix / "elan").chmod(0o755)

@@ -181,6 +181,7 @@ for _name, _rate in RATE_LIMITS.items():
 
 # "bubblewrap", or the command of a container engine.
 SANDBOX: str = env.str("PROVE2ME_SANDBOX", "bubblewrap")
+MATHLIB_REPOSITORY: str = env.str("PROVE2ME_MATHLIB_REPOSITORY", "https://github.com/leanprover-community/mathlib4")
 # Each replaces the default of that name in `lean_worker.limits`.
 JUDGE_LIMITS: dict[str, int] = {
     name.removeprefix("PROVE2ME_JUDGE_").lower(): env.int(name)

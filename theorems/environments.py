@@ -1,27 +1,23 @@
-"""Finding, adding and preparing environments."""
+"""Finding, registering and preparing environments."""
 
 import logging
-import re
-import shutil
 from contextlib import closing
-from pathlib import Path
 
 from django.db import transaction
 
-from lean_worker import lake_project, self_test
+from lean_worker import self_test
 from lean_worker.errors import SetupError
-from lean_worker.installation import CORE_MODULES
-from lean_worker.lake_project import LakeProject
+from lean_worker.installation import CORE_MODULES, Installation
 from lean_worker.toolchain import Toolchain
-from prove2me import locks, programs
+from prove2me import programs
 from prove2me.errors import Conflict, Invalid
 from theorems import judges
 from theorems.locks import lock_catalogue
 from theorems.models import Environment
+from theorems.toolchains import STARTER_LEAN
 
 logger = logging.getLogger(__name__)
 
-STARTER_LEAN = "4.33.0"
 SHORTEST_PREFIX = 7
 
 
@@ -65,7 +61,9 @@ def prepare(bind_host: str) -> None:
     if all(objections):
         raise SetupError(objections[0])
     if not environments:
-        _register(starter())
+        first = starter()
+        try_out(judges.installation(first))
+        register(first)
     for environment, objection in zip(environments, objections, strict=False):
         if objection:
             logger.warning("%s gets no workers. %s", environment, objection)
@@ -73,46 +71,6 @@ def prepare(bind_host: str) -> None:
             logger.warning("%s", lacking)
         else:
             judges.installation(environment)
-
-
-def add_project(folder: Path, *, toolchain_path: Path | None = None, revision: str = "", name: str = "") -> Environment:
-    """Make a built Lake project an environment. For one that is known, this only supplies what this host lacks."""
-    project = LakeProject.at(folder)
-    toolchain, is_fetched = _toolchain_of(project, toolchain_path)
-    if objection := judges.objection(toolchain.version):
-        raise SetupError(objection)
-    library_path = project.library_path(toolchain)
-    package, pinned = project.pinned_package(library_path)
-    revision = revision or pinned
-    if not re.fullmatch(r"[0-9a-f]{7,64}", revision):
-        raise SetupError(f"{folder} needs a revision of 7 to 64 hex digits: commit it to git, or give one with --rev.")
-    library = judges.library_folder(revision)
-    library.parent.mkdir(exist_ok=True)
-    with locks.acquire(library.with_suffix(".lock")):
-        known = Environment.objects.filter(revision=revision).first()
-        if known and not judges.absence(known):
-            raise SetupError(f"{revision} is already the environment {known}: commit any changes, or give a new --rev.")
-        if known:
-            _adopt_toolchain(known, toolchain)
-        if not (known and library.exists()):
-            logger.info("Copying the compiled library to %s", library)
-            lake_project.copy_library(library_path, library)
-        if known:
-            return known
-        environment = Environment(
-            revision=revision,
-            display_name=name or f"{package.capitalize()} {revision[:7]} (Lean {toolchain.version})",
-            lean_version=toolchain.version,
-            lean_commit=toolchain.commit,
-            toolchain_path="" if is_fetched else str(toolchain.root),
-            library_name=package,
-        )
-        try:
-            environment.roots = lake_project.survey(judges.installation(environment), judges.limits())
-            return _register(environment)
-        except BaseException:
-            shutil.rmtree(library)
-            raise
 
 
 @transaction.atomic
@@ -134,35 +92,18 @@ def starter() -> Environment:
     )
 
 
-def _adopt_toolchain(environment: Environment, toolchain: Toolchain) -> None:
-    if toolchain.commit != environment.lean_commit:
-        raise SetupError(f"{environment} needs Lean {environment.lean_version} at commit {environment.lean_commit}.")
-    link = judges.toolchain_link(toolchain.commit)
-    link.parent.mkdir(exist_ok=True)
-    link.unlink(missing_ok=True)
-    link.symlink_to(toolchain.root)
+def try_out(installation: Installation, header: str = "") -> None:
+    """An environment goes live only after it has judged."""
+    with closing(judges.judge_on(installation)) as judge:
+        self_test.run(judge, header)
 
 
-def _toolchain_of(project: LakeProject, given: Path | None) -> tuple[Toolchain, bool]:
-    """Also tells whether it is the one that we fetch, whose path need not be kept."""
-    if given:
-        return Toolchain.at(given), False
-    on_path = project.toolchain_on_path()
-    if on_path and on_path.version == project.lean_version:
-        return on_path, False
-    if project.lean_version == STARTER_LEAN:
-        return Toolchain.at(programs.lean(STARTER_LEAN)), True
-    raise SetupError(f"The project needs {project.toolchain_name}: put that on PATH, or name it with --toolchain DIR.")
-
-
-def _register(environment: Environment) -> Environment:
-    """It goes live only after it has judged. The first library takes over from the starter as the default."""
-    with closing(judges.judge_for(environment)) as judge:
-        self_test.run(judge)
-    with transaction.atomic():
-        lock_catalogue()
-        is_first = not Environment.objects.exclude(library_name="").exists()
-        environment.save()
-        if is_first:
-            make_default(environment)
-    return environment
+@transaction.atomic
+def register(environment: Environment) -> None:
+    """The first library takes over from the starter as the default."""
+    lock_catalogue()
+    others = Environment.objects.exclude(library_name="") if environment.library_name else Environment.objects.all()
+    is_first = not others.exists()
+    environment.save()
+    if is_first:
+        make_default(environment)

@@ -131,7 +131,7 @@ def finish(job: Job, write: Write) -> None:
         write()
 
 
-def postpone(job: Job, until_job_id: int) -> None:
+def postpone(job: Job, until_job_id: int | None) -> None:
     _release(job, Job.State.QUEUED, waits_for_id=until_job_id, attempts=F("attempts") - 1, due_at=Now())
 
 

@@ -1,7 +1,7 @@
 """Sets up the judge for an environment on this host, and says where a flawed kernel may still judge."""
 
 import ipaddress
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -16,8 +16,10 @@ from lean_worker.sandbox.base import Runner
 from lean_worker.sandbox.bubblewrap import Bubblewrap
 from lean_worker.sandbox.engine import ENGINES, Engine
 from lean_worker.sandbox.oci import Oci
-from lean_worker.toolchain import Toolchain, kernel_flaw
+from lean_worker.toolchain import kernel_flaw
 from prove2me import programs
+from prove2me.namespaces import require_user_namespaces
+from theorems import toolchains
 from theorems.models import Environment
 
 
@@ -28,25 +30,15 @@ def limits() -> Limits:
     return Limits(**settings.JUDGE_LIMITS)
 
 
-def library_folder(revision: str) -> Path:
-    return Path(settings.DATA_DIR, "libraries", revision)
-
-
-def toolchain_link(lean_commit: str) -> Path:
-    """Names this host's copy of a toolchain, where that is not at the path of the host that added the environment."""
-    return Path(settings.DATA_DIR, "toolchains", lean_commit)
-
-
-def _own_toolchain(environment: Environment) -> str:
-    link = toolchain_link(environment.lean_commit)
-    return str(link) if environment.toolchain_path and link.exists() else environment.toolchain_path
+def library_folder(environment: Environment) -> Path:
+    return Path(settings.DATA_DIR, "libraries", environment.revision, environment.lean_commit[:12])
 
 
 def absence(environment: Environment) -> str | None:
     """What this host lacks to judge for the environment and cannot fetch by itself, if anything."""
-    if environment.library_name and not library_folder(environment.revision).is_dir():
+    if environment.library_name and not library_folder(environment).is_dir():
         lacking = "library"
-    elif environment.toolchain_path and not Path(_own_toolchain(environment)).is_dir():
+    elif not toolchains.is_at_hand(environment):
         lacking = "toolchain"
     else:
         return None
@@ -60,15 +52,20 @@ def installation(environment: Environment) -> Installation:
     """Fetches and builds what is missing."""
     if lacking := absence(environment):
         raise SetupError(lacking)
-    toolchain = Toolchain.at(Path(_own_toolchain(environment) or programs.lean(environment.lean_version)))
+    library = library_folder(environment) if environment.library_name else None
+    return replace(bare_installation(environment), library=library, roots=environment.roots)
+
+
+def bare_installation(environment: Environment) -> Installation:
+    """The same without its library."""
+    toolchain = toolchains.of(environment)
     if toolchain.commit != environment.lean_commit:
         raise SetupError(
             f"{toolchain.root} no longer holds the Lean that {environment} was added with "
             f"({environment.lean_version}, commit {environment.lean_commit}): put that one back."
         )
-    library = library_folder(environment.revision) if environment.library_name else None
     built = toolchain.build_programs(platformdirs.user_cache_path("prove2me") / "judges")
-    return Installation(runner(settings.SANDBOX, built), toolchain, built, library, environment.roots)
+    return Installation(runner(settings.SANDBOX, built), toolchain, built)
 
 
 def runner(sandbox: str, built: Path) -> Runner:
@@ -80,7 +77,16 @@ def runner(sandbox: str, built: Path) -> Runner:
 
 
 def judge_for(environment: Environment) -> Judge:
-    return Judge(installation(environment), limits(), settings.DATA_DIR / "cache")
+    return judge_on(installation(environment))
+
+
+def judge_on(installed: Installation) -> Judge:
+    return Judge(installed, limits(), settings.DATA_DIR / "cache")
+
+
+def require_sandbox() -> None:
+    if settings.SANDBOX == "bubblewrap":
+        require_user_namespaces()
 
 
 def objection(lean_version: str, bind_host: str | None = None) -> str | None:
@@ -91,7 +97,7 @@ def objection(lean_version: str, bind_host: str | None = None) -> str | None:
         return None
     return (
         f"This server can be reached from other machines, and {flaw}: serve on loopback only, "
-        "or add an environment on a fixed Lean with `prove2me env add`."
+        "or add an environment on a fixed Lean with `prove2me env add mathlib`."
     )
 
 

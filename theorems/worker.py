@@ -13,9 +13,14 @@ from lean_worker import timing
 from lean_worker.judge import Judge
 from prove2me import logs
 from theorems import jobs, step_times
-from theorems.models import Job
+from theorems.locks import lock_environment
+from theorems.models import Environment, Job
 
 logger = logging.getLogger(__name__)
+
+
+class Outdated(Exception):
+    """The environment has moved to another toolchain than the worker's."""
 
 
 def drain(environment_id: int, judge: Judge, should_stop: Callable[[], bool] = lambda: False) -> None:
@@ -25,11 +30,20 @@ def drain(environment_id: int, judge: Judge, should_stop: Callable[[], bool] = l
 
 
 def _attempt(job: Job, judge: Judge) -> None:
+    def store() -> None:
+        lock_environment(job.environment_id)
+        _require_current(job, judge)
+        write()
+
     try:
+        _require_current(job, judge)
         with _renewing(job), timing.measured() as seconds:
             write = jobs.kinds[job.kind].run(job, judge)
             with timing.step("store"):
-                jobs.finish(job, write)
+                jobs.finish(job, store)
+    except Outdated:
+        jobs.postpone(job, None)
+        raise
     except jobs.MustWait as wait:
         jobs.postpone(job, wait.job_id)
     except Exception:
@@ -41,6 +55,11 @@ def _attempt(job: Job, judge: Judge) -> None:
         with logs.about(**{f"{step}_seconds": round(spent, 3) for step, spent in seconds.items()}):
             logger.info("Finished %s", job)
         step_times.observe(job.environment_id, seconds)
+
+
+def _require_current(job: Job, judge: Judge) -> None:
+    if not Environment.objects.filter(pk=job.environment_id, lean_commit=judge.installation.toolchain.commit).exists():
+        raise Outdated
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from prove2me import redis
 from tests.lean import Solver
 from tests.lean_worker.conftest import Shelf
 from tests.theorems.factories import default_environment, make_environment, make_pending, make_theorem
-from theorems import environments, jobs, judges, presence, worker
+from theorems import environments, jobs, judges, presence, toolchains, worker
 from theorems.models import CompiledModule
 
 PROOF = "import Definitions.Def_shared\ntheorem solution : shared = 1 := rfl"
@@ -100,10 +100,10 @@ def test_a_host_serves_without_an_environment_s_files_and_takes_it_on_when_they_
     remote = make_environment(library_name="tiny", toolchain_path="/on/another/host", lean_commit=commit)
     environments.prepare("127.0.0.1")
     assert "lacks the library" in caplog.text
-    judges.library_folder(remote.revision).mkdir(parents=True)
+    judges.library_folder(remote).mkdir(parents=True)
     with pytest.raises(SetupError, match="lacks the toolchain"):
         judges.installation(remote)
     assert environments.revisions() == [starter.revision]
-    environments._adopt_toolchain(remote, installation.toolchain)
+    toolchains.adopt(installation.toolchain)
     assert judges.installation(remote).toolchain == installation.toolchain
     assert remote.revision in environments.revisions()

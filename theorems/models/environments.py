@@ -11,8 +11,10 @@ class Environment(models.Model):
     is_default = models.BooleanField(default=False)
     lean_version = models.CharField(max_length=40)
     lean_commit = models.CharField(max_length=64)
-    toolchain_path = models.TextField(blank=True, help_text="Empty for conda-forge's build, which is fetched.")
+    toolchain_path = models.TextField(blank=True, help_text="Empty for a toolchain that is fetched.")
+    elan_toolchain = models.TextField(blank=True, help_text="The name that elan fetches it by; else conda-forge does.")
     library_name = models.CharField(max_length=200, blank=True, help_text="Empty for Lean's own libraries only.")
+    library_digest = models.CharField(max_length=64, blank=True, help_text="Of all that the library states.")
     roots = ArrayField(models.TextField(), help_text="The checker holds these modules and all that they import.")
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -13,11 +13,16 @@ private structure Survey where
   held : Std.HashMap Name Bool := {}
   constants : Std.HashMap Name ConstantInfo := {}
   imported : Std.HashSet Name := {}
+  digests : Array (Name × UInt64) := #[]
 
 private def readModule (module : Name) : IO ModuleData := do
   let base ← findOLean module
   let parts ← #[base, base.addExtension "server", base.addExtension "private"].filterM (·.pathExists)
   return (← readModuleDataParts parts).back?.elim default (·.1)
+
+/-- What a constant means, apart from proofs. It tells builds apart, and is no defence against forgery. -/
+private def digest (info : ConstantInfo) : UInt64 :=
+  hash (info.name, info.levelParams, info.type, if let .defnInfo defn := info then some defn.value else none)
 
 private partial def hold (module : Name) : StateRefT Survey IO Bool := do
   if let some known := (← get).held[module]? then return known
@@ -30,13 +35,14 @@ private partial def hold (module : Name) : StateRefT Survey IO Bool := do
   modify fun s => {
     held := s.held.insert module true
     constants := data.constants.foldl (fun all info => all.insert info.name info) s.constants
-    imported := s.imported.insertMany (data.imports.map (·.module)) }
+    imported := s.imported.insertMany (data.imports.map (·.module))
+    digests := s.digests.push (module, data.constants.foldl (· + digest ·) 0) }
   return true
 
-/-- Prints the held modules that no other held module imports. -/
+/-- Prints a line for each held module: its digest, whether another held module imports it, and its name. -/
 def survey (modules : Array Name) : IO Unit := do
-  let (held, { imported, .. }) ← (modules.filterM hold).run {}
-  for module in held do
-    unless imported.contains module do IO.println module
+  let (_, { imported, digests, .. }) ← (modules.mapM hold).run {}
+  for (module, digest) in digests do
+    IO.println s!"{digest} {imported.contains module} {module}"
 
 end Tools

@@ -1,4 +1,5 @@
 import logging
+import signal
 import warnings
 from contextlib import closing
 from typing import Any
@@ -39,6 +40,9 @@ class Command(DataCommand):
                 def work() -> None:
                     try:
                         worker.drain(environment.pk, judge, should_stop=lambda: state.should_stop is not None)
+                    except worker.Outdated:
+                        logger.warning("%s has moved to another toolchain, so this worker stops", environment)
+                        signal.raise_signal(signal.SIGTERM)
                     except (OperationalError, InterfaceError) as error:
                         logger.warning("Lost the database; the sweeper will wake this worker again: %s", error)
                         connection.close()

@@ -1,0 +1,83 @@
+"""An environment's own copy of its compiled library, and which part of it the checker holds."""
+
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lean_worker.errors import SetupError
+from lean_worker.installation import CORE_MODULES, JOB, JUDGE, Installation
+from lean_worker.limits import Limits
+from lean_worker.names import PLATFORM_ROOTS
+from lean_worker.sandbox.base import LimitExceeded
+
+COMPILED_SUFFIXES = (".olean", ".olean.server", ".olean.private", ".ir", ".ir.sig")
+SURVEY_SECONDS = 1800
+
+# Names that belong to the platform or the toolchain, whatever a project builds under them.
+RESERVED_ROOTS = {*PLATFORM_ROOTS, "Solutions", *CORE_MODULES, "Lake"}
+
+
+@dataclass(frozen=True)
+class CompiledModule:
+    folder: Path
+    stem: Path
+
+    @property
+    def name(self) -> str:
+        return ".".join(part if part.isascii() and part.isidentifier() else f"«{part}»" for part in self.stem.parts)
+
+
+Modules = Sequence[CompiledModule]
+
+
+@dataclass(frozen=True)
+class Survey:
+    roots: list[str]
+    """The held modules that no other imports."""
+    digest: str
+    """Equal for two builds that state and define the same, whichever Lean made them."""
+    header: str
+    """An import of the library's main module."""
+
+
+def modules_in(folder: Path) -> Modules:
+    # Cache is Mathlib's downloader, which starts programs as soon as it is imported.
+    unwanted = RESERVED_ROOTS | ({"Cache"} if (folder / "Mathlib").is_dir() else set())
+    stems = (file.relative_to(folder).with_suffix("") for file in folder.rglob("*.olean"))
+    return [CompiledModule(folder, stem) for stem in stems if stem.parts[0] not in unwanted]
+
+
+def copy(modules: Modules, destination: Path) -> None:
+    """Copy, not link: published statements mean what these files say, so rebuilding the project must not reach them."""
+    try:
+        # Of two modules of one name, Lean takes the first.
+        for module in reversed(modules):
+            (destination / module.stem).parent.mkdir(parents=True, exist_ok=True)
+            for name in (f"{module.stem}{suffix}" for suffix in COMPILED_SUFFIXES):
+                if (module.folder / name).exists():
+                    shutil.copyfile(module.folder / name, destination / name)
+    except OSError as fault:
+        raise SetupError(f"Could not copy the library to {destination}: {fault}") from fault
+
+
+def survey(installation: Installation, limits: Limits, wanted: Sequence[str]) -> Survey:
+    """Find which of the modules the checker can hold together. Mathlib and top-level modules win a clash."""
+    wanted = sorted(wanted, key=lambda name: (name != "Mathlib", "." in name, name))
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "modules").write_text("".join(f"{name}\n" for name in [*CORE_MODULES, *wanted]))
+        try:
+            with installation.start([JUDGE, "survey", f"{JOB}/modules"], Path(folder), limits) as sandbox:
+                status = sandbox.finish(SURVEY_SECONDS)
+        except LimitExceeded as exceeded:
+            raise SetupError(f"Reading the library went past the judge's limit on {exceeded.resource}.") from exceeded
+    held = [line.split(" ", 2) for line in sandbox.result.decode().splitlines()]
+    own = {name: digest for digest, _, name in held if name.partition(".")[0] not in RESERVED_ROOTS}
+    if status or not own:
+        version = installation.toolchain.version
+        raise SetupError(f"This build of Lean {version} cannot read the project's files: rebuild the project with it.")
+    roots = [name for _, is_imported, name in held if is_imported == "false"]
+    main = "Mathlib" if "Mathlib" in wanted else next(name for name in roots if name in own)
+    return Survey(roots, hashlib.sha256(repr(sorted(own.items())).encode()).hexdigest(), f"import {main}\n")
