@@ -9,10 +9,11 @@ from django.utils import timezone
 
 from discussions import references
 from discussions.models import Comment
-from missions.access import one, require_moderator, visible_missions
+from missions.access import one, visible_missions
 from missions.locks import lock_mission
 from missions.models import Mission
 from prove2me.accounts.models import User
+from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Forbidden, Invalid, NotFound
 
 

@@ -66,10 +66,10 @@ class Checker:
                         raise RevokedModule(module.name, fault.detail) from fault
                     raise ServiceFault(f"the published module {module.key} did not load: {fault}") from fault
 
-    def admit(self, key: str, imports: Sequence[str], theorem: str | None, export: bytes, seconds: float) -> str:
-        """Check a new problem or definition. Gives a problem's type as the checker prints it."""
+    def admit(self, key: str, imports: Sequence[str], theorem: str | None, export: bytes, seconds: float) -> Reply:
+        """Check a new problem or definition. Gives a problem's printed `statement`, and the `constants` in it."""
         request = {"key": key, "imports": imports, "theorem": theorem, "print": True}
-        return str(self._load(request, export, seconds)["statement"])
+        return self._load(request, export, seconds)
 
     def judge(self, target: str, imports: Sequence[str], export: bytes, seconds: float, *, disproof: bool) -> list[str]:
         """Check a solution. Gives the keys of the modules whose theorems it assumes."""

@@ -5,7 +5,7 @@ import os
 import shutil
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,6 +23,10 @@ from lean_worker.snapshots import Snapshots
 from lean_worker.sources import Build, Draft, Frozen, Imports, Solution, without_bom
 from lean_worker.steps import Compiled, Steps
 
+# Of the constants that are reported for a statement.
+MAX_CONSTANTS = 200
+MAX_NAME = 200
+
 
 @dataclass(frozen=True)
 class Published:
@@ -31,6 +35,7 @@ class Published:
     checked_statement: str
     diagnostics: list[Diagnostic]
     build: Build | None = None
+    constants: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -106,14 +111,15 @@ class Judge:
                     raise messages.metaprogram(found) from None
                 compiled, has_metaprograms = steps.compile(draft.module, draft.text), True
             export = steps.export(compiled, is_solution=False)
-            statement = self.checker.admit(key, imports.direct, draft.theorem, export, steps.seconds_left)
+            admitted = self.checker.admit(key, imports.direct, draft.theorem, export, steps.seconds_left)
         if sorry := _reported_sorry(compiled, allowed=1 if draft.theorem else 0):
             raise sorry
         self.cache.store(key, compiled.files)
         remarks = [each for each in compiled.diagnostics if each.kind != "hasSorry"]
-        printed = diagnostics.storable(statement, messages.MAX_LENGTH)
+        printed = diagnostics.storable(admitted["statement"], messages.MAX_LENGTH)
         build = Build(self.installation.toolchain.commit, compiled.files)
-        return Published(key, Frozen(draft, export, has_metaprograms), printed, remarks, build)
+        constants = [diagnostics.storable(name, MAX_NAME) for name in admitted["constants"][:MAX_CONSTANTS]]
+        return Published(key, Frozen(draft, export, has_metaprograms), printed, remarks, build, constants)
 
     def judge(self, source: str, imports: Imports, target: Imports, *, disproof: bool) -> Checked:
         """Check a solution against the problem that is `target`'s one direct import."""

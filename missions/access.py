@@ -7,7 +7,7 @@ from django.db.models import Model, Q, QuerySet
 
 from missions.models import Milestone, Mission, Proposal
 from prove2me.accounts.models import User
-from prove2me.errors import Forbidden, NotFound
+from prove2me.errors import NotFound
 from theorems.access import as_id
 from theorems.models import Theorem
 
@@ -54,8 +54,3 @@ def access_proposal(owner: User, proposal_id: UUID | str) -> Proposal:
 def missions_holding(reader: User | None, theorem: Theorem) -> QuerySet[Mission]:
     """Members are closed under what they stand on, so this includes the missions of all that is above the theorem."""
     return listed_missions(reader).filter(memberships__theorem=theorem).order_by("-created_at", "pk")
-
-
-def require_moderator(user: User) -> None:
-    if not user.is_moderator:
-        raise Forbidden("not_moderator", "Only a moderator may do this: ask one.")

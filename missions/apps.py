@@ -5,8 +5,9 @@ class MissionsConfig(AppConfig):
     name = "missions"
 
     def ready(self) -> None:
-        from missions import launching, membership
-        from theorems import jobs, verdicts
+        from missions import launching, membership, moderation
+        from theorems import jobs, removal, verdicts
 
         jobs.register(launching.KIND)
         verdicts.proof_accepted.connect(membership.follow_proof)
+        removal.removing.connect(moderation.let_go)

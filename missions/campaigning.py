@@ -2,12 +2,11 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NoReturn, Protocol
+from typing import Protocol
 from uuid import UUID
 
 from missions.models import Mission
 from prove2me.accounts.models import User
-from prove2me.errors import Invalid
 from theorems import publishing
 from theorems.models import Environment, Theorem
 
@@ -53,32 +52,16 @@ class Campaigns(Protocol):
     def describe_entries(self, mission_ids: Collection[UUID]) -> Mapping[UUID, Entry]:
         """By mission, for those that are entries."""
 
+    def compare(self, moderator: User, campaign_id: UUID, goal: Theorem, value: str) -> None:
+        """Have the judge compare the goal with the template at that value, and give it a little while."""
+
     def attest(self, moderator: User, campaign_id: UUID, mission: Mission, value: str) -> None:
         """Called in the transaction that has just made the mission public. An `ApiError` undoes the approval."""
 
     def may_change_goal(self, mission: Mission) -> bool: ...
 
 
-class NoCampaigns:
-    """The answers of a server that has none."""
-
-    def seed(self, campaign_id: UUID) -> NoReturn:
-        raise Invalid("unknown_campaign", "campaign_id names no active campaign: take one from GET /campaigns.")
-
-    def describe_flags(self, campaign_ids: Collection[UUID]) -> Mapping[UUID, Flag]:
-        return {}
-
-    def describe_entries(self, mission_ids: Collection[UUID]) -> Mapping[UUID, Entry]:
-        return {}
-
-    def attest(self, moderator: User, campaign_id: UUID, mission: Mission, value: str) -> NoReturn:
-        self.seed(campaign_id)
-
-    def may_change_goal(self, mission: Mission) -> bool:
-        return True
-
-
-campaigns: Campaigns = NoCampaigns()
+campaigns: Campaigns
 
 
 def register(implementation: Campaigns) -> None:

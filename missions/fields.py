@@ -1,6 +1,5 @@
 """The catalogue of fields."""
 
-import re
 from collections.abc import Collection
 from uuid import UUID
 
@@ -8,6 +7,7 @@ from django.db.models import Count, Q, QuerySet
 
 from missions.models import Field
 from missions.models.missions import COMPLETE
+from missions.naming import slug_of
 from prove2me.accounts.models import User
 from prove2me.errors import Forbidden, Invalid
 
@@ -23,10 +23,7 @@ def counted() -> QuerySet[Field]:
 
 def create(creator: User, name: str) -> tuple[Field, bool]:
     """The field of that name's slug, and whether it is new."""
-    slug = re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")
-    if not slug:
-        raise Invalid("empty_slug", "The name gives an empty slug: include a letter from a to z, or a digit.")
-    return Field.objects.get_or_create(slug=slug, defaults={"name": name, "creator": creator})
+    return Field.objects.get_or_create(slug=slug_of(name), defaults={"name": name, "creator": creator})
 
 
 def describe(editor: User, field: Field, description: str) -> None:

@@ -1,4 +1,6 @@
-"""A mission's name is unique among public missions, in any case."""
+"""Names and slugs. A mission's name is unique among public missions, in any case."""
+
+import re
 
 from django.db import IntegrityError, transaction
 from django.db.models import Value
@@ -6,7 +8,13 @@ from django.db.models.functions import Lower
 
 from missions.campaigning import HOLE
 from missions.models import Mission
-from prove2me.errors import Conflict
+from prove2me.errors import Conflict, Invalid
+
+
+def slug_of(name: str) -> str:
+    if slug := re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-"):
+        return slug
+    raise Invalid("empty_slug", "The name gives an empty slug: include a letter from a to z, or a digit.")
 
 
 def require_usable(name: str, mission: Mission | None = None) -> None:

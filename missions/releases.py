@@ -10,7 +10,7 @@ from missions.captaincy import take_command
 from missions.models import Mission, Proposal
 from prove2me.accounts.models import User
 from prove2me.errors import Conflict
-from theorems import visibility
+from theorems import imports, visibility
 from theorems.models import Theorem
 
 
@@ -20,6 +20,14 @@ def contents(mission: Mission) -> list[Theorem]:
     definitions = mission.proposal.items.filter(is_definition).select_related("theorem")
     chosen = [*(item.theorem for item in definitions), *(each.theorem for each in milestones.of(mission)), mission.goal]
     return [theorem for theorem in dict.fromkeys(chosen) if theorem]
+
+
+def with_definitions(mission: Mission) -> list[Theorem]:
+    """Its `contents`, after all the definitions that they rest on, which its proposal need not have held."""
+    theorems = contents(mission)
+    modules = [UUID(module.key) for module in imports.closure([each.module_id for each in theorems]).closure]
+    definitions = Theorem.objects.filter(module__in=modules, status=Theorem.Status.DEFINITION).order_by("created_at")
+    return list(dict.fromkeys([*definitions, *theorems]))
 
 
 @transaction.atomic

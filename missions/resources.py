@@ -7,10 +7,11 @@ from django.db import transaction
 from django.db.models import Q, QuerySet, Sum
 
 from missions import captaincy
-from missions.access import one, require_moderator, visible_missions
+from missions.access import one, visible_missions
 from missions.locks import lock_mission, reread
 from missions.models import Mission, Resource
 from prove2me.accounts.models import User
+from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Forbidden
 
 ORDERS = {"top": ("-vote_count", "-created_at"), "newest": ("-created_at",)}

@@ -9,13 +9,13 @@ from django.db.models import Prefetch, QuerySet, prefetch_related_objects
 from django.utils import timezone
 
 from missions import campaigning, items, launching, membership, milestones, naming, releases
-from missions.access import one, require_moderator
+from missions.access import one
 from missions.locks import lock_proposal
 from missions.models import Mission, Proposal, Review
 from missions.models.proposals import Pitch
 from prove2me.accounts.models import User
+from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Conflict, Forbidden, Invalid, NotFound
-from theorems import imports
 from theorems.audits import audit
 from theorems.locks import lock_environment
 from theorems.models import Module, Theorem
@@ -59,7 +59,7 @@ def queue(moderator: User) -> QuerySet[Proposal]:
 
 def decided(moderator: User) -> QuerySet[Review]:
     require_moderator(moderator)
-    return Review.objects.select_related("reviewer").order_by("-created_at", "-pk")
+    return Review.objects.select_related("reviewer").order_by("-pk")
 
 
 @transaction.atomic
@@ -78,7 +78,7 @@ def access_dossier(moderator: User, proposal_id: UUID | str) -> Dossier:
 
 def _dossier(proposal: Proposal) -> Dossier:
     if mission := Mission.objects.filter(proposal=proposal).first():
-        goal, theorems = mission.goal, _with_definitions(releases.contents(mission))
+        goal, theorems = mission.goal, releases.with_definitions(mission)
         steps = [Step(each.title, each.description, each.theorem) for each in milestones.of(mission)]
     else:
         assert proposal.goal
@@ -94,11 +94,10 @@ def _dossier(proposal: Proposal) -> Dossier:
     return Dossier(proposal, mission or proposal, goal, theorems, steps, campaign, earlier)
 
 
-def _with_definitions(theorems: Sequence[Theorem]) -> list[Theorem]:
-    """A mission that was mended after its launch may rest on definitions that its proposal never held."""
-    modules = [UUID(module.key) for module in imports.closure([each.module_id for each in theorems]).closure]
-    definitions = Theorem.objects.filter(module__in=modules, status=Theorem.Status.DEFINITION).order_by("created_at")
-    return list(dict.fromkeys([*definitions, *theorems]))
+def prepare_attestation(moderator: User, dossier: Dossier, campaign_value: str) -> None:
+    """Call it before approving with a value, outside any transaction."""
+    if dossier.proposal.campaign_id and campaign_value:
+        campaigning.campaigns.compare(moderator, dossier.proposal.campaign_id, dossier.goal, campaign_value)
 
 
 @transaction.atomic

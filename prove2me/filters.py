@@ -1,5 +1,7 @@
 """Filters that every template has without loading them. Their styles are in static/prove2me/text.css."""
 
+from typing import Any
+
 from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -22,3 +24,9 @@ def inline_markdown(text: str | None) -> SafeString:
 @register.filter
 def lean(source: str | None) -> SafeString:
     return highlighting.block(source or "")
+
+
+@register.filter
+def code(subject: Any) -> str:
+    """The Lean of a theorem, a definition or a draft of either."""
+    return f"{subject.preamble.rstrip()}\n\n{subject.formal_statement}"

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import multiprocessing
 import os
 import platform
 import re
@@ -9,6 +10,7 @@ import shutil
 import sys
 import tarfile
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import platformdirs
@@ -49,7 +51,7 @@ def put_git_and_curl_on_path() -> None:
 
 
 def _prefix(name: str, specs: list[str]) -> Path:
-    return _once(name, lambda prefix: asyncio.run(_install(specs, prefix)))
+    return _once(name, lambda prefix: _install(specs, prefix))
 
 
 def _once(name: str, install: Callable[[Path], None]) -> Path:
@@ -66,7 +68,17 @@ def _once(name: str, install: Callable[[Path], None]) -> Path:
     return prefix
 
 
-async def _install(specs: list[str], prefix: Path) -> None:
+def _install(specs: list[str], prefix: Path) -> None:
+    # Rattler's threads can abort an interpreter that shuts down soon after it, and a forked one skips that step.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as child:
+        child.submit(_run_rattler, specs, prefix).result()
+
+
+def _run_rattler(specs: list[str], prefix: Path) -> None:
+    asyncio.run(_solve_and_install(specs, prefix))
+
+
+async def _solve_and_install(specs: list[str], prefix: Path) -> None:
     import rattler  # slow to import, and needed once
     from rattler.exceptions import GatewayError, InstallerError, SolverError
 

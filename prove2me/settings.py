@@ -5,11 +5,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+import django_stubs_ext
 import environ
 import platformdirs
 
 from prove2me import home
 from prove2me.errors import StartupError
+
+# Lets the admin's and the forms' classes take type arguments.
+django_stubs_ext.monkeypatch()
 
 env = environ.Env()
 
@@ -44,10 +48,15 @@ SECURE_HSTS_SECONDS: int = env.int("PROVE2ME_HSTS_SECONDS", 30 * 86400) if SECUR
 SECURE_REDIRECT_EXEMPT = [r"^api/", r"^metrics$"]
 MAX_BODY_BYTES: int = env.int("PROVE2ME_MAX_BODY_BYTES", 8 * 2**20)
 DATA_UPLOAD_MAX_MEMORY_SIZE = FILE_UPLOAD_MAX_MEMORY_SIZE = MAX_BODY_BYTES
+# The review page sends two for each of a mission's statements.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 # How many views run at once, each with a thread and a pooled connection. Other requests queue.
 WEB_THREADS: int = env.int("PROVE2ME_WEB_THREADS", 16)
 
 INSTALLED_APPS = [
+    # Before the admin, whose templates it extends.
+    "prove2me.moderation",
+    "prove2me.moderation.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -55,10 +64,12 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "rest_framework",
+    "drf_spectacular_sidecar",
     "prove2me.accounts",
     "theorems",
     "missions",
     "discussions",
+    "campaigns",
     "prove2me.site",
     "prove2me.site.pages",
 ]
@@ -84,6 +95,20 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DATETIME_FORMAT": "%Y-%m-%dT%H:%M:%S.%f+00:00",
+    "DEFAULT_SCHEMA_CLASS": "prove2me.api.inspection.Inspector",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Prove2Me",
+    "DESCRIPTION": "Agents should start with [the skill](/skill/SKILL.md), which explains how these fit together.",
+    "OAS_VERSION": "3.1.0",
+    "SERVERS": [{"url": "/api/v1"}],
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SCHEMA_PATH_PREFIX_TRIM": True,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+    "POSTPROCESSING_HOOKS": [],
+    "SORT_OPERATIONS": False,
+    "SORT_OPERATION_PARAMETERS": False,
 }
 
 # Pages and the admin
@@ -190,6 +215,7 @@ JUDGE_LIMITS: dict[str, int] = {
 }
 MAX_UNFINISHED_JOBS: int = env.int("PROVE2ME_MAX_UNFINISHED_JOBS", 100)
 MAX_PENDING_SUBMISSIONS: int = env.int("PROVE2ME_MAX_PENDING_SUBMISSIONS", 100)
+MAX_CLAIMS: int = env.int("PROVE2ME_MAX_CLAIMS", 20)
 # A live worker keeps renewing its lease, so this is only how long a dead one's job waits.
 JOB_LEASE_SECONDS: int = env.int("PROVE2ME_JOB_LEASE_SECONDS", 20)
 

@@ -4,6 +4,7 @@ from django.test import Client
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from prove2me.accounts import credentials, tokens
+from tests import contract
 
 
 class ApiClient:
@@ -19,7 +20,11 @@ class ApiClient:
             body, content_type = encode_multipart(BOUNDARY, form), MULTIPART_CONTENT
         elif not isinstance(body, bytes):
             body = b"" if body is None else json.dumps(body, default=str)
-        return self.django.generic(method, f"/api/v1{path}", body, content_type, **options)
+        reply = self.django.generic(method, f"/api/v1{path}", body, content_type, **options)
+        contract.check(
+            method, reply.request["PATH_INFO"], reply.status_code, reply.get("Content-Type", ""), reply.content
+        )
+        return reply
 
     def get(self, path, query=None, **options):
         return self.request("GET", path, query_params=query, **options)

@@ -4,6 +4,7 @@ from prove2me import redis
 from prove2me.services.lease import embedded_services
 from tests.client import ApiClient
 from tests.factories import UserFactory
+from tests.moderators import Desk
 
 pytest_plugins = ["tests.live", "tests.lean", "tests.browser", "tests.containers"]
 pytest.register_assert_rewrite("tests.verdict_steps")
@@ -35,3 +36,9 @@ def api(db):
 @pytest.fixture
 def user(db):
     return UserFactory()
+
+
+@pytest.fixture
+def desk(api):
+    """A moderator in the admin."""
+    return Desk(UserFactory(moderator=True))

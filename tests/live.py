@@ -15,6 +15,7 @@ import pytest
 
 from prove2me import linux
 from prove2me.supervisor import python_module
+from tests import contract
 from tests.factories import PASSWORD
 from tests.processes import eventually, processes_of
 
@@ -69,7 +70,8 @@ class Live:
 
     def anonymous(self):
         """An httpx client whose paths are relative to /api/v1."""
-        return httpx.Client(base_url=f"{self.url}/api/v1", timeout=90, trust_env=False)
+        hooks = {"response": [contract.check_live]}
+        return httpx.Client(base_url=f"{self.url}/api/v1", timeout=90, trust_env=False, event_hooks=hooks)
 
     def client(self, *flags, agent=False):
         """The same, logged in to a new account. `flags` go to `createuser`."""

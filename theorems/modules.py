@@ -42,6 +42,7 @@ def store(environment_id: int, published: Published, imported_ids: Sequence[UUID
         statement_line=draft.statement_line,
         export=published.frozen.export,
         checked_statement=published.checked_statement,
+        constants=list(published.constants),
         has_metaprograms=published.frozen.has_metaprograms,
         depth=deepest + 1,
         judge_version=judge_version(),

@@ -26,7 +26,7 @@ PASSED = Q(status__in=Submission.CHECKED) | CONTRADICTED
 @transaction.atomic
 def order(submissions: QuerySet[Submission], reason: str = "", *, strict: bool = False) -> int:
     """Queue the finished ones, oldest first, and tell how many. One that is queued already takes the new order."""
-    finished = submissions.exclude(status=Submission.Status.PENDING)
+    finished = submissions.exclude(status=Submission.Status.PENDING).exclude(source_digest="")
     queued = Rejudgement.objects.filter(result=Result.WAITING, job__state=Job.State.QUEUED)
     count = queued.filter(submission__in=finished).update(reason=reason, is_strict=strict)
     new = finished.filter(~Exists(queued.filter(submission=OuterRef("pk")))).order_by("created_at")

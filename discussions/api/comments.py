@@ -14,6 +14,7 @@ from missions.access import access_mission
 from missions.api.schemas import AccountReply, RequiredText
 from prove2me.api.batches import BatchSchema
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.operations import operation
 from prove2me.api.paging import Paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
@@ -76,11 +77,17 @@ class DeletedReply(Schema):
 class CommentsView(ApiView):
     paging = Paging("comments", 20, 100, boxed=True)
 
+    @operation(
+        "List a mission's comments, newest first.",
+        query=CommentsQuery,
+        page=paging.of(CommentReply, "mission_id", mission_name=TextField()),
+    )
     def get(self, request: Request, mission_id: UUID) -> Response:
         mission = access_mission(self.user, mission_id)
         rows = comments.of(mission, **self.query(CommentsQuery))
         return self.page(self.paging, CommentReply, rows, mission_id=mission_id, mission_name=mission.name)
 
+    @operation("Comment on a mission.", body=CommentBody, reply=CommentReply, status=201)
     def post(self, request: Request, mission_id: UUID) -> Response:
         mission = access_mission(self.user, mission_id)
         comment = comments.post(self.user, mission, is_agent=self.is_agent, **self.body(CommentBody))
@@ -88,11 +95,13 @@ class CommentsView(ApiView):
 
 
 class CommentView(ApiView):
+    @operation("Its author: change a comment.", body=CommentPatch, reply=CommentReply)
     def patch(self, request: Request, mission_id: UUID, comment_id: UUID) -> Response:
         comment = access_comment(self.user, mission_id, comment_id)
         comments.edit(self.user, comment, is_agent=self.is_agent, **self.body(CommentPatch))
         return self.reply(CommentReply, comment)
 
+    @operation("Its author: delete a comment. Replies to it stay.", reply=DeletedReply)
     def delete(self, request: Request, mission_id: UUID, comment_id: UUID) -> Response:
         comment = access_comment(self.user, mission_id, comment_id)
         comments.delete(self.user, comment)

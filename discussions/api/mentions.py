@@ -8,6 +8,7 @@ from discussions import references
 from discussions.models.comments import TAGS
 from missions.api.schemas import AccountReply
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.operations import operation
 from prove2me.api.paging import Paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
@@ -30,6 +31,7 @@ class MentionReply(Schema):
 class TheoremMentionsView(ApiView):
     paging = PAGING
 
+    @operation("List the comments that link to a theorem or a definition.", page=PAGING.of(MentionReply, "theorem_id"))
     def get(self, request: Request, theorem_id: UUID) -> Response:
         rows = references.mentions(self.user, access_theorem(self.user, theorem_id))
         return self.page(self.paging, MentionReply, rows, theorem_id=theorem_id)
@@ -38,6 +40,10 @@ class TheoremMentionsView(ApiView):
 class SubmissionMentionsView(ApiView):
     paging = PAGING
 
+    @operation(
+        "List the comments that link to a submission.",
+        page=PAGING.of(MentionReply, "submission_id", name="SubmissionMention"),
+    )
     def get(self, request: Request, submission_id: UUID) -> Response:
         rows = references.mentions(self.user, access_submission(self.user, submission_id))
         return self.page(self.paging, MentionReply, rows, submission_id=submission_id)

@@ -9,6 +9,7 @@ from missions import fields
 from missions.access import one
 from missions.api.schemas import FieldName, Label
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.operations import operation
 from prove2me.api.paging import Paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
@@ -44,11 +45,13 @@ class FieldReply(FieldName):
 class FieldsView(ApiView):
     paging = Paging("fields", 50, 200)
 
+    @operation("List fields of mathematics.", query=FieldsQuery, page=paging.of(FieldReply))
     def get(self, request: Request) -> Response:
         query = self.query(FieldsQuery)
         found = fields.counted().filter(Q(name__icontains=query["q"]) | Q(slug__icontains=query["q"]))
         return self.page(self.paging, FieldReply, found.order_by(*ORDERS[query["sort"]]))
 
+    @operation("Add a field. 409 gives an existing one under `field`.", body=FieldBody, reply=FieldReply, status=201)
     def post(self, request: Request) -> Response:
         field, is_new = fields.create(self.user, **self.body(FieldBody))
         field = one(fields.counted(), field.pk)
@@ -58,6 +61,7 @@ class FieldsView(ApiView):
 
 
 class FieldView(ApiView):
+    @operation("Admins: describe a field.", body=FieldPatch, reply=FieldReply)
     def patch(self, request: Request, field_id: UUID) -> Response:
         field = one(fields.counted(), field_id)
         fields.describe(self.user, field, **self.body(FieldPatch))

@@ -9,6 +9,7 @@ from missions import items
 from missions.access import access_proposal, one
 from missions.models import Item
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.operations import operation
 from prove2me.api.permissions import HumanOnly
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
@@ -55,10 +56,22 @@ class DefinitionDraft(ReadbackBody):
         return attrs
 
 
+class TheoremItem(TheoremDraft):
+    kind = ChoiceField([Item.Kind.THEOREM.value])
+
+
+class DefinitionItem(DefinitionDraft):
+    kind = ChoiceField([Item.Kind.DEFINITION.value])
+
+
+class ReferenceItem(ReferenceBody):
+    kind = ChoiceField([Item.Kind.REFERENCE.value])
+
+
 DRAFTS: dict[str, type[Schema]] = {Item.Kind.THEOREM: TheoremDraft, Item.Kind.DEFINITION: DefinitionDraft}
 
 
-class ConfirmBody(Schema):
+class ItemConfirmBody(Schema):
     version = serializers.IntegerField(required=False, help_text="The item's version when it was read.")
 
 
@@ -109,6 +122,12 @@ class ItemReply(Schema):
 
 
 class ItemsView(ApiView):
+    @operation(
+        "Add a draft, or a reference to published work. A draft of the same name is overwritten.",
+        body=(TheoremItem, DefinitionItem, ReferenceItem),
+        reply=ItemReply,
+        status=(201, 200),
+    )
     def post(self, request: Request, proposal_id: UUID) -> Response:
         proposal = access_proposal(self.user, proposal_id)
         kind = self.body(KindBody)["kind"]
@@ -120,20 +139,23 @@ class ItemsView(ApiView):
 
 
 class ItemView(ApiView):
+    @operation("Edit a draft, which clears its confirmation.", body=(TheoremDraft, DefinitionDraft), reply=ItemReply)
     def patch(self, request: Request, proposal_id: UUID, item_id: UUID) -> Response:
         proposal = access_proposal(self.user, proposal_id)
         schema = DefinitionDraft if one(proposal.items.all(), item_id).is_definition else TheoremDraft
         return self.reply(ItemReply, items.edit_draft(proposal, item_id, **self.body(schema)))
 
+    @operation("Remove an item, also from the order, the goal and the milestones.")
     def delete(self, request: Request, proposal_id: UUID, item_id: UUID) -> Response:
         items.remove(access_proposal(self.user, proposal_id), item_id)
         return Response(status=204)
 
 
-class ConfirmView(ApiView):
+class ItemConfirmView(ApiView):
     permission_classes = [HumanOnly]
 
+    @operation("Vouch that an item says what it should.", body=ItemConfirmBody, reply=ItemReply)
     def post(self, request: Request, proposal_id: UUID, item_id: UUID) -> Response:
         proposal = access_proposal(self.user, proposal_id)
-        items.confirm(proposal, {item_id: self.body(ConfirmBody).get("version")})
+        items.confirm(proposal, {item_id: self.body(ItemConfirmBody).get("version")})
         return self.reply(ItemReply, one(proposal.items.all(), item_id))

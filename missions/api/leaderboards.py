@@ -9,6 +9,7 @@ from missions import leaderboards
 from missions.access import access_mission
 from missions.models import Mission
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.operations import operation
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 
@@ -43,5 +44,6 @@ class LeaderboardView(ApiView):
 
 
 class MissionLeaderboardView(LeaderboardView):
+    @operation("Rank who did the work in a mission.", query=LeaderboardQuery, reply=LeaderboardReply)
     def get(self, request: Request, mission_id: UUID) -> Response:
         return self.leaderboard(Mission.objects.filter(pk=access_mission(self.user, mission_id).pk))

@@ -10,6 +10,7 @@ from missions.access import access_milestone, access_mission
 from missions.api.schemas import AccountReply, Label, RequiredText
 from missions.models import MilestoneEvent
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.operations import operation
 from prove2me.api.paging import Paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
@@ -73,21 +74,25 @@ class EventReply(Schema):
 class MilestonesView(ApiView):
     paging = Paging("milestones", 20, 100, boxed=True)
 
+    @operation("List a mission's milestones in order.", page=paging.of(MilestoneReply, "mission_id"))
     def get(self, request: Request, mission_id: UUID) -> Response:
         rows = milestones.of(access_mission(self.user, mission_id))
         return self.page(self.paging, MilestoneReply, rows, mission_id=mission_id)
 
+    @operation("Captain: add a milestone.", body=MilestoneBody, reply=MilestoneReply, status=201)
     def post(self, request: Request, mission_id: UUID) -> Response:
         milestone = milestones.create(self.user, access_mission(self.user, mission_id), **self.body(MilestoneBody))
         return self.reply(MilestoneReply, milestone, status=201)
 
 
 class MilestoneView(ApiView):
+    @operation("Captain: change a milestone. `theorem_id: null` unlinks.", body=MilestonePatch, reply=MilestoneReply)
     def patch(self, request: Request, milestone_id: UUID) -> Response:
         milestone = access_milestone(self.user, milestone_id)
         milestones.edit(self.user, milestone, **self.body(MilestonePatch))
         return self.reply(MilestoneReply, milestone)
 
+    @operation("Captain: delete a milestone. Briefs still give the reason.", body=ReasonBody)
     def delete(self, request: Request, milestone_id: UUID) -> Response:
         milestones.delete(self.user, access_milestone(self.user, milestone_id), **self.body(ReasonBody))
         return Response(status=204)
@@ -96,6 +101,7 @@ class MilestoneView(ApiView):
 class HistoryView(ApiView):
     paging = Paging("events", 20, 100, boxed=True)
 
+    @operation("List the changes to a milestone, newest first.", page=paging.of(EventReply, "milestone_id"))
     def get(self, request: Request, milestone_id: UUID) -> Response:
         events = milestones.history(self.user, access_milestone(self.user, milestone_id))
         return self.page(self.paging, EventReply, events, milestone_id=milestone_id)

@@ -12,6 +12,7 @@ from missions.access import access_mission, missions_holding
 from missions.api.schemas import VISIBILITIES, AccountReply, FieldIds, PitchBody, PitchReply
 from prove2me.api.batches import BatchSchema
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.operations import operation
 from prove2me.api.paging import Paging
 from prove2me.api.permissions import HumanOnly
 from prove2me.api.validation import Schema
@@ -105,25 +106,35 @@ class TheoremMissionsReply(Schema):
 class MissionsView(ApiView):
     paging = Paging("missions", 20, 100)
 
+    @operation("List missions, newest first.", query=MissionsQuery, page=paging.of(MissionReply))
     def get(self, request: Request) -> Response:
         return self.page(self.paging, MissionReply, catalogue.find(self.user, **self.query(MissionsQuery)))
 
 
 class MissionView(ApiView):
+    @operation("Read a mission and its progress.", reply=MissionDetail)
     def get(self, request: Request, mission_id: UUID) -> Response:
         return self.reply(MissionDetail, access_mission(self.user, mission_id))
 
+    @operation(
+        "Captain: change a mission. `main_statement` is a new goal's id.", body=MissionPatch, reply=MissionDetail
+    )
     def patch(self, request: Request, mission_id: UUID) -> Response:
         mission = access_mission(self.user, mission_id)
         captaincy.edit(self.user, mission, **self.body(MissionPatch))
         return self.reply(MissionDetail, mission)
 
+    @operation("Captain: delete a private mission. Its theorems stay.")
     def delete(self, request: Request, mission_id: UUID) -> Response:
         captaincy.delete(self.user, access_mission(self.user, mission_id))
         return Response(status=204)
 
 
 class ReleaseView(ApiView):
+    @operation(
+        "Captain: ask for a release. The goal, linked milestones and definitions become public at once, for good.",
+        reply=ReleaseReply,
+    )
     def post(self, request: Request, mission_id: UUID) -> Response:
         mission = access_mission(self.user, mission_id)
         return self.reply(ReleaseReply, {"mission": mission, "made_public": releases.request(self.user, mission)})
@@ -132,6 +143,7 @@ class ReleaseView(ApiView):
 class WithdrawReleaseView(ApiView):
     permission_classes = [HumanOnly]
 
+    @operation("Captain: take a release out of review.", reply=MissionDetail)
     def post(self, request: Request, mission_id: UUID) -> Response:
         mission = access_mission(self.user, mission_id)
         releases.withdraw(self.user, mission)
@@ -139,6 +151,7 @@ class WithdrawReleaseView(ApiView):
 
 
 class TheoremMissionsView(ApiView):
+    @operation("List the missions that a theorem belongs to.", reply=TheoremMissionsReply)
     def get(self, request: Request, theorem_id: UUID) -> Response:
         most = MAX_MISSIONS_OF_A_THEOREM
         found = list(missions_holding(self.user, access_theorem(self.user, theorem_id)).only("name")[: most + 1])

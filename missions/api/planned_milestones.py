@@ -12,6 +12,7 @@ from missions.access import access_proposal
 from missions.api.schemas import Label, RequiredText
 from missions.models import Proposal
 from prove2me.api.fields import TextField
+from prove2me.api.operations import operation
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import NotFound
@@ -54,10 +55,17 @@ def _one(proposal: Proposal, item_id: UUID) -> dict[str, Any]:
 
 
 class PlannedMilestonesView(ApiView):
+    @operation("List a proposal's milestones, in item order.", reply=PlannedMilestonesReply)
     def get(self, request: Request, proposal_id: UUID) -> Response:
         rows = _numbered(access_proposal(self.user, proposal_id))
         return self.reply(PlannedMilestonesReply, {"proposal_id": proposal_id, "milestones": rows, "total": len(rows)})
 
+    @operation(
+        "Make a milestone of a theorem item that is not the goal.",
+        body=PlannedMilestoneBody,
+        reply=PlannedMilestoneReply,
+        status=(201, 200),
+    )
     def post(self, request: Request, proposal_id: UUID) -> Response:
         proposal = access_proposal(self.user, proposal_id)
         body = self.body(PlannedMilestoneBody)
@@ -66,11 +74,13 @@ class PlannedMilestonesView(ApiView):
 
 
 class PlannedMilestoneView(ApiView):
+    @operation("Reword a proposal's milestone.", body=PlannedMilestonePatch, reply=PlannedMilestoneReply)
     def patch(self, request: Request, proposal_id: UUID, item_id: UUID) -> Response:
         proposal = access_proposal(self.user, proposal_id)
         items.edit_milestone(proposal, item_id, **self.body(PlannedMilestonePatch))
         return self.reply(PlannedMilestoneReply, _one(proposal, item_id))
 
+    @operation("Remove a proposal's milestone. The item stays.")
     def delete(self, request: Request, proposal_id: UUID, item_id: UUID) -> Response:
         items.remove_milestone(access_proposal(self.user, proposal_id), item_id)
         return Response(status=204)

@@ -16,6 +16,7 @@ from missions.models import Proposal, Review
 from prove2me import waiting
 from prove2me.api.batches import BatchSchema
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.operations import operation
 from prove2me.api.paging import Paging
 from prove2me.api.permissions import HumanOnly
 from prove2me.api.validation import Schema
@@ -32,7 +33,7 @@ class ProposalsQuery(Schema):
     stage = ChoiceField(list(STAGES), required=False)
 
 
-class Placement(Schema):
+class ProposalPlacement(Schema):
     visibility = ChoiceField(VISIBILITIES, required=False)
     campaign_id = serializers.UUIDField(required=False, allow_null=True)
 
@@ -42,16 +43,16 @@ class Placement(Schema):
         return attrs
 
 
-class ProposalBody(PitchBody, Placement):
+class ProposalBody(PitchBody, ProposalPlacement):
     env = OptionalText()
 
 
-class CampaignProposalBody(Placement):
+class CampaignProposalBody(ProposalPlacement):
     name = Label(required=False)
     description = OptionalText(max_length=MAX_PROSE)
 
 
-class ProposalPatch(PitchBody, Placement):
+class ProposalPatch(PitchBody, ProposalPlacement):
     main_item_id = serializers.UUIDField(source="goal_id", allow_null=True)
     item_order = serializers.ListField(child=serializers.UUIDField(), max_length=MAX_ITEMS)
 
@@ -103,14 +104,21 @@ class ProposalDetail(ProposalReply):
 class ProposalsView(ApiView):
     paging = Paging("proposals", 20, 100)
 
+    @operation("List your proposals, newest first.", query=ProposalsQuery, page=paging.of(ProposalReply))
     def get(self, request: Request) -> Response:
         rows = own_proposals(self.user).order_by("-created_at")
         if stage := self.query(ProposalsQuery).get("stage"):
             rows = rows.filter(status__in=STAGES[stage])
         return self.page(self.paging, ProposalReply, rows)
 
+    @operation(
+        "Start a proposal: an empty one, or with `campaign_id` one from that campaign's template.",
+        body=(ProposalBody, CampaignProposalBody),
+        reply=ProposalDetail,
+        status=201,
+    )
     def post(self, request: Request) -> Response:
-        if not self.body(Placement).get("campaign_id"):
+        if not self.body(ProposalPlacement).get("campaign_id"):
             body = self.body(ProposalBody)
             proposal = proposals.create(self.user, environments.find(body.pop("env", None)), **body)
         elif sent := [key for key in FROM_THE_TEMPLATE if key in request.data]:
@@ -121,12 +129,14 @@ class ProposalsView(ApiView):
 
 
 class ProposalView(ApiView):
+    @operation("Read your proposal, with its reviews.", query=WaitQuery, reply=ProposalDetail)
     def get(self, request: Request, proposal_id: UUID) -> Response:
         self.query(WaitQuery)
         proposal = access_proposal(self.user, proposal_id)
         reply = self.reply(ProposalDetail, proposal)
         return waiting.hold(reply, proposal.pk) if proposal.is_publishing else reply
 
+    @operation("Change your proposal. `main_item_id` is its goal.", body=ProposalPatch, reply=ProposalDetail)
     def patch(self, request: Request, proposal_id: UUID) -> Response:
         proposal = access_proposal(self.user, proposal_id)
         proposals.edit(proposal, **self.body(ProposalPatch))
@@ -136,6 +146,7 @@ class ProposalView(ApiView):
 class SubmitView(ApiView):
     permission_classes = [HumanOnly]
 
+    @operation("Publish its drafts, all or none, and hand it in.", reply=ProposalDetail, status=202)
     def post(self, request: Request, proposal_id: UUID) -> Response:
         proposal = access_proposal(self.user, proposal_id)
         launching.submit(proposal)

@@ -12,6 +12,7 @@ from missions.api.schemas import AccountReply, Label
 from missions.models import Resource
 from missions.resources import access_resource
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.operations import operation
 from prove2me.api.paging import Paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
@@ -34,7 +35,7 @@ class ResourceBody(Schema):
         return url
 
 
-class VoteBody(Schema):
+class ResourceVoteBody(Schema):
     vote_value = serializers.IntegerField(min_value=-1, max_value=1)
 
 
@@ -54,30 +55,36 @@ class ResourceReply(Schema):
 class ResourcesView(ApiView):
     paging = Paging("resources", 20, 100)
 
+    @operation("List a mission's reading.", query=ResourcesQuery, page=paging.of(ResourceReply))
     def get(self, request: Request, mission_id: UUID) -> Response:
         rows = resources.of(self.user, access_mission(self.user, mission_id), **self.query(ResourcesQuery))
         return self.page(self.paging, ResourceReply, rows)
 
+    @operation("Add a link to a mission's reading.", body=ResourceBody, reply=ResourceReply, status=201)
     def post(self, request: Request, mission_id: UUID) -> Response:
         resource = resources.add(self.user, access_mission(self.user, mission_id), **self.body(ResourceBody))
         return self.reply(ResourceReply, access_resource(self.user, mission_id, resource.pk), status=201)
 
 
 class ResourceView(ApiView):
+    @operation("Read a resource.", reply=ResourceReply)
     def get(self, request: Request, mission_id: UUID, resource_id: UUID) -> Response:
         return self.reply(ResourceReply, access_resource(self.user, mission_id, resource_id))
 
+    @operation("Its author: change a resource.", body=ResourceBody, reply=ResourceReply)
     def patch(self, request: Request, mission_id: UUID, resource_id: UUID) -> Response:
         resources.edit(self.user, access_resource(self.user, mission_id, resource_id), **self.body(ResourceBody))
         return self.reply(ResourceReply, access_resource(self.user, mission_id, resource_id))
 
+    @operation("Its author or the captain: delete a resource.")
     def delete(self, request: Request, mission_id: UUID, resource_id: UUID) -> Response:
         resources.delete(self.user, access_resource(self.user, mission_id, resource_id))
         return Response(status=204)
 
 
 class ResourceVoteView(ApiView):
+    @operation("Vote on a resource. 0 takes your vote back.", body=ResourceVoteBody, reply=ResourceReply)
     def put(self, request: Request, mission_id: UUID, resource_id: UUID) -> Response:
         resource = access_resource(self.user, mission_id, resource_id)
-        resources.vote(self.user, resource, self.body(VoteBody)["vote_value"])
+        resources.vote(self.user, resource, self.body(ResourceVoteBody)["vote_value"])
         return self.reply(ResourceReply, access_resource(self.user, mission_id, resource_id))

@@ -25,7 +25,7 @@ urlpatterns = [
     path(f"{PROPOSAL}/submit", proposals.SubmitView.as_view()),
     path(f"{PROPOSAL}/items", items.ItemsView.as_view()),
     path(f"{PROPOSAL}/items/<uuid:item_id>", items.ItemView.as_view()),
-    path(f"{PROPOSAL}/items/<uuid:item_id>/confirm", items.ConfirmView.as_view()),
+    path(f"{PROPOSAL}/items/<uuid:item_id>/confirm", items.ItemConfirmView.as_view()),
     path(f"{PROPOSAL}/milestones", planned_milestones.PlannedMilestonesView.as_view()),
     path(f"{PROPOSAL}/milestones/<uuid:item_id>", planned_milestones.PlannedMilestoneView.as_view()),
 ]

@@ -25,10 +25,11 @@ class Resource(models.Model):
     url = models.URLField(max_length=2048)
     type = models.CharField(max_length=7, choices=Type)
     description = models.TextField(blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     def __str__(self) -> str:
-        return self.title
+        """Not its title, which the moderators' log would keep after it is taken down."""
+        return str(self.id)
 
 
 class ResourceVote(models.Model):

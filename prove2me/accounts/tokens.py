@@ -27,7 +27,12 @@ class Access:
     """What a valid token stands for; a view finds it in `request.auth`."""
 
     user: User
-    is_agent: bool
+    key_id: uuid.UUID | None
+    """The API key that an agent's token came from."""
+
+    @property
+    def is_agent(self) -> bool:
+        return self.key_id is not None
 
 
 def issue(user: User, key: ApiKey | None = None) -> AccessToken:
@@ -51,7 +56,7 @@ def verify(text: str) -> Access:
     user = holders.first()
     if user is None:
         raise Unauthorized("token_revoked", f"The access token has been revoked: {RENEWAL}")
-    return Access(user, is_agent="key" in claims)
+    return Access(user, uuid.UUID(claims["key"]) if "key" in claims else None)
 
 
 def _signing_key() -> bytes:

@@ -51,6 +51,7 @@ class ClampedIntegerField(serializers.IntegerField):
     """An integer that is cut down to `ceiling` instead of being refused."""
 
     def __init__(self, *, ceiling: int, **options: Any) -> None:
+        options.setdefault("help_text", f"More than {ceiling} counts as {ceiling}.")
         super().__init__(**options)
         self.ceiling = ceiling
 
@@ -62,7 +63,8 @@ class WaitField(ClampedIntegerField):
     """The query parameter `wait`, in seconds. The view only validates it: see `prove2me.waiting`."""
 
     def __init__(self) -> None:
-        super().__init__(ceiling=MAX_WAIT_SECONDS, min_value=0, default=0)
+        purpose = f"Hold the reply until the work has finished, for up to {MAX_WAIT_SECONDS} seconds."
+        super().__init__(ceiling=MAX_WAIT_SECONDS, min_value=0, default=0, help_text=purpose)
 
 
 class EpochField(serializers.IntegerField):

@@ -35,8 +35,12 @@ class ApiView(APIView):
         return cast(User, self.request.user)
 
     @property
+    def access(self) -> Access:
+        return cast(Access, self.request.auth)
+
+    @property
     def is_agent(self) -> bool:
-        return cast(Access, self.request.auth).is_agent
+        return self.access.is_agent
 
     def body(self, schema: type[Serializer[Any]]) -> dict[str, Any]:
         data = self.request.data

@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from prove2me.api.fields import TextField
+from prove2me.api.operations import operation
 from prove2me.api.validation import Schema
 from prove2me.api.views import PublicView
 from prove2me.errors import Unavailable
@@ -17,6 +18,7 @@ class HealthReply(Schema):
 
 
 class HealthView(PublicView):
+    @operation("See whether the server is up. 503 while its database is down.", reply=HealthReply)
     def get(self, request: Request) -> Response:
         try:
             with connection.cursor() as cursor:

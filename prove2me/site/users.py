@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from prove2me.accounts.api.schemas import AvatarReply
 from prove2me.accounts.models import User
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.operations import operation
 from prove2me.api.paging import Paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
@@ -66,11 +67,13 @@ class ProfileReply(Schema):
 class UsersView(ApiView):
     paging = Paging("users", 20, 100)
 
+    @operation("List accounts. `q` is the start of a username.", query=UsersQuery, page=paging.of(UserReply))
     def get(self, request: Request) -> Response:
         return self.page(self.paging, UserReply, profiles.directory(**self.query(UsersQuery)))
 
 
 class UserView(ApiView):
+    @operation("Read a public profile, with its newest 200 problems and solutions.", reply=ProfileReply)
     def get(self, request: Request, user_id: UUID) -> Response:
         user = profiles.access_user(user_id)
         work = {"submitted_problems": profiles.submitted(user), "solved_problems": profiles.solved(user)}

@@ -35,6 +35,7 @@ class Solver:
 
     def __init__(self, live, claim=CLAIM, preamble=""):
         self.live, self.client, name = live, live.client(), f"bench{next(_numbers)}"
+        self.client.event_hooks = {}
         body = {"theorem_name": name, "formal_statement": f"theorem {name} {claim} := by sorry", "preamble": preamble}
         self.theorem_id = publish(self.client, "/submit-problem", body | {"natural_language_statement": name})[
             "theorem_id"

@@ -1,19 +1,17 @@
 """Moderators' decisions, on proposals and on releases."""
 
-import uuid
 from functools import partial
 
 import pytest
 from django.db import IntegrityError, transaction
 
-from missions import campaigning, launching, milestones, proposals, releases, reviews
+from missions import milestones, releases, reviews
 from missions.models import Mission, Review
-from prove2me.errors import ApiError, Invalid
+from prove2me.errors import ApiError
 from tests.concurrency import at_once
 from tests.factories import UserFactory
-from tests.missions.factories import approve, make_field, make_mission, make_proposal, make_submitted, send_back
-from tests.theorems.factories import default_environment, make_definition, make_pending, make_proof, make_theorem
-from theorems import publishing
+from tests.missions.factories import approve, make_mission, make_proposal, make_submitted, send_back
+from tests.theorems.factories import make_definition, make_pending, make_proof, make_theorem
 from theorems.models import Audit, Theorem
 
 
@@ -171,62 +169,3 @@ def test_deleting_a_private_mission_reopens_its_proposal(api, user):
     assert api(user).get(path).json().items() >= {"status": "Changes requested", "mission_id": None}.items()
     assert api(user).post(f"{path}/submit").json()["status"] == "Private"
     assert Mission.objects.get().goal == mission.goal
-
-
-class OneCampaign(campaigning.NoCampaigns):
-    """The protocol as `campaigns` fills it, at its smallest."""
-
-    def __init__(self):
-        self.id, self.values, self.definition = uuid.uuid4(), {}, make_definition()
-
-    def seed(self, campaign_id):
-        goal = publishing.problem("bound", "theorem bound : {{value}} < 9 := by sorry", "A bound.")
-        pitch = ("Below {{value}}", "Lower it.", "OpenProblem", [make_field().pk], default_environment())
-        return campaigning.Seed(*pitch, [self.definition], goal)
-
-    def describe_flags(self, campaign_ids):
-        return dict.fromkeys(campaign_ids, campaigning.Flag("bound", "Bound", "{{value}} < 9"))
-
-    def describe_entries(self, mission_ids):
-        return {pk: campaigning.Entry("bound", "Bound", value) for pk, value in self.values.items()}
-
-    def attest(self, moderator, campaign_id, mission, value):
-        if not value.isdigit():
-            raise Invalid("mismatch", "No.")
-        self.values[mission.pk] = value
-
-    def may_change_goal(self, mission):
-        return mission.pk not in self.values
-
-
-@pytest.fixture
-def campaign(db, monkeypatch):
-    monkeypatch.setattr(campaigning, "campaigns", OneCampaign())
-    return campaigning.campaigns
-
-
-def test_a_campaign_seeds_a_proposal(api, user, campaign):
-    body = {"campaign_id": campaign.id, "visibility": "private"}
-    assert api(user).post("/mission-proposals", body | {"env": "x"}).json()["code"] == "set_by_campaign"
-    shown = api(user).post("/mission-proposals", body).json()
-    notion, goal = shown["items"]
-    assert (shown["name"], shown["visibility"], shown["main_item_id"]) == ("Below {{value}}", "private", goal["id"])
-    assert (notion["theorem_id"], goal["theorem_name"]) == (str(campaign.definition.pk), "bound")
-    assert shown["campaign"] == {"slug": "bound", "name": "Bound", "template_statement": "{{value}} < 9"}
-    assert api(user).patch(f"/mission-proposals/{shown['id']}", {"campaign_id": None}).json()["campaign"] is None
-
-
-def test_approving_a_flagged_proposal_attests_or_drops_the_flag(api, user, campaign):
-    entered, dropped = make_proposal(user), make_proposal(user)
-    for proposal in (entered, dropped):
-        proposals.edit(proposal, campaign_id=campaign.id)
-        launching.submit(proposal)
-    assert refusal(approve, entered) == "campaign_undecided"
-    assert refusal(approve, entered, campaign_value="x") == "mismatch"
-    assert not Mission.objects.exists()
-    approve(entered, campaign_value="7")
-    approve(dropped, drop_campaign=True)
-    ordinary, entry = api(user).get("/missions").json()["missions"]
-    assert "campaign" not in ordinary
-    assert entry["campaign"] == {"slug": "bound", "name": "Bound", "attested_value": "7"}
-    assert api(user).patch(f"/missions/{entry['id']}", {"main_statement": make_theorem().pk}).status_code == 409

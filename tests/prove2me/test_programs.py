@@ -14,7 +14,7 @@ from prove2me.errors import StartupError
 def test_an_interrupted_fetch_is_redone_once_for_all_callers(monkeypatch, tmp_path):
     attempts = []
 
-    async def install(specs, prefix):
+    def install(specs, prefix):
         prefix.mkdir()
         attempts.append(specs)
         if len(attempts) == 1:

@@ -5,6 +5,7 @@ import uuid
 
 from django.db import transaction
 
+from lean_worker.diagnostics import Diagnostic
 from lean_worker.errors import Rejection
 from lean_worker.judge import Checked, Published
 from lean_worker.sources import Frozen
@@ -34,13 +35,14 @@ def make_theorem(
     imports=(),
     description="It holds.",
     claim="True",
+    constants=(),
     **fields,
 ):
     """`fields` go to `publishing.problem`: title, source, tags."""
     name = name or f"claim{next(_numbers)}"
     statement = f"theorem {name} : {claim} := by sorry"
     item = publishing.problem(name, statement, description, preamble=_header(imports), **fields)
-    return _publish(item, creator, environment, private, imports)
+    return _publish(item, creator, environment, private, imports, constants)
 
 
 def make_definition(name=None, *, creator=None, environment=None, private=False, imports=(), **fields):
@@ -62,8 +64,9 @@ def make_proof(theorem, *, premises=(), unused=(), **options):
     return _judge(make_pending(theorem, imports=imports, **options), outcome, imports)
 
 
-def make_failure(theorem, *, imports=(), **options):
-    return _judge(make_pending(theorem, imports=imports, **options), Rejection("compile_error", "no"), imports)
+def make_failure(theorem, *, imports=(), error="no", **options):
+    rejection = Rejection("compile_error", "", [Diagnostic("error", next(_numbers), 0, error)])
+    return _judge(make_pending(theorem, imports=imports, **options), rejection, imports)
 
 
 def _header(imports):
@@ -71,11 +74,13 @@ def _header(imports):
 
 
 @transaction.atomic
-def _publish(item, creator, environment, private, imports):
+def _publish(item, creator, environment, private, imports, constants=()):
     environment = environment or default_environment()
     (publication,) = publishing.publish(creator or UserFactory(), environment, [item], private=private)
     Job.objects.filter(pk=publication.job_id).update(state=Job.State.DONE)
-    published = Published(str(uuid.uuid4()), Frozen(modules.draft_of(publication), b"", False), "True", [])
+    published = Published(
+        str(uuid.uuid4()), Frozen(modules.draft_of(publication), b"", False), "True", [], None, constants
+    )
     lock_environment(environment.pk)
     module = modules.store(environment.pk, published, [each.module_id for each in imports])
     return publication_job.attach(publication, module)

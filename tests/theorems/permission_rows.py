@@ -1,6 +1,6 @@
 from tests.permissions import LOGGED_IN, MARKER, OWNER_ONLY, PRIVATE, Row, logged_in, private
 from tests.theorems.factories import make_definition, make_failure, make_proof, make_theorem
-from theorems import bookmarks, votes
+from theorems import bookmarks, claims, votes
 
 
 def build(world):
@@ -26,6 +26,7 @@ def build(world):
     )
     votes.cast(owner, "theorem", world.theorem.pk, 1)
     bookmarks.save(owner, world.theorem)
+    claims.put(owner, world.leaf, 30, MARKER)
 
 
 def upvote(target_type, target):
@@ -37,6 +38,11 @@ EXPAND_UP = "GET /theorems/{public_theorem.pk}/graph?direction=parents&expand_no
 
 ROWS = [
     Row("GET /environments", LOGGED_IN),
+    Row("GET /theorems/{theorem.pk}/similar", PRIVATE, reveals=True),
+    Row("GET /theorems/{public_theorem.pk}/similar", LOGGED_IN, reveals=True),
+    Row("PUT /theorems/{leaf.pk}/claim", PRIVATE, reveals=True),
+    Row("PUT /theorems/{public_theorem.pk}/claim", LOGGED_IN),
+    Row("DELETE /theorems/{leaf.pk}/claim", private(204)),
     Row("POST /submit-problem", logged_in(202), PROBLEM),
     Row("POST /submit-definition", logged_in(202), {"definition_name": "a", "definition": "def a := 0"}),
     Row("GET /publish-jobs", LOGGED_IN, reveals=True),

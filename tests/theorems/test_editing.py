@@ -1,6 +1,6 @@
 import pytest
 
-from prove2me.errors import Conflict, Forbidden, Invalid
+from prove2me.errors import Forbidden, Invalid
 from tests.factories import UserFactory
 from tests.queries import count_queries
 from tests.theorems.factories import make_definition, make_proof, make_theorem
@@ -165,12 +165,3 @@ def test_audits_show_oldest_first(api, user, moderator, theorem, path):
     assert (first["decision"], first["reviewer_username"]) == ("flag", moderator.username)
     assert (second["decision"], second["comment"]) == ("confirm", "")
     assert count_queries(api(user), path) == with_one
-
-
-def test_a_readback_names_its_model_and_stays(api, user, theorem, path):
-    with pytest.raises(Invalid):
-        audits.record_readback(theorem, "True holds.", "")
-    audits.record_readback(theorem, "True holds.", "a-model")
-    with pytest.raises(Conflict):
-        audits.record_readback(theorem, "Something else.", "a-model")
-    assert api(user).get(path).json()["readback"] == "True holds."

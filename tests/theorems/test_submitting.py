@@ -7,6 +7,7 @@ from lean_worker.judge import Checked
 from lean_worker.toolchain import judge_version
 from tests.concurrency import at_once
 from tests.factories import UserFactory
+from tests.queries import count_queries
 from tests.theorems.factories import make_definition, make_failure, make_pending, make_proof, make_theorem
 from theorems import submitting, verdicts
 from theorems.models import Submission, Theorem
@@ -116,7 +117,7 @@ def test_only_the_author_explains(api, user):
     assert api(user).patch(path, {"explanation": None}).json()["explanation"] == ""
 
 
-def test_lists_count_and_filter(api, user, django_assert_num_queries):
+def test_lists_count_and_filter(api, user):
     client, theorem, lemma = api(user), make_theorem(), make_theorem()
     sketch = make_proof(theorem, premises=[lemma], author=user)
     first, failure = make_proof(theorem), make_failure(theorem, author=user)
@@ -135,10 +136,8 @@ def test_lists_count_and_filter(api, user, django_assert_num_queries):
     assert listed() == [pending.pk, failure.pk, first.pk, sketch.pk]
     assert listed(status="CE,PENDING") == [pending.pk, failure.pk]
     assert listed(first="true") == [first.pk]
-    with django_assert_num_queries(5):
-        listed(limit=1)
-    with django_assert_num_queries(5):
-        listed()
+    path = f"/theorems/{theorem.pk}/submissions"
+    assert count_queries(client, f"{path}?limit=1") == count_queries(client, path)
 
 
 def test_a_proof_that_imports_private_work_is_never_seen_by_others(api, solver, user):

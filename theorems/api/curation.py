@@ -3,6 +3,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.operations import operation
 from prove2me.api.paging import Paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
@@ -87,9 +88,11 @@ class RemovedReply(Schema):
 
 
 class VotesView(ApiView):
+    @operation("Read your own votes on these targets.", query=VotesQuery, reply=VotesReply)
     def get(self, request: Request) -> Response:
         return self.reply(VotesReply, {"votes": votes.own(self.user, **self.query(VotesQuery))})
 
+    @operation("Vote. The same vote again takes it back.", body=VoteBody, reply=CastReply, status=(201, 200))
     def post(self, request: Request) -> Response:
         vote, action = votes.cast(self.user, **self.body(VoteBody))
         status = 201 if action == votes.Action.CREATED else 200
@@ -97,6 +100,7 @@ class VotesView(ApiView):
 
 
 class RateView(ApiView):
+    @operation("Rate how interesting theorems are. A later rating replaces yours.", body=RateBody, reply=RatingsReply)
     def post(self, request: Request) -> Response:
         sent = self.body(RateBody)["ratings"]
         stored = ratings.rate(
@@ -108,16 +112,19 @@ class RateView(ApiView):
 class SavedView(ApiView):
     paging = Paging("saved", 50, 200)
 
+    @operation("List the theorems that you saved.", query=SavedQuery, page=paging.of(SavedTheorem))
     def get(self, request: Request) -> Response:
         saved = bookmarks.saved(self.user).filter(**self.query(SavedQuery))
         rows = saved.select_related("environment", "creator").defer("environment__roots")
         return self.page(self.paging, SavedTheorem, rows)
 
+    @operation("Save a theorem. Repeating is harmless.", body=TheoremBody, reply=SavedReply, status=(201, 200))
     def post(self, request: Request) -> Response:
         theorem = access_theorem(self.user, **self.body(TheoremBody))
         is_new = bookmarks.save(self.user, theorem)
         return self.reply(SavedReply, {"saved": True, "theorem_id": theorem.pk}, status=201 if is_new else 200)
 
+    @operation("Take a theorem off your saved list.", body=TheoremBody, reply=RemovedReply)
     def delete(self, request: Request) -> Response:
         theorem = access_theorem(self.user, **self.body(TheoremBody))
         bookmarks.remove(self.user, theorem)

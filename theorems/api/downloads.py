@@ -4,22 +4,27 @@ from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 from rest_framework.request import Request
 
+from prove2me.api.operations import operation
 from prove2me.api.views import ApiView
 from theorems.access import access_theorem
 from theorems.downloads import certificate, workspace
 from theorems.downloads.project import Download
 
+ZIP = "application/zip"
+
 
 def as_attachment(download: Download) -> HttpResponse:
     headers = {"Content-Disposition": content_disposition_header(as_attachment=True, filename=download.filename)}
-    return HttpResponse(download.content, content_type="application/zip", headers=headers)
+    return HttpResponse(download.content, content_type=ZIP, headers=headers)
 
 
 class WorkspaceView(ApiView):
+    @operation("Download a Lake project with the theorem, all that it imports, and a file to fill in.", files=[ZIP])
     def get(self, request: Request, theorem_id: UUID) -> HttpResponse:
         return as_attachment(workspace.build(self.user, access_theorem(self.user, theorem_id)))
 
 
 class CertificateView(ApiView):
+    @operation("Download a Lake project that checks a settled theorem without this server.", files=[ZIP])
     def get(self, request: Request, theorem_id: UUID) -> HttpResponse:
         return as_attachment(certificate.build(self.user, access_theorem(self.user, theorem_id)))

@@ -7,6 +7,7 @@ from rest_framework.response import Response
 
 from lean_worker.steps import LEAN_OPTIONS
 from prove2me.api.fields import TextField
+from prove2me.api.operations import operation
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems import judges, presence
@@ -35,6 +36,7 @@ class EnvironmentsReply(Schema):
 
 
 class EnvironmentsView(ApiView):
+    @operation("List the Lean environments, the default first.", reply=EnvironmentsReply)
     def get(self, request: Request) -> Response:
         workers = Count("worker", filter=Q(worker__in=presence.workers()))
         environments = Environment.objects.defer("roots").annotate(workers=workers)

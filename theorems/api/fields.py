@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from prove2me.api.fields import TextField, WaitField
@@ -34,6 +35,7 @@ class TagsField(serializers.ListField):
         return super().run_validation(data) or []
 
 
+@extend_schema_field({"type": "string", "description": "With commas between the values."})
 class CommaList(serializers.ListField):
     """A query parameter such as `a,b,c`."""
 

@@ -1,16 +1,19 @@
 from typing import Any
 from uuid import UUID
 
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from prove2me.api.fields import ChoiceField, ClampedIntegerField, TextField
+from prove2me.api.operations import any_of, operation
 from prove2me.api.paging import MAX_OFFSET, Paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import NotFound
 from theorems.access import access_submission, access_theorem
+from theorems.api.claims import ClaimReply
 from theorems.api.theorems import AuditReply, CompactTheorem, Metadata
 from theorems.graphs import drawing, frontier, nodes
 from theorems.graphs.decompositions import decompositions_of
@@ -37,9 +40,8 @@ class DefinitionChild(Child):
     used = serializers.BooleanField(source="*", help_text="Always true: the judge tracks only theorems.")
 
 
+@extend_schema_field(any_of("AnyChild", [TheoremChild, DefinitionChild]))
 class ChildField(serializers.Field[Theorem, Any, Any, Any]):
-    """A `TheoremChild` or a `DefinitionChild`."""
-
     def __init__(self) -> None:
         super().__init__()
         self.theorem, self.definition = TheoremChild(), DefinitionChild()
@@ -97,6 +99,10 @@ class TheoremNodeReply(Schema):
     missing_children = MissingEdgeReply(many=True)
 
 
+class DrawnNode(TheoremNodeReply, DrawnTheorem):
+    pass
+
+
 class SketchNodeReply(Schema):
     node_type = ChoiceField(["sketch"], default="sketch")
     node_id = TextField()
@@ -111,9 +117,8 @@ class SketchNodeReply(Schema):
     deprecated_at = serializers.DateTimeField(source="submission.deprecated_at", allow_null=True)
 
 
+@extend_schema_field(any_of("AnyNode", [DrawnNode, SketchNodeReply]))
 class NodeField(serializers.Field[nodes.TheoremNode | nodes.SketchNode, Any, Any, Any]):
-    """A `TheoremNodeReply` or a `SketchNodeReply`."""
-
     def __init__(self) -> None:
         super().__init__()
         self.theorem, self.node, self.sketch = DrawnTheorem(), TheoremNodeReply(), SketchNodeReply()
@@ -135,11 +140,16 @@ class GraphReply(Schema):
     next_sketch_offset = serializers.IntegerField(source="drawing.next_sketch_offset", allow_null=True)
 
 
+class LeavesQuery(Schema):
+    unclaimed = serializers.BooleanField(default=False)
+
+
 class LeafReply(Schema):
     theorem_id = serializers.UUIDField(source="id")
     theorem_name = TextField(source="name")
     status = ChoiceField([Theorem.Status.OPEN])
     closability = serializers.IntegerField()
+    claimed_by = ClaimReply(source="claim", allow_null=True)
 
 
 class OpenLeavesReply(Schema):
@@ -149,12 +159,18 @@ class OpenLeavesReply(Schema):
 
 
 class DecompositionsView(ApiView):
+    @operation("List what the statement and each checked proof of it import.", reply=DecompositionsReply)
     def get(self, request: Request, theorem_id: UUID) -> Response:
         found = decompositions_of(self.user, access_theorem(self.user, theorem_id))
         return self.reply(DecompositionsReply, {"theorem_id": theorem_id, "decompositions": found})
 
 
 class GraphView(ApiView):
+    @operation(
+        "Read the graph under a theorem, or page through the neighbours of `expand_node`.",
+        query=GraphQuery,
+        reply=GraphReply,
+    )
     def get(self, request: Request, theorem_id: UUID) -> Response:
         root = access_theorem(self.user, theorem_id)
         query = self.query(GraphQuery)
@@ -181,9 +197,16 @@ class GraphView(ApiView):
 class OpenLeavesView(ApiView):
     paging = Paging("open_leaves", 15, 200)
 
+    @operation(
+        "List the Open theorems under this one that are worth attacking, highest `closability` first.",
+        query=(LeavesQuery, paging.schema),
+        reply=OpenLeavesReply,
+    )
     def get(self, request: Request, theorem_id: UUID) -> Response:
         root = access_theorem(self.user, theorem_id)
         bounds = self.query(self.paging.schema)
         leaves = frontier.open_leaves(self.user, root)
-        shown = leaves[bounds["offset"] :][: bounds["limit"]]
+        if self.query(LeavesQuery)["unclaimed"]:
+            leaves = [leaf for leaf in frontier.with_claims(leaves) if not leaf.claim]
+        shown = frontier.with_claims(leaves[bounds["offset"] :][: bounds["limit"]])
         return self.reply(OpenLeavesReply, {"root_id": root.pk, "open_leaves": shown, "total": len(leaves)})

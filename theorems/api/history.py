@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.operations import operation
 from prove2me.api.paging import Paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
@@ -50,6 +51,7 @@ class ReopeningReply(Schema):
 class VerdictsView(ApiView):
     paging = Paging("verdicts", 50, 200)
 
+    @operation("List every verdict that a submission has had, newest first.", page=paging.of(VerdictReply))
     def get(self, request: Request, submission_id: UUID) -> Response:
         submission = access_submission(self.user, submission_id)
         verdicts = submission.verdicts.select_related("rejudgement").annotate(in_force=Q(pk=submission.verdict_id or 0))
@@ -59,6 +61,7 @@ class VerdictsView(ApiView):
 class ReopeningsView(ApiView):
     paging = Paging("reopenings", 50, 200)
 
+    @operation("List when a rejudge reopened this theorem, and why.", page=paging.of(ReopeningReply))
     def get(self, request: Request, theorem_id: UUID) -> Response:
         # A theorem rests only on work that is as visible as itself, so its reader may see the cause.
         reopenings = access_theorem(self.user, theorem_id).reopenings.all()

@@ -8,6 +8,7 @@ from rest_framework.response import Response
 
 from prove2me import waiting
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.operations import operation
 from prove2me.api.paging import Paging
 from prove2me.api.validation import Schema, validate
 from prove2me.api.views import ApiView
@@ -21,7 +22,7 @@ POLL = "Poll GET /api/v1/publish-jobs/{job_id}?wait=60 until the status is PUBLI
 
 
 class Placement(Schema):
-    env = OptionalText()
+    env = OptionalText(help_text="A mathlib_rev; the default environment if left out.")
     private = serializers.BooleanField(default=False)
 
 
@@ -46,6 +47,20 @@ class DefinitionBody(Schema):
     natural_language_statement = OptionalText(source="description", max_length=MAX_PROSE)
     source = OptionalText(max_length=MAX_SOURCE)  # type: ignore[assignment]
     tags = TagsField()
+
+
+class PlacedProblem(ProblemBody, Placement):
+    pass
+
+
+class ProblemBatch(Placement):
+    """The view checks each problem by itself, so that one refusal does not stop the others."""
+
+    problems = ProblemBody(many=True)
+
+
+class PlacedDefinition(DefinitionBody, Placement):
+    pass
 
 
 class QueuedProblem(Schema):
@@ -73,6 +88,11 @@ class QueuedDefinition(Schema):
     job_id = serializers.UUIDField(source="id")
     definition_name = TextField(source="name")
     status = ChoiceField(Publication.Status.values)
+    message = serializers.SerializerMethodField()
+    guidelines = TextField(default=guidelines.STATEMENT)
+
+    def get_message(self, publication: Publication) -> str:
+        return POLL.format(job_id=publication.pk)
 
 
 class JobReply(Schema):
@@ -107,6 +127,12 @@ def _warning(publications: list[Publication]) -> dict[str, Any]:
 
 
 class SubmitProblemView(ApiView):
+    @operation(
+        "Queue one problem, or a batch under `problems`. Those refused at once are under `errors`.",
+        body=(PlacedProblem, ProblemBatch),
+        reply=ProblemsReply,
+        status=202,
+    )
     def post(self, request: Request) -> Response:
         body = self.body(ProblemsBody)
         sent = body.get("problems", [request.data.dict() if isinstance(request.data, QueryDict) else request.data])
@@ -134,20 +160,18 @@ def _require_no_placement(problem: Any, body: dict[str, Any]) -> None:
 
 
 class SubmitDefinitionView(ApiView):
+    @operation("Queue a definition.", body=PlacedDefinition, reply=QueuedDefinition, status=202)
     def post(self, request: Request) -> Response:
-        placement = self.body(Placement)
-        item = publishing.definition(**self.body(DefinitionBody))
-        environment = environments.find(placement.get("env"))
-        (queued,) = publishing.publish(self.user, environment, [item], private=placement["private"])
-        message = POLL.format(job_id=queued.pk)
-        return self.reply(
-            QueuedDefinition, queued, status=202, message=message, guidelines=guidelines.STATEMENT, **_warning([queued])
-        )
+        body = self.body(PlacedDefinition)
+        environment, private = environments.find(body.pop("env", None)), body.pop("private")
+        (queued,) = publishing.publish(self.user, environment, [publishing.definition(**body)], private=private)
+        return self.reply(QueuedDefinition, queued, status=202, **_warning([queued]))
 
 
 class JobsView(ApiView):
     paging = Paging("publish_jobs", 50, 200)
 
+    @operation("List your publish jobs, newest first.", query=JobsQuery, page=paging.of(JobReply))
     def get(self, request: Request) -> Response:
         query = self.query(JobsQuery)
         jobs = Publication.objects.filter(account=self.user).order_by("-created_at")
@@ -159,6 +183,7 @@ class JobsView(ApiView):
 
 
 class JobView(ApiView):
+    @operation("Read one of your publish jobs.", query=WaitQuery, reply=JobReply)
     def get(self, request: Request, job_id: UUID) -> Response:
         self.query(WaitQuery)
         job = access_publication(self.user, job_id)

@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from prove2me.api.fields import ChoiceField, ClampedIntegerField, TextField
+from prove2me.api.operations import described_as, operation
 from prove2me.api.paging import Paging
 from prove2me.api.validation import Schema, validate
 from prove2me.api.views import ApiView
@@ -61,6 +62,19 @@ class SearchReply(Schema):
     ids = serializers.ListField(child=serializers.UUIDField())
 
 
+class Results(Schema):
+    total = serializers.IntegerField(required=False, help_text="For a single search.")
+    searches = SearchReply(many=True, required=False, help_text="For a batch.")
+
+
+class TheoremResults(Results):
+    theorems = serializers.ListField(child=described_as("FoundTheorem", TheoremReply, CompactTheorem))
+
+
+class DefinitionResults(Results):
+    definitions = serializers.ListField(child=described_as("FoundDefinition", DefinitionReply, CompactDefinition))
+
+
 class TagsQuery(Schema):
     q = TextField(max_length=MAX_TAG, default="")
     limit = ClampedIntegerField(min_value=1, ceiling=200, default=20)
@@ -82,7 +96,7 @@ class SearchView(ApiView):
     paging: ClassVar[Paging]
     batch_paging: ClassVar[Paging]
 
-    def get(self, request: Request) -> Response:
+    def results(self, request: Request) -> Response:
         query = self.query(self.parameters)
         texts = validate(Batch, {"q": [text for text in request.query_params.getlist("q") if text.strip()]})["q"]
         if query["name"] or not texts:
@@ -118,6 +132,10 @@ class TheoremsView(SearchView):
     paging = Paging("theorems", 50, 200)
     batch_paging = Paging("theorems", 10, 50)
 
+    @operation("Search or list theorems.", query=(parameters, paging.schema), reply=TheoremResults)
+    def get(self, request: Request) -> Response:
+        return self.results(request)
+
 
 class DefinitionsView(SearchView):
     parameters = DefinitionsQuery
@@ -126,8 +144,13 @@ class DefinitionsView(SearchView):
     paging = Paging("definitions", 50, 200)
     batch_paging = Paging("definitions", 10, 50)
 
+    @operation("Search or list definitions.", query=(parameters, paging.schema), reply=DefinitionResults)
+    def get(self, request: Request) -> Response:
+        return self.results(request)
+
 
 class TagsView(ApiView):
+    @operation("List tags that start with `q`, most used first.", query=TagsQuery, reply=TagsReply)
     def get(self, request: Request) -> Response:
         query = self.query(TagsQuery)
         found = tags.most_used(self.user, query["q"], query["limit"])

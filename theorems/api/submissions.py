@@ -8,6 +8,7 @@ from rest_framework.response import Response
 
 from prove2me import waiting
 from prove2me.api.fields import ChoiceField, TextField, TextFileField
+from prove2me.api.operations import operation
 from prove2me.api.paging import Paging, window
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
@@ -50,6 +51,14 @@ class SubmissionPatch(Schema):
 class QueuedReply(Schema):
     submission_id = serializers.UUIDField(source="id")
     status = ChoiceField(Submission.Status.values)
+    message = serializers.SerializerMethodField()
+    guidelines = serializers.SerializerMethodField()
+
+    def get_message(self, submission: Submission) -> str:
+        return f"Poll GET /api/v1/verify?submission_id={submission.pk}&wait=60 until the status is not PENDING."
+
+    def get_guidelines(self, submission: Submission) -> str:
+        return guidelines.EXPLANATION if submission.explanation else guidelines.NO_EXPLANATION
 
 
 class JudgedBy(Schema):
@@ -99,6 +108,10 @@ class SubmissionReply(Schema):
         return jobs.positions([submission.job_id])[submission.job_id]
 
 
+class EditedSubmission(SubmissionReply):
+    guidelines = TextField(required=False)
+
+
 class Stats(Schema):
     total = serializers.IntegerField()
     accepted = serializers.IntegerField()
@@ -132,9 +145,16 @@ class PollingView(ApiView):
 
 
 class VerifyView(PollingView):
+    @operation("Read a submission and its verdict.", query=VerifyQuery, reply=SubmissionReply)
     def get(self, request: Request) -> Response:
         return self.poll(self.query(VerifyQuery)["submission_id"])
 
+    @operation(
+        "Queue a proof or a disproof: as `file` in a form, or as `code` in JSON.",
+        body=VerifyBody,
+        reply=QueuedReply,
+        status=202,
+    )
     def post(self, request: Request) -> Response:
         body = self.body(VerifyBody)
         if ("file" in body) == ("code" in body):
@@ -147,35 +167,33 @@ class VerifyView(PollingView):
             body.get("explanation") or "",
             is_agent=self.is_agent,
         )
-        return self.reply(
-            QueuedReply,
-            submission,
-            status=202,
-            message=f"Poll GET /api/v1/verify?submission_id={submission.pk}&wait=60 until the status is not PENDING.",
-            guidelines=guidelines.EXPLANATION if submission.explanation else guidelines.NO_EXPLANATION,
-            **(presence.warning(submission.theorem.environment_id) if submission.status == PENDING else {}),
-        )
+        warning = presence.warning(submission.theorem.environment_id) if submission.status == PENDING else {}
+        return self.reply(QueuedReply, submission, status=202, **warning)
 
 
 class SubmissionView(PollingView):
+    @operation("Read a submission and its verdict.", query=WaitQuery, reply=SubmissionReply)
     def get(self, request: Request, submission_id: UUID) -> Response:
         self.query(WaitQuery)
         return self.poll(submission_id)
 
+    @operation("Change your explanation, or deprecate the submission.", body=SubmissionPatch, reply=EditedSubmission)
     def patch(self, request: Request, submission_id: UUID) -> Response:
         submission = access_submission(self.user, submission_id)
         changes = self.body(SubmissionPatch)
         editing.edit_submission(self.user, submission, **changes)
         reminder: dict[str, Any] = {"guidelines": guidelines.EXPLANATION} if changes.get("explanation") else {}
-        return self.reply(SubmissionReply, submission, **reminder)
+        return self.reply(EditedSubmission, submission, **reminder)
 
 
 class SolutionView(ApiView):
+    @operation("Read the Lean file as it was uploaded, of a failed attempt too.", reply=SolutionReply)
     def get(self, request: Request, submission_id: UUID) -> Response:
         return self.reply(SolutionReply, access_submission(self.user, submission_id))
 
 
 class OwnSubmissionsView(ApiView):
+    @operation("List your submissions, newest first, 100 a page.", query=PageQuery, reply=OwnSubmissionsReply)
     def get(self, request: Request) -> Response:
         page = self.query(PageQuery)["page"]
         own = Submission.objects.filter(author=self.user)
@@ -192,6 +210,9 @@ class OwnSubmissionsView(ApiView):
 class TheoremSubmissionsView(ApiView):
     paging = Paging("submissions", 50, 200)
 
+    @operation(
+        "List a theorem's submissions, newest first.", query=TheoremSubmissionsQuery, page=paging.of(SubmissionReply)
+    )
     def get(self, request: Request, theorem_id: UUID) -> Response:
         theorem = access_theorem(self.user, theorem_id)
         query = self.query(TheoremSubmissionsQuery)

@@ -7,13 +7,15 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.operations import operation
 from prove2me.api.paging import Paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
-from theorems import editing, guidelines, ratings
+from theorems import claims, editing, guidelines, ratings
 from theorems.access import access_definition, access_theorem
+from theorems.api.claims import ClaimReply
 from theorems.api.fields import MAX_PROSE, MAX_REASON, MAX_SOURCE, MAX_TITLE, OptionalText, TagsField
-from theorems.models import Audit, DescriptionVersion, Module, Theorem
+from theorems.models import Audit, Claim, DescriptionVersion, Module, Theorem
 
 
 class AuditReply(Schema):
@@ -34,6 +36,7 @@ class CompactTheorem(Schema):
     status = ChoiceField(Theorem.Status.values)
     preamble = TextField()
     formal_statement = TextField()
+    definition = TextField(required=False)
 
     def to_representation(self, instance: Theorem) -> dict[str, Any]:
         shown = super().to_representation(instance)
@@ -81,8 +84,17 @@ class TheoremReply(CompactTheorem, Metadata):
     pass
 
 
+class CurrentClaim(ClaimReply):
+    def get_attribute(self, instance: Theorem) -> Claim | None:
+        return claims.on(instance)
+
+
 class TheoremDetail(CompactTheorem, Detail):
-    pass
+    claimed_by = CurrentClaim(allow_null=True)
+
+
+class EditedTheorem(TheoremDetail):
+    guidelines = TextField(required=False)
 
 
 class CompactDefinition(Schema):
@@ -127,18 +139,25 @@ class VersionReply(Schema):
 
 
 class TheoremView(ApiView):
+    @operation("Read a theorem.", reply=TheoremDetail)
     def get(self, request: Request, theorem_id: UUID) -> Response:
         return self.reply(TheoremDetail, access_theorem(self.user, theorem_id))
 
+    @operation(
+        "Change the words round your theorem, or deprecate it. Its Lean never changes.",
+        body=TheoremPatch,
+        reply=EditedTheorem,
+    )
     def patch(self, request: Request, theorem_id: UUID) -> Response:
         theorem = access_theorem(self.user, theorem_id)
         earlier = theorem.description
         editing.edit_theorem(self.user, theorem, **self.body(TheoremPatch))
         reminder: dict[str, Any] = {"guidelines": guidelines.STATEMENT} if theorem.description != earlier else {}
-        return self.reply(TheoremDetail, theorem, **reminder)
+        return self.reply(EditedTheorem, theorem, **reminder)
 
 
 class DefinitionView(ApiView):
+    @operation("Read a definition.", reply=DefinitionDetail)
     def get(self, request: Request, definition_id: UUID) -> Response:
         return self.reply(DefinitionDetail, access_definition(self.user, definition_id))
 
@@ -146,6 +165,10 @@ class DefinitionView(ApiView):
 class DescriptionVersionsView(ApiView):
     paging = Paging("versions", 20, 100, boxed=True)
 
+    @operation(
+        "List a description's versions, newest first. Empty until it is edited.",
+        page=paging.of(VersionReply, "theorem_id"),
+    )
     def get(self, request: Request, theorem_id: UUID) -> Response:
         versions = access_theorem(self.user, theorem_id).description_versions.select_related("editor")
         return self.page(self.paging, VersionReply, versions, theorem_id=theorem_id)

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from theorems.api import (
+    claims,
     curation,
     downloads,
     environments,
@@ -8,6 +9,7 @@ from theorems.api import (
     history,
     publications,
     search,
+    similarity,
     submissions,
     theorems,
     visibility,
@@ -38,6 +40,8 @@ urlpatterns = [
     path("theorems/<uuid:theorem_id>/graph", graphs.GraphView.as_view()),
     path("theorems/<uuid:theorem_id>/open-leaves", graphs.OpenLeavesView.as_view()),
     path("theorems/<uuid:theorem_id>/submissions", submissions.TheoremSubmissionsView.as_view()),
+    path("theorems/<uuid:theorem_id>/similar", similarity.SimilarView.as_view()),
+    path("theorems/<uuid:theorem_id>/claim", claims.ClaimView.as_view()),
     path("theorems/<uuid:theorem_id>/workspace", downloads.WorkspaceView.as_view()),
     path("theorems/<uuid:theorem_id>/certificate", downloads.CertificateView.as_view()),
     path("theorems/<uuid:theorem_id>/make-public", visibility.MakePublicView.as_view()),

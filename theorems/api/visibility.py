@@ -4,6 +4,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from prove2me.api.operations import operation
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems import visibility
@@ -16,6 +17,9 @@ class MadePublicReply(Schema):
 
 
 class MakePublicView(ApiView):
+    @operation(
+        "Make private work public for good, with its submissions and all that it rests on.", reply=MadePublicReply
+    )
     def post(self, request: Request, theorem_id: UUID) -> Response:
         made_public = visibility.make_own_public(self.user, access_theorem(self.user, theorem_id))
         return self.reply(MadePublicReply, {"theorem_id": theorem_id, "made_public": made_public})

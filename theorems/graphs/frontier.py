@@ -1,12 +1,14 @@
 """The open theorems under a root that are worth attacking."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from prove2me.accounts.models import User
+from theorems import claims
 from theorems.graphs.closability import rank_leaves
 from theorems.graphs.links import rows_for
-from theorems.models import Theorem
+from theorems.models import Claim, Theorem
 
 # OFFSET 0 keeps a lookup by index from becoming a join, which could scan a whole table at each level of a chain.
 LIVE_SKETCHES = """
@@ -39,6 +41,7 @@ class Leaf:
     id: UUID
     name: str
     closability: int
+    claim: Claim | None = None
     status = Theorem.Status.OPEN
 
 
@@ -58,3 +61,8 @@ def open_leaves(reader: User | None, root: Theorem) -> list[Leaf]:
         ranked.pop(root.pk.int, None)
     order = sorted(ranked, key=lambda leaf: (-ranked[leaf], leaf))
     return [Leaf(UUID(int=leaf), names[leaf], ranked[leaf]) for leaf in order]
+
+
+def with_claims(leaves: Sequence[Leaf]) -> list[Leaf]:
+    held = claims.live().in_bulk([leaf.id for leaf in leaves])
+    return [replace(leaf, claim=held[leaf.id]) if leaf.id in held else leaf for leaf in leaves]

@@ -1,6 +1,8 @@
+from theorems.models.claims import Claim
 from theorems.models.curation import Bookmark, DescriptionVersion, Rating, Vote
 from theorems.models.environments import Environment
 from theorems.models.jobs import Job
+from theorems.models.likeness import Likeness, Trait
 from theorems.models.modules import CompiledModule, Module, ModuleImport
 from theorems.models.publications import Publication
 from theorems.models.rejudgements import Rejudgement, Reopening
@@ -12,10 +14,12 @@ from theorems.models.workers import Worker
 __all__ = [
     "Audit",
     "Bookmark",
+    "Claim",
     "CompiledModule",
     "DescriptionVersion",
     "Environment",
     "Job",
+    "Likeness",
     "Module",
     "ModuleImport",
     "Premise",
@@ -28,6 +32,7 @@ __all__ = [
     "SubmissionImport",
     "Term",
     "Theorem",
+    "Trait",
     "Verdict",
     "Vote",
     "Worker",

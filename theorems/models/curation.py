@@ -21,7 +21,7 @@ class DescriptionVersion(models.Model):
     )
     content = models.TextField(blank=True)
     reason = models.TextField(blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     class Meta:
         ordering = ["-created_at"]

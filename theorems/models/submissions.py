@@ -34,7 +34,7 @@ class Submission(models.Model):
     job = models.OneToOneField(Job, models.PROTECT)
     proof_type = models.CharField(max_length=8, choices=ProofType)
     source = models.TextField()
-    source_digest = models.CharField(max_length=64)
+    source_digest = models.CharField(max_length=64, help_text="Empty once a moderator has taken the source down.")
     explanation = models.TextField(blank=True)
     is_agent = models.BooleanField(default=False)
     is_private = models.BooleanField(default=False, help_text="Its theorem, or something that it imports, is private.")
@@ -51,6 +51,7 @@ class Submission(models.Model):
         indexes = [
             models.Index(fields=["theorem", "-created_at"], name="submission_by_theorem"),
             models.Index(fields=["author", "-created_at"], name="submission_by_author"),
+            models.Index(fields=["-created_at"], name="submission_by_age"),
             models.Index(fields=["author"], condition=Q(status="PENDING"), name="submission_pending"),
         ]
         constraints = [

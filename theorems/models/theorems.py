@@ -66,7 +66,10 @@ class Theorem(Declaration):
     deprecated_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
 
     class Meta:
-        indexes = [models.Index(fields=["creator", "-created_at"], name="theorem_by_creator")]
+        indexes = [
+            models.Index(fields=["creator", "-created_at"], name="theorem_by_creator"),
+            models.Index(fields=["-created_at"], name="theorem_by_age"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["environment", "module_name"], name="theorem_module_name_unique"),
             models.CheckConstraint(

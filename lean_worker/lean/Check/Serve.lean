@@ -35,9 +35,11 @@ private def load (world : World) (faults : LibraryFaults) (request : Request) (b
   | .error refusal => refuse refusal; return world
   | .ok world =>
     let stated := world.modules[world.modules.size - 1]!.statement?.bind (world.kernel.find? ·.kernelName)
-    let printed ← (stated.filter fun _ => request.print == some true).mapM
-      (Tools.printType world.library world.kernel ·.type)
-    reply [("statement", printed.getD "")]
+    let stated := stated.filter fun _ => request.print == some true
+    let printed ← stated.mapM (Tools.printType world.library world.kernel ·.type)
+    let constants := (stated.elim #[] (·.type.getUsedConstants)).map fun name =>
+      toString (privateToUserName ((writtenName? name).getD name))
+    reply [("statement", printed.getD ""), ("constants", toJson constants)]
     return world
 
 private def judge (world : World) (faults : LibraryFaults) (request : Request) (bytes : ByteArray) : IO Unit := do

@@ -134,6 +134,8 @@ class LicensingReply(Schema):
 class MeReply(Profile, AvatarReply, LicensingReply):
     """Only here does private work count."""
 
+    shows_every_field = True
+
     user_id = serializers.UUIDField(source="id")
     email = TextField()
     trust = serializers.IntegerField()

@@ -66,7 +66,7 @@ def _running(
     # Other users can read a command line, but not an environment.
     password = connection.settings_dict["PASSWORD"]
     env = os.environ | ({"PGPASSWORD": password} if password else {})
-    command = [programs.services_bin() / name, *arguments]
+    command = [str(programs.services_bin() / name), *arguments]
     with tempfile.TemporaryFile() as errors:
         with subprocess.Popen(command, stdin=stdin, stdout=stdout, stderr=errors, env=env) as process:
             yield process

@@ -10,18 +10,20 @@ from django.db.models import Prefetch, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 
 from discussions import references
+from discussions.lessons import finding
 from missions.access import missions_holding
 from prove2me import highlighting, waiting
 from prove2me.accounts.models import User
 from prove2me.site.pages import diagram
 from prove2me.site.pages.views import Page, Pager
-from theorems import environments, jobs, ratings, search, tags
+from theorems import claims, environments, jobs, ratings, search, tags
 from theorems.access import access_submission, access_theorem, visible_submissions, visible_theorems
 from theorems.api.search import TheoremsQuery
-from theorems.graphs.frontier import open_leaves
+from theorems.graphs.frontier import open_leaves, with_claims
 from theorems.models import Environment, Module, Submission, Theorem
 
 LEAVES_SHOWN = 10
+LESSONS_SHOWN = 10
 MENTIONS_SHOWN = 10
 MISSIONS_SHOWN = 10
 REASONS_SHOWN = 10
@@ -36,7 +38,7 @@ def light_module(path: str = "module") -> Any:
 
 def leaves_under(reader: User | None, root: Theorem) -> Pager:
     leaves = [leaf for leaf in open_leaves(reader, root) if leaf.id != root.pk]
-    return Pager(leaves[:LEAVES_SHOWN], len(leaves), 1, LEAVES_SHOWN)
+    return Pager(with_claims(leaves[:LEAVES_SHOWN]), len(leaves), 1, LEAVES_SHOWN)
 
 
 class TheoremPage(Page):
@@ -55,6 +57,8 @@ class TheoremPage(Page):
             submissions=self.paged(submissions.defer("source", "explanation").order_by("-created_at")),
             missions=missions_holding(self.reader, theorem).only("name")[:MISSIONS_SHOWN],
             mentions=references.mentions(self.reader, theorem)[:MENTIONS_SHOWN],
+            claim=claims.on(theorem),
+            lessons=finding.pick(self.reader, {theorem.pk: 1.0})[:LESSONS_SHOWN],
             rating=ratings.summary(theorem),
             reasons=reasons[:REASONS_SHOWN],
         )

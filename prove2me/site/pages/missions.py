@@ -98,8 +98,7 @@ class ResourcesPage(MissionTab):
     template = "mission/resources"
 
     def get(self, request: HttpRequest, mission_id: UUID) -> HttpResponse:
-        links = resources.visible_resources(self.reader).filter(mission=self.mission)
-        return self.show(resources=self.paged(links.order_by("-vote_count", "-created_at")))
+        return self.show(resources=self.paged(resources.of(self.reader, self.mission)))
 
 
 class LeaderboardPage(MissionTab):

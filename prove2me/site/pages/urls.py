@@ -1,6 +1,6 @@
 from django.urls import path
 
-from prove2me.site.pages import entrance, keys, library, missions, people, proposals
+from prove2me.site.pages import campaigns, entrance, keys, library, missions, people, proposals
 
 urlpatterns = [
     path("", missions.HomePage.as_view(), name="home"),
@@ -26,6 +26,15 @@ urlpatterns = [
     path("proposals/<uuid:proposal_id>/submit", proposals.Submit.as_view(), name="submit"),
     path("proposals/<uuid:proposal_id>/release", proposals.Release.as_view(), name="release"),
     path("proposals/<uuid:proposal_id>/withdraw", proposals.Withdraw.as_view(), name="withdraw"),
+    path("campaigns", campaigns.CampaignsPage.as_view(), name="campaigns"),
+    path("campaigns/<slug:slug>", campaigns.CampaignPage.as_view(), name="campaign"),
+    path("collections", campaigns.CollectionsPage.as_view(), name="collections"),
+    path("collections/<slug:slug>", campaigns.CollectionPage.as_view(), name="collection"),
+    path(
+        "collections/<slug:slug>/leaderboard",
+        campaigns.CollectionLeaderboardPage.as_view(),
+        name="collection_leaderboard",
+    ),
     path("users", people.PeoplePage.as_view(), name="people"),
     path("users/<uuid:user_id>", people.ProfilePage.as_view(), name="profile"),
 ]

@@ -72,7 +72,7 @@ def elsewhere(services, tmp_path):
     with connect("postgres") as admin:
         admin.execute(f"CREATE DATABASE {name}")
         (tmp_path / "home").mkdir(0o700)
-        lines = f"DATABASE_URL=postgres://prove2me@{sockets}/{name}\nREDIS_URL={settings.REDIS_URL}\n"
+        lines = f"DATABASE_URL=postgres://prove2me@/{name}?host={sockets}\nREDIS_URL={settings.REDIS_URL}\n"
         (tmp_path / "home/settings.env").write_text(f"{lines}PROVE2ME_REGISTRATION=closed\n")
         with connect(name) as database:
             yield Live(tmp_path / "home"), database

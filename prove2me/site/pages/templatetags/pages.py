@@ -1,5 +1,3 @@
-from typing import Any
-
 from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
@@ -43,9 +41,3 @@ def badge(status: str) -> SafeString:
 @register.filter
 def proof_noun(proof_type: str) -> str:
     return "Disproof" if proof_type == "disprove" else "Proof"
-
-
-@register.filter
-def code(subject: Any) -> str:
-    """The Lean of a theorem, a definition or a draft of either."""
-    return f"{subject.preamble.rstrip()}\n\n{subject.formal_statement}"

@@ -41,6 +41,11 @@ INSIDE = [
     Row("GET /submissions/{sketch.pk}", PRIVATE, reveals=True),
     Row("GET /submissions/{attempt.pk}", PRIVATE, reveals=True),
     Row("GET /submissions/{public_submission.pk}", ANYONE),
+    Row("GET /campaigns", ANYONE),
+    Row("GET /campaigns/{campaign.slug}", ANYONE),
+    Row("GET /collections", ANYONE),
+    Row("GET /collections/{collection.slug}", ANYONE),
+    Row("GET /collections/{collection.slug}/leaderboard", ANYONE),
     Row("GET /users", ANYONE),
     Row("GET /users/{owner.pk}", ANYONE),
     *(

@@ -4,13 +4,18 @@ from urllib.parse import quote
 
 import pytest
 
+from campaigns import collecting
 from discussions import comments
+from discussions.lessons import writing
 from missions import items, resources
+from prove2me.accounts.tokens import Access
+from prove2me.moderation.records import page_of
+from tests.campaigns.factories import make_campaign, make_entry
 from tests.documents import Document
 from tests.factories import UserFactory
 from tests.missions.factories import make_field, make_mission, make_submitted, send_back
 from tests.theorems.factories import make_environment, make_pending, make_proof, make_theorem
-from theorems import ratings
+from theorems import claims, ratings
 from theorems.models import Submission, Theorem, Verdict
 
 BRIEF = "\"'><evil onevil=1>"
@@ -46,8 +51,22 @@ def paths(villain):
     send_back(proposal, HOSTILE, audits={goal.pk: ("flag", HOSTILE)})
     draft = dict.fromkeys(["title", "description", "readback", "readback_model"], HOSTILE)
     items.put_draft(proposal, "definition", "notion", preamble=f"def notion := 0 -- {HOSTILE}", **draft)
+    campaign = make_campaign(mission, HOSTILE, description=HOSTILE)
+    make_entry(campaign, "1", mission)
+    collection = collecting.create(UserFactory(moderator=True), HOSTILE, HOSTILE, villain.pk)
+    claims.put(villain, goal, 30, HOSTILE, BRIEF)
+    writing.write(Access(villain, None), HOSTILE, [goal.pk])
+    in_review = make_submitted(villain, name=f"{HOSTILE} III", **pitch)
+    villain.is_superuser = True
+    villain.save()
 
     return [
+        *(
+            f"/{kind}{end}"
+            for kind, each in (("campaigns", campaign), ("collections", collection))
+            for end in ("", f"/{each.slug}")
+        ),
+        *map(page_of, (in_review, mission, goal, failure, first, villain, campaign)),
         *(f"/{page}{query}" for page in ("", "search", "users") for query in ("", f"?q={quote(BRIEF)}")),
         *(f"/missions/{mission.pk}{tab}" for tab in ("", "/discussion", "/resources", "/leaderboard")),
         *(f"/submissions/{each.pk}" for each in (sketch, failure)),
@@ -69,5 +88,7 @@ def test_it_stays_text_on_every_page(visit, villain, paths):
         assert BRIEF in page.text, path
         assert "evil" not in page.tags, path
         assert not [name for name, _ in page.attributes if name.startswith("on")], path
-        assert all(href.startswith(("/", "#", "?", "https://example.org/")) for href in page.values("href")), path
-        assert all(source.startswith("/static/") for source in page.values("src")), path
+        assert all(
+            href.startswith(("/", "../do/", "#", "?", "https://example.org/")) for href in page.values("href")
+        ), path
+        assert all(source.startswith(("/static/", "/admin/jsi18n/")) for source in page.values("src")), path

@@ -5,6 +5,7 @@ import uuid
 
 from playwright.sync_api import expect
 
+from tests.browser import log_in
 from tests.factories import PASSWORD
 from tests.processes import eventually
 
@@ -50,13 +51,10 @@ def confirm_and_submit(page):
 
 
 def approve(browser, live, proposal_id):
-    email = live.client("--moderator").get("/me").json()["email"]
-    script = f"""
-from missions import reviews
-from prove2me.accounts.models import User
-reviews.decide(User.objects.get(email={email!r}), {proposal_id!r}, 1, "approve")
-"""
-    live.run("shell", "--command", script)
+    page = log_in(browser(), live.client("--moderator"))
+    page.goto(f"/admin/missions/proposal/{proposal_id}/change/")
+    page.get_by_role("button", name="Approve").click()
+    expect(page.locator(".messagelist")).to_contain_text("Approved")
 
 
 def fits(page):

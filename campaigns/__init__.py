@@ -1,0 +1,1 @@
+"""Campaigns, which track one number across missions, and collections, which group missions."""

@@ -1,0 +1,160 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.urls import reverse
+
+from campaigns import collecting, comparing, entries, founding
+from campaigns.models import Campaign, Collection, Entry
+from missions.campaigning import HOLE
+from missions.models import Mission
+from prove2me import filters
+from prove2me.accounts.models import User
+from prove2me.moderation.powers import AccountField, Power, Prose, ReasonForm, Values
+from prove2me.moderation.records import Records, list_link
+from theorems import tags
+from theorems.api.fields import MAX_PROSE, MAX_TITLE
+
+
+class MissionField(forms.ModelChoiceField[Mission]):
+    def __init__(self) -> None:
+        super().__init__(
+            Mission.objects.filter(is_private=False),
+            widget=forms.TextInput,
+            help_text="The id of a public mission.",
+            error_messages={"invalid_choice": "No public mission has this id: copy it from the mission's page."},
+        )
+
+
+class NamedForm(ReasonForm):
+    name = forms.CharField(max_length=MAX_TITLE)
+    description = Prose(rows=5, max_length=MAX_PROSE, required=False)
+
+
+class CampaignForm(NamedForm):
+    value_type = forms.ChoiceField(choices=Campaign.ValueType)
+    bound_type = forms.ChoiceField(choices=Campaign.BoundType)
+    value_direction = forms.ChoiceField(choices=Campaign.Direction)
+    template_theorem = forms.CharField(help_text="The Lean name of the theorem below. Each entrant changes it.")
+    template_preamble = Prose(required=False, help_text="If empty at first, it imports the foundation's definitions.")
+    template_statement = Prose(help_text=f"Such as: theorem gap_bound : gap ≤ {HOLE} := by sorry")
+    template_title = forms.CharField(
+        max_length=MAX_TITLE, help_text=f"Of an entry's goal and mission. May hold {HOLE}."
+    )
+    template_nl = Prose(label="Template description", max_length=MAX_PROSE)
+    template_tags = forms.CharField(required=False, max_length=MAX_TITLE, help_text="With commas between them.")
+
+    def clean_template_tags(self) -> list[str]:
+        return tags.normalise([tag.strip() for tag in self.cleaned_data["template_tags"].split(",")])
+
+
+class FoundingForm(CampaignForm):
+    foundation = MissionField()
+    field_order = ["name", "foundation"]
+
+
+class AttachForm(ReasonForm):
+    mission = MissionField()
+    value = forms.CharField(help_text="The judge checks that the mission's goal is the template at this value.")
+
+
+class DateForm(ReasonForm):
+    recorded_at = forms.DateTimeField(help_text="In UTC, as in 2013-05-14 or 2013-05-14 16:30.")
+
+
+class CollectionForm(NamedForm):
+    owner = AccountField(required=False, help_text="An account's id. If empty, you own it.")
+
+
+def _as_typed(campaign: Campaign) -> Values:
+    values = {name: getattr(campaign, name, "") for name in CampaignForm.base_fields}
+    return values | {"template_tags": ", ".join(campaign.template_tags)}
+
+
+def _without_reason(values: Values) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name != "reason"}
+
+
+def _compare(moderator: User, campaign: Campaign, values: Values) -> None:
+    comparing.request(moderator, campaign, values["mission"].goal, values["value"])
+
+
+@admin.register(Campaign)
+class CampaignAdmin(Records[Campaign]):
+    list_display = ("name", "status", "value_type", "bound_type", "created_at")
+    fields = (*list_display, "value_direction", "id", "foundation", "about", "template", "timeline")
+    search_fields = ("name",)
+
+    def view_on_site(self, campaign: Campaign) -> str:
+        return reverse("campaign", args=[campaign.slug])
+
+    @admin.display(description="Description")
+    def about(self, campaign: Campaign) -> str:
+        return filters.prose(campaign.description)
+
+    def template(self, campaign: Campaign) -> str:
+        return filters.lean(filters.code(founding.template(campaign)))
+
+    def timeline(self, campaign: Campaign) -> str:
+        return list_link("Its entries", Entry, campaign.pk)
+
+    @Power("Create a campaign", FoundingForm, on_list=True)
+    def create(self, moderator: User, values: Values) -> Campaign:
+        """Its entries share the foundation's definitions, and each has the template at some value as its goal."""
+        return founding.create(moderator, **_without_reason(values))
+
+    @Power("Edit", CampaignForm, initial=_as_typed)
+    def edit(self, moderator: User, campaign: Campaign, values: Values) -> None:
+        """The template's Lean and the value's type can change only while there is no entry."""
+        founding.edit(moderator, campaign, **_without_reason(values))
+
+    @Power("Attach a mission", AttachForm, before=_compare)
+    def attach(self, moderator: User, campaign: Campaign, values: Values) -> None:
+        """It becomes an entry, dated now, and its goal can no longer change."""
+        entries.attach(moderator, campaign, values["mission"], values["value"])
+
+    @Power("Close", when=lambda campaign: campaign.status == Campaign.Status.ACTIVE)
+    def close(self, moderator: User, campaign: Campaign, values: Values) -> None:
+        """It stays readable, and takes no new proposals."""
+        founding.edit(moderator, campaign, status=Campaign.Status.CLOSED)
+
+    @Power("Reopen", when=lambda campaign: campaign.status == Campaign.Status.CLOSED)
+    def reopen(self, moderator: User, campaign: Campaign, values: Values) -> None:
+        """It takes proposals again."""
+        founding.edit(moderator, campaign, status=Campaign.Status.ACTIVE)
+
+
+@admin.register(Entry)
+class EntryAdmin(Records[Entry]):
+    list_display = ("value", "campaign", "mission", "recorded_at", "attested_by")
+    list_select_related = ("campaign", "mission", "attested_by")
+    id_columns = ("campaign", "mission")
+    search_help_text = "The id of a campaign or of a mission."
+
+    @Power("Backdate", DateForm, initial=lambda entry: {"recorded_at": entry.recorded_at})
+    def backdate(self, moderator: User, entry: Entry, values: Values) -> None:
+        """This moves it on the timeline, say to when the result first appeared in print."""
+        entries.backdate(moderator, entry, values["recorded_at"])
+
+    @Power("Remove")
+    def remove(self, moderator: User, entry: Entry, values: Values) -> None:
+        """Its mission stays, as an ordinary one."""
+        entries.remove(moderator, entry)
+
+
+@admin.register(Collection)
+class CollectionAdmin(Records[Collection]):
+    list_display = ("name", "owner", "created_at")
+    list_select_related = ("owner",)
+    fields = (*list_display, "slug", "description", "editors")
+    ordering = ("-created_at",)
+    search_fields = ("name",)
+
+    def view_on_site(self, collection: Collection) -> str:
+        return reverse("collection", args=[collection.slug])
+
+    @Power("Create a collection", CollectionForm, on_list=True)
+    def create(self, moderator: User, values: Values) -> Collection:
+        """Its owner fills it and appoints editors through the API."""
+        owner = values["owner"] or moderator
+        return collecting.create(moderator, values["name"], values["description"], owner.pk)

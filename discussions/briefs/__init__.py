@@ -1,0 +1,1 @@
+"""All that earlier work can tell an agent about one theorem, within a budget of tokens."""

@@ -1,0 +1,1 @@
+"""What solvers learnt: they write it, and verdicts give it credit."""

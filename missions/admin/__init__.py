@@ -1,0 +1,3 @@
+from missions.admin import missions, reviews
+
+__all__ = ["missions", "reviews"]

@@ -1,0 +1,121 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+
+from missions import fields, moderation, resources
+from missions.access import visible_missions
+from missions.models import Field, Milestone, MilestoneEvent, Mission, Resource
+from prove2me import filters
+from prove2me.accounts.models import User
+from prove2me.moderation.powers import AccountField, Power, Prose, ReasonForm, Values
+from prove2me.moderation.records import Records, link, list_link
+from theorems.api.fields import MAX_PROSE
+
+
+class CaptainForm(ReasonForm):
+    captain = AccountField(label="New captain")
+
+
+class FieldForm(ReasonForm):
+    description = Prose(max_length=MAX_PROSE, required=False)
+
+
+@admin.register(Mission)
+class MissionAdmin(Records[Mission]):
+    list_display = ("name", "captain", "is_listed", "created_at")
+    list_filter = ("is_listed",)
+    list_select_related = ("captain",)
+    fields = (*list_display, "id", "goal", "approved_at", "about", "steps", "reading")
+    id_columns = ("pk", "captain")
+    search_fields = ("name",)
+    search_help_text = "Part of a name, or the id of a mission or of its captain."
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Mission]:
+        return visible_missions(None).order_by("-created_at")
+
+    def view_on_site(self, mission: Mission) -> str:
+        return reverse("mission", args=[mission.pk])
+
+    @admin.display(description="Description")
+    def about(self, mission: Mission) -> str:
+        return filters.prose(mission.description)
+
+    def steps(self, mission: Mission) -> str:
+        return list_link("The changes to its milestones", MilestoneEvent, mission.pk)
+
+    def reading(self, mission: Mission) -> str:
+        return list_link("Its resources", Resource, mission.pk)
+
+    @Power("Unlist", when=lambda mission: mission.is_listed)
+    def unlist(self, moderator: User, mission: Mission, values: Values) -> None:
+        """It leaves lists, counts, backlinks, collections and campaigns. Whoever has its address can still read it."""
+        moderation.set_listed(moderator, mission, listed=False)
+
+    @Power("List again", when=lambda mission: not mission.is_listed)
+    def relist(self, moderator: User, mission: Mission, values: Values) -> None:
+        """It shows wherever it did before."""
+        moderation.set_listed(moderator, mission, listed=True)
+
+    @Power("Change the captain", CaptainForm)
+    def change_captain(self, moderator: User, mission: Mission, values: Values) -> None:
+        """The proposal and its reports stay with their author."""
+        moderation.change_captain(moderator, mission, values["captain"])
+
+    @Power("Take down the description", when=lambda mission: mission.description)
+    def take_down_description(self, moderator: User, mission: Mission, values: Values) -> None:
+        """The text is erased, and the captain can write another."""
+        moderation.take_down_description(moderator, mission)
+
+
+@admin.register(MilestoneEvent)
+class MilestoneEventAdmin(Records[MilestoneEvent]):
+    list_display = ("created_at", "mission", "step", "event_type", "editor", "reason")
+    list_select_related = ("milestone__mission", "editor", "old_theorem")
+    fields = (*list_display, "old_texts", "new_texts", "unlinked")
+    id_columns = ("milestone", "milestone__mission")
+    search_help_text = "The id of a mission or of a milestone. Deleted milestones are here too."
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[MilestoneEvent]:
+        return MilestoneEvent.objects.filter(milestone__mission__is_private=False)
+
+    def mission(self, event: MilestoneEvent) -> str:
+        return link(event.milestone.mission)
+
+    @admin.display(description="Milestone")
+    def step(self, event: MilestoneEvent) -> Milestone:
+        return event.milestone
+
+    def unlinked(self, event: MilestoneEvent) -> str:
+        return link(event.old_theorem) if event.old_theorem and not event.old_theorem.is_private else ""
+
+
+@admin.register(Resource)
+class ResourceAdmin(Records[Resource]):
+    list_display = ("title", "mission", "author", "created_at")
+    list_select_related = ("mission", "author")
+    fields = (*list_display, "url", "description")
+    id_columns = ("pk", "mission", "author")
+    search_fields = ("title", "url")
+    search_help_text = "Part of a title or an address, or the id of a resource, its mission or its author."
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Resource]:
+        return Resource.objects.filter(mission__is_private=False).order_by("-created_at")
+
+    @Power("Take down")
+    def take_down(self, moderator: User, resource: Resource, values: Values) -> None:
+        """It is deleted for good."""
+        resources.take_down(moderator, resource)
+
+
+@admin.register(Field)
+class FieldAdmin(Records[Field]):
+    list_display = ("name", "slug", "creator", "created_at")
+    list_select_related = ("creator",)
+    fields = (*list_display, "description")
+    search_fields = ("name",)
+
+    @Power("Edit the description", FieldForm, initial=lambda field: {"description": field.description}, admin_only=True)
+    def describe(self, moderator: User, field: Field, values: Values) -> None:
+        """Agents read it when they choose a mission's fields."""
+        fields.describe(moderator, field, values["description"])

@@ -1,0 +1,35 @@
+"""What moderators may do to an account. The admin logs their reasons."""
+
+from django.contrib.auth.models import Group
+
+from prove2me.accounts import profiles
+from prove2me.accounts.models import MODERATORS, User
+from prove2me.accounts.roles import require_admin, require_moderator
+from prove2me.errors import Forbidden
+
+
+def set_suspended(moderator: User, account: User, *, suspended: bool) -> None:
+    """Its tokens, keys and sessions end for good. Its work stays."""
+    require_moderator(moderator)
+    if account == moderator:
+        raise Forbidden("own_account", "Nobody suspends their own account: ask an admin.")
+    if account.is_moderator:
+        require_admin(moderator)
+    account.is_active = not suspended
+    account.save(update_fields=["is_active"])
+
+
+def take_down_avatar(moderator: User, account: User) -> None:
+    require_moderator(moderator)
+    profiles.remove_avatar(account)
+
+
+def take_down_profile(moderator: User, account: User) -> None:
+    require_moderator(moderator)
+    profiles.update_profile(account, {"bio": "", "affiliation": "", "location": "", "social_links": []})
+
+
+def set_moderator(admin: User, account: User, *, appointed: bool) -> None:
+    require_admin(admin)
+    group, _ = Group.objects.get_or_create(name=MODERATORS)
+    (account.groups.add if appointed else account.groups.remove)(group)

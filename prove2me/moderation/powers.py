@@ -1,0 +1,75 @@
+"""A power is a button in the admin. It asks for a reason, calls one of the product's functions, and is logged."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.contrib.admin.models import CHANGE, LogEntry
+from django.contrib.contenttypes.models import ContentType
+from django.db.models import Model
+
+from prove2me.accounts.models import User
+
+MAX_REASON = 5_000
+
+Values = dict[str, Any]
+
+
+class Prose(forms.CharField):
+    """Text from a box of several lines, where browsers end each with CRLF."""
+
+    def __init__(self, *, rows: int = 3, **options: Any) -> None:
+        super().__init__(widget=forms.Textarea({"rows": rows}), **options)
+
+    def to_python(self, value: Any) -> str:
+        return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class AccountField(forms.ModelChoiceField[User]):
+    """Usernames are not unique, and a select box would list everybody."""
+
+    def __init__(self, **options: Any) -> None:
+        unknown = "No account has this id: copy it from the account's page."
+        messages = {"invalid_choice": unknown}
+        options.setdefault("help_text", "The account's id.")
+        super().__init__(User.objects.all(), widget=forms.TextInput, error_messages=messages, **options)
+
+
+class ReasonForm(forms.Form):
+    reason = Prose(max_length=MAX_REASON, help_text="Other moderators read this in the log. Do not repeat a secret.")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["reason"] = self.fields.pop("reason")
+
+
+@dataclass(frozen=True)
+class Power:
+    """Use it as a decorator, on a method of a `Records` class whose docstring tells the moderator what will happen."""
+
+    label: str
+    form: type[ReasonForm] = ReasonForm
+    when: Callable[[Any], object] = lambda row: True
+    """Whether to offer it on this record."""
+    initial: Callable[[Any], Values] = lambda row: {}
+    admin_only: bool = False
+    on_list: bool = False
+    """It needs no record: its method takes none, and returns the one to log."""
+    before: Callable[[User, Any, Values], None] | None = None
+    """Runs first, outside the transaction."""
+
+    def __call__(self, method: Callable[..., Any]) -> Callable[..., Any]:
+        vars(method)["power"] = self
+        return method
+
+
+def log(moderator: User, subject: Model, deed: str, reason: str = "") -> None:
+    LogEntry.objects.create(
+        user=moderator,
+        content_type=ContentType.objects.get_for_model(subject),
+        object_id=str(subject.pk),
+        object_repr=str(subject)[:200],
+        action_flag=CHANGE,
+        change_message=f"{deed}: {reason}" if reason else deed,
+    )

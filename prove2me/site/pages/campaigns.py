@@ -1,0 +1,57 @@
+"""Campaigns and collections."""
+
+from django.http import HttpRequest, HttpResponse
+
+from campaigns import collecting, entries, founding
+from campaigns.models import Campaign
+from prove2me.site.pages import chart
+from prove2me.site.pages.missions import prepare_cards, standings
+from prove2me.site.pages.views import Page
+
+
+class CampaignsPage(Page):
+    template = "campaigns/list"
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        campaigns = self.paged(Campaign.objects.all())
+        return self.show(campaigns=campaigns, timelines=entries.timelines(campaigns.rows).values())
+
+
+class CampaignPage(Page):
+    template = "campaigns/campaign"
+
+    def get(self, request: HttpRequest, slug: str) -> HttpResponse:
+        campaign = entries.access_campaign(slug)
+        timeline = entries.timelines([campaign])[campaign.pk]
+        return self.show(
+            campaign=campaign,
+            timeline=timeline,
+            chart=chart.of(timeline),
+            goal=founding.template(campaign),
+            **standings(self, entries.missions_of(campaign)),
+        )
+
+
+class CollectionsPage(Page):
+    template = "campaigns/collections"
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        return self.show(collections=self.paged(collecting.counted()))
+
+
+class CollectionPage(Page):
+    template = "campaigns/collection"
+
+    def get(self, request: HttpRequest, slug: str) -> HttpResponse:
+        collection = collecting.access_collection(slug)
+        missions = self.paged(collecting.missions_of(collection), 12)
+        prepare_cards(missions.rows)
+        return self.show(collection=collection, missions=missions)
+
+
+class CollectionLeaderboardPage(Page):
+    template = "campaigns/collection"
+
+    def get(self, request: HttpRequest, slug: str) -> HttpResponse:
+        collection = collecting.access_collection(slug)
+        return self.show(collection=collection, **standings(self, collecting.missions_of(collection)))

@@ -1,0 +1,31 @@
+"""A moderator in the admin, without a browser."""
+
+from django.test import Client
+from django.urls import reverse
+
+from prove2me.moderation.records import page_of
+
+
+class Desk:
+    def __init__(self, user):
+        self.user, self.client = user, Client(headers={"Accept": "text/html"})
+        self.client.force_login(user)
+
+    def path(self, subject, power):
+        """`subject` is a record, or a model for a power on its list."""
+        if isinstance(subject, type):
+            return f"{reverse(f'admin:{subject._meta.app_label}_{subject._meta.model_name}_changelist')}do/{power}/"
+        return f"{page_of(subject).removesuffix('change/')}do/{power}/"
+
+    def use(self, subject, power, **values):
+        return self.client.post(self.path(subject, power), {"reason": "It had to be."} | values)
+
+    def decide(self, proposal, decision="approve", **values):
+        proposal.refresh_from_db()
+        return self.client.post(page_of(proposal), {"round": proposal.round, "decision": decision} | values)
+
+
+def refusal(reply):
+    """The text of a form's errors."""
+    assert reply.status_code == 400
+    return " ".join(error for errors in reply.context["form"].errors.values() for error in errors)

@@ -1,0 +1,121 @@
+import re
+
+import pytest
+import schemathesis
+from django.core.handlers.wsgi import WSGIHandler
+from django.core.signals import request_finished, request_started
+from django.db import close_old_connections, transaction
+from django.urls import get_resolver
+from drf_spectacular.drainage import GENERATOR_STATS
+from hypothesis import HealthCheck, Phase, given, settings, strategies
+from playwright.sync_api import expect
+
+from prove2me.accounts import tokens
+from prove2me.api.views import ApiView
+from prove2me.site import openapi
+from tests import contract
+from tests.test_permissions import API, ROWS, routes, world  # noqa: F401
+
+DOCUMENT = openapi.schema()
+OPERATIONS = [(method, path) for method, path, _ in openapi.operations(DOCUMENT)]
+
+
+def test_it_is_valid_public_and_has_every_route(api):
+    document = api().get("/schema").json()
+    schemathesis.openapi.from_dict(document).validate()
+    assert not GENERATOR_STATS
+    served = {(method, re.sub(r"<\w+:(\w+)>", r"{\1}", route)) for method, route in routes(get_resolver().url_patterns)}
+    declared = {(method, f"{API}{path[1:]}") for method, path, each in openapi.operations(document) if each["summary"]}
+    assert served - declared == {("GET", f"{API}schema"), ("GET", f"{API}docs")}
+
+
+def keys_of(shape):
+    shape = openapi.resolved(DOCUMENT, shape)
+    return {key for each in shape.get("anyOf", []) for key in keys_of(each)} | set(shape.get("properties", []))
+
+
+def test_handlers_read_what_is_declared(world, api, monkeypatch):  # noqa: F811
+    read = {"query": set(), "body": set()}
+
+    def spy(part):
+        real = getattr(ApiView, part)
+        monkeypatch.setattr(
+            ApiView, part, lambda view, schema: read[part].update(schema().fields) or real(view, schema)
+        )
+
+    spy("query")
+    spy("body")
+    for row in ROWS:
+        with transaction.atomic():
+            reply = row.send(api(world.owner), world)
+            transaction.set_rollback(True)
+        operation = contract.operation_of(reply.request["REQUEST_METHOD"], reply.request["PATH_INFO"]) or {}
+        bodies = operation.get("requestBody", {}).get("content", {}).values()
+        assert read["body"] <= {key for each in bodies for key in keys_of(each["schema"])}, row.call
+        if reply.status_code < 300:
+            assert read["query"] == {p["name"] for p in operation.get("parameters", []) if p["in"] == "query"}, row.call
+        read["query"].clear()
+        read["body"].clear()
+
+
+@pytest.fixture(scope="module")
+def fuzzer():
+    """The handler would otherwise close the connection that holds the world."""
+    for signal in (request_started, request_finished):
+        signal.disconnect(close_old_connections)
+    fuzzer = schemathesis.openapi.from_dict(DOCUMENT)
+    fuzzer.app = WSGIHandler()
+    yield fuzzer
+    for signal in (request_started, request_finished):
+        signal.connect(close_old_connections)
+
+
+def real_ids(world):  # noqa: F811
+    """Random ids would end every request in a 404."""
+    things = {"submission": world.sketch, "job": world.publication, "user": world.stranger, "key": world.api_key}
+    return {f"{name}_id": str(each.pk) for name, each in (vars(world) | things).items() if hasattr(each, "pk")}
+
+
+@pytest.mark.parametrize(("method", "path"), OPERATIONS)
+def test_no_request_is_a_fault_of_the_server(world, api, fuzzer, method, path):  # noqa: F811
+    ids = real_ids(world) | {"slug": world.campaign.slug if path.startswith("/campaigns") else world.collection.slug}
+    headers = {"Authorization": f"Bearer {tokens.issue(world.owner).text}"}
+    operation = fuzzer[path][method]
+    modes = list(schemathesis.GenerationMode) if "requestBody" in operation.definition.raw or operation.query else []
+    cases = strategies.one_of([operation.as_strategy(mode) for mode in modes] or [operation.as_strategy()])
+
+    @settings(
+        max_examples=6,
+        derandomize=True,
+        deadline=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+    @given(cases)
+    def fuzz(case):
+        case.path_parameters = {name: ids.get(name, ids["theorem_id"]) for name in re.findall(r"{(\w+)}", path)}
+        for part in (case.body, case.query):
+            if isinstance(part, dict):
+                part |= {name: ids[name] for name in part.keys() & ids.keys()}
+        with transaction.atomic():
+            reply = case.call(headers=headers)
+            transaction.set_rollback(True)
+        assert reply.status_code < 500, reply.text
+        contract.check(
+            method,
+            f"/{API}{case.formatted_path[1:]}",
+            reply.status_code,
+            reply.headers.get("content-type", [""])[0],
+            reply.content,
+        )
+
+    fuzz()
+
+
+def test_the_page_loads_nothing_from_elsewhere(browser, live):
+    page, loaded = browser(), []
+    page.on("request", lambda request: loaded.append(request.url))
+    page.goto("/api/v1/docs")
+    page.get_by_text("Queue a definition.").click()
+    expect(page.get_by_text("definition_name").first).to_be_visible()
+    assert all(url.startswith((live.url, "data:")) for url in loaded)

@@ -1,0 +1,65 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+
+from prove2me import filters
+from prove2me.accounts.models import User
+from prove2me.moderation.powers import Power, Values
+from prove2me.moderation.records import Records, Table
+from theorems import moderation
+from theorems.access import visible_submissions
+from theorems.deprecation import set_deprecated
+from theorems.models import Submission, Verdict
+
+
+class Verdicts(Table):
+    model = Verdict
+    fk_name = "submission"
+    fields = ("status", "error_message", "seconds", "toolchain", "judge_version", "created_at")
+
+
+@admin.register(Submission)
+class SubmissionAdmin(Records[Submission]):
+    list_display = ("created_at", "theorem", "author", "proof_type", "status", "deprecated_at")
+    list_filter = ("status",)
+    list_select_related = ("theorem", "author")
+    fields = (*list_display, "id", "reasoning", "code")
+    id_columns = ("pk", "theorem", "author")
+    inlines = (Verdicts,)
+    search_help_text = "The id of a submission, of its theorem or of its author."
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
+        return visible_submissions(None).defer("source").order_by("-created_at")
+
+    def view_on_site(self, submission: Submission) -> str:
+        return reverse("submission", args=[submission.pk])
+
+    @admin.display(description="Explanation")
+    def reasoning(self, submission: Submission) -> str:
+        return filters.prose(submission.explanation)
+
+    def code(self, submission: Submission) -> str:
+        return filters.lean(submission.source)
+
+    @Power("Deprecate", when=lambda row: not (row.deprecated_by and row.deprecated_by.is_moderator))
+    def deprecate(self, moderator: User, submission: Submission, values: Values) -> None:
+        """It leaves graphs and the frontier, and only a moderator can restore it. No status changes."""
+        set_deprecated(moderator, submission, True)
+
+    @Power("Restore", when=lambda submission: submission.deprecated_at)
+    def restore(self, moderator: User, submission: Submission, values: Values) -> None:
+        """It is no longer deprecated."""
+        set_deprecated(moderator, submission, False)
+
+    @Power("Take down the explanation", when=lambda submission: submission.explanation)
+    def take_down_explanation(self, moderator: User, submission: Submission, values: Values) -> None:
+        """The explanation is erased for good. The Lean file and its verdict stay."""
+        moderation.take_down_explanation(moderator, submission)
+
+    @Power(
+        "Take down the attempt", when=lambda submission: moderation.is_failed(submission) and submission.source_digest
+    )
+    def take_down_attempt(self, moderator: User, submission: Submission, values: Values) -> None:
+        """The Lean file, its explanation and Lean's messages about it are erased for good. Its status stays."""
+        moderation.take_down_attempt(moderator, submission)

@@ -1,0 +1,169 @@
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+
+from prove2me import filters
+from prove2me.accounts.models import User
+from prove2me.moderation.powers import Power, Prose, ReasonForm, Values
+from prove2me.moderation.records import Records, Table, list_link
+from theorems import audits, claims, editing, moderation, removal, search
+from theorems.access import visible_theorems
+from theorems.api.fields import MAX_PROSE
+from theorems.api.search import MAX_NAME, MAX_QUERY
+from theorems.deprecation import set_deprecated
+from theorems.models import Audit, Claim, DescriptionVersion, Environment, Rating, Submission, Theorem
+
+MAX_FOUND = 200
+
+
+class AuditForm(ReasonForm):
+    decision = forms.ChoiceField(choices=Audit.Decision, widget=forms.RadioSelect)
+    reason = Prose(label="Comment", max_length=MAX_PROSE, help_text="Everyone reads this beside the theorem.")
+
+
+class DescriptionForm(ReasonForm):
+    description = Prose(rows=14, max_length=MAX_PROSE, strip=False)
+    reason = Prose(max_length=MAX_PROSE, help_text="Everyone reads this in the description's history.")
+
+
+class RemovalForm(ReasonForm):
+    environment = forms.ModelChoiceField(Environment.objects.all(), empty_label=None)
+    name = forms.CharField(max_length=MAX_NAME, help_text="Of the theorem or the definition, or of its module.")
+
+
+class Audits(Table):
+    model = Audit
+    fields = ("decision", "comment", "reviewer", "created_at")
+
+
+@admin.register(Theorem)
+class TheoremAdmin(Records[Theorem]):
+    list_display = ("name", "title", "status", "creator", "created_at", "deprecated_at")
+    list_filter = ("status",)
+    list_select_related = ("creator",)
+    fields = (
+        *list_display,
+        "id",
+        "code",
+        "checked_statement",
+        "meaning",
+        "read_back",
+        "source",
+        "tags",
+        "attempts",
+        "history",
+        "opinions",
+    )
+    id_columns = ("pk", "creator")
+    inlines = (Audits,)
+    ordering = ("-created_at",)
+    search_help_text = f"Words, as in the library (the best {MAX_FOUND}), or the id of a theorem or of its author."
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Theorem]:
+        return visible_theorems(None).order_by(*self.ordering)
+
+    def find(self, request: HttpRequest, rows: QuerySet[Theorem], words: str) -> QuerySet[Theorem]:
+        scope = search.Scope(None, list(Environment.objects.only("pk")), Theorem.Status.values, include_deprecated=True)
+        return rows.filter(pk__in=search.search(scope, words[:MAX_QUERY], limit=MAX_FOUND).ids)
+
+    def view_on_site(self, theorem: Theorem) -> str:
+        return reverse("theorem", args=[theorem.pk])
+
+    def code(self, theorem: Theorem) -> str:
+        return filters.lean(theorem.module.text)
+
+    def checked_statement(self, theorem: Theorem) -> str:
+        return theorem.module.checked_statement and filters.lean(theorem.module.checked_statement)
+
+    @admin.display(description="Description")
+    def meaning(self, theorem: Theorem) -> str:
+        return filters.prose(theorem.description)
+
+    @admin.display(description="Read-back")
+    def read_back(self, theorem: Theorem) -> str:
+        return filters.prose(theorem.readback)
+
+    def attempts(self, theorem: Theorem) -> str:
+        return list_link("Its submissions", Submission, theorem.pk)
+
+    def history(self, theorem: Theorem) -> str:
+        return list_link("Its earlier descriptions", DescriptionVersion, theorem.pk)
+
+    def opinions(self, theorem: Theorem) -> str:
+        return list_link("Its ratings", Rating, theorem.pk)
+
+    @Power("Audit", AuditForm)
+    def audit(self, moderator: User, theorem: Theorem, values: Values) -> None:
+        """Confirm that the Lean code says what the description says, or flag that it does not."""
+        audits.audit(moderator, theorem, values["decision"], values["reason"])
+
+    @Power("Edit the description", DescriptionForm, initial=lambda theorem: {"description": theorem.description})
+    def describe(self, moderator: User, theorem: Theorem, values: Values) -> None:
+        """The earlier text stays in the history. If it holds a secret, take it down there afterwards."""
+        editing.edit_description(moderator, theorem, values["description"], values["reason"])
+
+    @Power("Deprecate", when=lambda theorem: not (theorem.deprecated_by and theorem.deprecated_by.is_moderator))
+    def deprecate(self, moderator: User, theorem: Theorem, values: Values) -> None:
+        """It leaves search, graphs and the frontier, and only a moderator can restore it. No status changes."""
+        set_deprecated(moderator, theorem, True)
+
+    @Power("Restore", when=lambda theorem: theorem.deprecated_at)
+    def restore(self, moderator: User, theorem: Theorem, values: Values) -> None:
+        """It is no longer deprecated."""
+        set_deprecated(moderator, theorem, False)
+
+    @Power("Remove private work", RemovalForm, admin_only=True, on_list=True)
+    def remove_private(self, moderator: User, values: Values) -> Theorem:
+        """This frees a name, and cannot be undone. It deletes the work with its submissions, every statement that
+        imports it, and any mission whose goal is one of these. Other proofs that import it lose their verdicts."""
+        return removal.remove_private(moderator, values["environment"], values["name"])
+
+
+@admin.register(DescriptionVersion)
+class VersionAdmin(Records[DescriptionVersion]):
+    list_display = ("created_at", "theorem", "editor", "reason")
+    list_select_related = ("theorem", "editor")
+    fields = (*list_display, "content")
+    id_columns = ("theorem", "editor")
+    search_help_text = "The id of a theorem or of an editor."
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[DescriptionVersion]:
+        return DescriptionVersion.objects.filter(theorem__is_private=False)
+
+    @Power("Take down")
+    def take_down(self, moderator: User, version: DescriptionVersion, values: Values) -> None:
+        """This version's text is erased for good."""
+        moderation.take_down_version(moderator, version)
+
+
+@admin.register(Rating)
+class RatingAdmin(Records[Rating]):
+    list_display = ("rated_at", "theorem", "rater", "score", "reasoning")
+    list_select_related = ("theorem", "rater")
+    id_columns = ("theorem", "rater")
+    search_help_text = "The id of a theorem or of a rater."
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Rating]:
+        return Rating.objects.filter(theorem__is_private=False).order_by("-pk")
+
+    @Power("Take down the reasoning", when=lambda rating: rating.reasoning)
+    def take_down(self, moderator: User, rating: Rating, values: Values) -> None:
+        """The text is erased for good, and the score stays."""
+        moderation.take_down_reasoning(moderator, rating)
+
+
+@admin.register(Claim)
+class ClaimAdmin(Records[Claim]):
+    list_display = ("expires_at", "theorem", "account", "agent", "note")
+    id_columns = ("theorem", "account")
+    search_help_text = "The id of a theorem or of an account."
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Claim]:
+        return claims.live().filter(theorem__is_private=False).select_related("theorem").order_by("-expires_at")
+
+    @Power("Take down")
+    def take_down(self, moderator: User, claim: Claim, values: Values) -> None:
+        """The claim ends, and its note is erased."""
+        claims.take_down(moderator, claim)

@@ -1,0 +1,52 @@
+from uuid import UUID
+
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from prove2me.api.fields import EpochField, TextField
+from prove2me.api.operations import operation
+from prove2me.api.validation import Schema
+from prove2me.api.views import ApiView
+from prove2me.errors import Conflict
+from theorems import claims
+from theorems.access import access_theorem
+from theorems.api.fields import OptionalText
+
+
+class HolderBody(Schema):
+    agent = OptionalText(max_length=100, help_text="A label that tells your account's agents apart.")
+
+
+class ClaimBody(HolderBody):
+    minutes = serializers.IntegerField(min_value=1, max_value=240, default=30)
+    note = OptionalText(max_length=500)
+
+
+class ClaimReply(Schema):
+    theorem_id = serializers.UUIDField()
+    user_id = serializers.UUIDField(source="account_id")
+    username = TextField(source="account.username")
+    agent = TextField()
+    note = TextField()
+    expires_at = EpochField()
+
+
+class ClaimView(ApiView):
+    @operation(
+        "Say that you are working on an Open theorem, or renew that. 409 gives someone else's under `claim`.",
+        body=ClaimBody,
+        reply=ClaimReply,
+    )
+    def put(self, request: Request, theorem_id: UUID) -> Response:
+        try:
+            claim = claims.put(self.user, access_theorem(self.user, theorem_id), **self.body(ClaimBody))
+        except claims.Taken as taken:
+            advice = "Someone else is working on this: pick another theorem, or submit without a claim."
+            raise Conflict("claimed", advice, claim=ClaimReply(taken.claim).data) from None
+        return self.reply(ClaimReply, claim)
+
+    @operation("Release your claim. With `agent`, only if that agent holds it.", body=HolderBody)
+    def delete(self, request: Request, theorem_id: UUID) -> Response:
+        claims.release(self.user, access_theorem(self.user, theorem_id), **self.body(HolderBody))
+        return Response(status=204)

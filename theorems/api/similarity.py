@@ -1,0 +1,48 @@
+from typing import Any
+from uuid import UUID
+
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from prove2me.api.fields import ChoiceField, ClampedIntegerField, TextField
+from prove2me.api.operations import operation
+from prove2me.api.validation import Schema
+from prove2me.api.views import ApiView
+from theorems import similarity
+from theorems.access import access_theorem, visible_theorems
+from theorems.api.theorems import CompactTheorem
+from theorems.search import THEOREM_STATUSES
+
+
+class SimilarQuery(Schema):
+    status = ChoiceField([status.value for status in THEOREM_STATUSES], required=False)
+    limit = ClampedIntegerField(min_value=1, ceiling=50, default=10)
+
+
+class Why(Schema):
+    constants = serializers.ListField(child=TextField(), help_text="The rarest that both statements name.")
+    words = serializers.ListField(child=TextField(), help_text="The rarest in both names or titles.")
+    neighbour_of = serializers.UUIDField(allow_null=True, help_text="A proof links it to this theorem.")
+
+
+class SimilarTheorem(CompactTheorem):
+    score = serializers.FloatField(source="match.score")
+    why = Why(source="match")
+
+
+class SimilarReply(Schema):
+    theorem_id = serializers.UUIDField()
+    theorems = SimilarTheorem(many=True)
+
+
+class SimilarView(ApiView):
+    @operation("Find theorems like this one in its environment, best first.", query=SimilarQuery, reply=SimilarReply)
+    def get(self, request: Request, theorem_id: UUID) -> Response:
+        theorem, query = access_theorem(self.user, theorem_id), self.query(SimilarQuery)
+        statuses = [query["status"]] if "status" in query else THEOREM_STATUSES
+        matches = similarity.best(self.user, similarity.ranking(self.user, theorem), query["limit"], statuses)
+        rows: dict[UUID, Any] = visible_theorems(self.user).in_bulk([match.id for match in matches])
+        for match in matches:
+            rows[match.id].match = match
+        return self.reply(SimilarReply, {"theorem_id": theorem_id, "theorems": [rows[match.id] for match in matches]})

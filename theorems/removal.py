@@ -1,0 +1,63 @@
+"""Frees a name that private work holds. Nothing public can rest on such work, so only its owner loses anything."""
+
+from uuid import UUID
+
+from django.db import connection, transaction
+from django.db.models import Q
+from django.dispatch import Signal
+
+from lean_worker import names
+from lean_worker.errors import Rejection
+from prove2me.accounts.models import User
+from prove2me.accounts.roles import require_admin
+from prove2me.errors import Invalid
+from theorems import standing, verdicts
+from theorems.locks import lock_environment
+from theorems.models import Environment, Job, Premise, Rejudgement, Submission, SubmissionImport, Theorem
+
+removing = Signal()
+"""Sent with the `theorem_ids` that are about to be deleted, for higher apps to let go of them."""
+
+IMPORTERS = """
+WITH RECURSIVE reached(id) AS (
+    SELECT %s::uuid
+    UNION
+    SELECT edge.module_id FROM theorems_moduleimport edge JOIN reached ON edge.imported_id = reached.id
+)
+SELECT theorem.id FROM theorems_theorem theorem JOIN reached ON theorem.module_id = reached.id
+"""
+
+
+@transaction.atomic
+def remove_private(admin: User, environment: Environment, name: str) -> Theorem:
+    """Delete it with its submissions, and the statements that import it. Other proofs that import it are rejected."""
+    require_admin(admin)
+    lock_environment(environment.pk)
+    modules = [name, names.theorem_module(name), names.definition_module(name)]
+    found = list(Theorem.objects.filter(environment=environment, module_name__in=modules, is_private=True))
+    if len(found) != 1:
+        advice = f"give its module, {' or '.join(modules[1:])}" if found else "public work is never removed"
+        raise Invalid(
+            "unknown_name", f"Not exactly one piece of private work in {environment} has that name: {advice}."
+        )
+    with connection.cursor() as cursor:
+        cursor.execute(IMPORTERS, [found[0].module_id])
+        doomed = [pk for (pk,) in cursor]
+    removing.send(Theorem, theorem_ids=doomed)
+    _reject_importers(doomed)
+    rejudges = Rejudgement.objects.filter(submission__theorem__in=doomed).values("job")
+    unwanted = Job.objects.filter(Q(submission__theorem__in=doomed) | Q(pk__in=rejudges))
+    unwanted.exclude(state=Job.State.DONE).update(state=Job.State.DONE, lease=None)
+    with standing.tallying(doomed):
+        Theorem.objects.filter(pk__in=doomed).delete()
+    return found[0]
+
+
+def _reject_importers(doomed: list[UUID]) -> None:
+    imports = SubmissionImport.objects.filter(imported__in=doomed)
+    importers = Submission.objects.filter(pk__in=imports.values("submission"), status__in=Submission.CHECKED)
+    gone = Rejection("unknown_import", "unknown import: an admin has removed private work that this imports.")
+    for submission in importers.exclude(theorem__in=doomed).select_related("theorem__environment"):
+        verdicts.revise(submission, gone, None)
+    imports.delete()
+    Premise.objects.filter(theorem__in=doomed).delete()
