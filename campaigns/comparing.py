@@ -91,7 +91,7 @@ def _run(job: Job, judge: Judge) -> jobs.Write:
     try:
         checked = judge.judge(source, imports.closure([goal.module_id]), target, disproof=False)
     except Rejection as rejection:
-        return partial(_store, job, Result.REFUSED, messages.for_solution(rejection)[1])
+        return partial(_store, job, Result.REFUSED, _reworded(rejection))
     if not _rests_on_goal_alone(goal, checked.premises):
         return partial(_store, job, Result.REFUSED, "The goal's notation keeps it from being compared.")
     return partial(_store, job, Result.SAME, "")
@@ -114,6 +114,13 @@ def _rests_on_goal_alone(goal: Theorem, premises: Sequence[str]) -> bool:
     """Whatever the goal's module makes of the two lines above, proving the goal must then prove the template."""
     others = Theorem.objects.filter(module__in=[UUID(key) for key in premises]).exclude(pk=goal.pk)
     return str(goal.module_id) in premises and not others.exclude(status=Theorem.Status.PROVED).exists()
+
+
+def _reworded(rejection: Rejection) -> str:
+    """The judge speaks to a solver, about a file that the moderator has not seen."""
+    if rejection.code != "mismatch":
+        return messages.for_solution(rejection)[1]
+    return rejection.detail.replace("`solution`", "the goal").replace("the kernel", "The kernel", 1)
 
 
 def _store(job: Job, result: Result, message: str) -> None:

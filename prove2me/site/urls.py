@@ -24,6 +24,7 @@ urlpatterns = [
     path("api/v1/", include(api)),
     path("admin", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),
+    path("skill/", include("prove2me.site.skills.urls")),
     path("metrics", metrics.serve),
     path("", include("prove2me.site.pages.urls")),
 ]

@@ -84,7 +84,7 @@ def test_a_campaign_from_its_foundation_on(api, work, desk, foundation):
     better, worse = enter(ada, "to_246", "246"), enter(bob, "gap_bound", HUGE)
     assert "record its value or drop" in refusal(desk.decide(better))
     assert "without a fraction" in refusal(desk.decide(better, campaign_value="246.0"))
-    assert "gap ≤ 245" in refusal(attest(better, "245"))
+    assert "gap ≤ (245 : Int)" in refusal(attest(better, "245"))
     assert not Mission.objects.filter(proposal=better).exists()
     assert attest(better, "246").status_code == attest(worse, HUGE).status_code == 302
     assert state() == (None, None, [("246", "Open"), (HUGE, "Open")], {})

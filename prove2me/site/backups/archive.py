@@ -62,7 +62,7 @@ def _add_configuration(archive: zipfile.ZipFile) -> None:
 
 def _add_libraries(archive: zipfile.ZipFile) -> None:
     # One that is still being copied has a suffix.
-    for library in (each for each in settings.DATA_DIR.glob(f"{LIBRARIES}/*/") if not each.suffix):
+    for library in (each for each in settings.DATA_DIR.glob(f"{LIBRARIES}/*/*/") if not each.suffix):
         for file in library.rglob("*"):
             archive.write(file, file.relative_to(settings.DATA_DIR), zipfile.ZIP_DEFLATED, compresslevel=1)
 
@@ -108,8 +108,8 @@ def _install_files(unpacked: Path) -> list[str]:
         else:
             (unpacked / SETTINGS).rename(home / SETTINGS)
             remarks.append(f"The backup's settings are in {home / SETTINGS}: see that they suit this host.")
-    for library in unpacked.glob(f"{LIBRARIES}/*/"):
-        (home / LIBRARIES).mkdir(exist_ok=True)
-        if not (home / LIBRARIES / library.name).exists():
-            shutil.move(library, home / LIBRARIES)
+    for library in unpacked.glob(f"{LIBRARIES}/*/*/"):
+        if not (place := home / library.relative_to(unpacked)).exists():
+            place.parent.mkdir(parents=True, exist_ok=True)
+            shutil.move(library, place)
     return remarks

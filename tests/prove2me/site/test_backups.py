@@ -106,7 +106,8 @@ def test_an_external_database_is_filled_wholly_or_not_at_all_and_never_twice(ori
             "FROM theorems_environment old ORDER BY id LIMIT 1",
             {"rev": revision},
         )
-    library = f"libraries/{'a' * 40}/Tiny.olean"
+    (commit,) = database.execute("SELECT lean_commit FROM theorems_environment").fetchone()
+    library = f"libraries/{'a' * 40}/{commit[:12]}/Tiny.olean"
     (server.home / library).parent.mkdir(parents=True)
     (server.home / library).write_bytes(b"compiled")
     server.run("backup", tmp_path / "again.zip", "--with-libraries")

@@ -17,7 +17,9 @@ def register(page, live):
     page.goto("/")
     page.get_by_role("link", name="Register").click()
     page.get_by_label("Email").focus()
-    page.keyboard.type(f"{email}\tAda\t{PASSWORD}\n")
+    for text, key in ((email, "Tab"), ("Ada", "Tab"), (PASSWORD, "Enter")):
+        page.keyboard.type(text)
+        page.keyboard.press(key)
     code = eventually(lambda: re.search(rf"To: {email}.*?code is (\d{{6}})", live.log, re.DOTALL), 30)[1]
     page.get_by_label("Code").fill(code)
     page.get_by_role("button", name="Confirm").click()

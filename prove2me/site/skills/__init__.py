@@ -1,0 +1,1 @@
+"""The documents that teach agents this server, in the Agent Skills format."""
