@@ -14,6 +14,8 @@ endif
 test: lint
 	@command -v chromium >/dev/null || command -v chromium-browser >/dev/null || command -v google-chrome >/dev/null || \
 		echo "There is no Chromium on PATH, so the browser tests will fail: run 'sudo apt install chromium'." >&2
+	@for program in curl git jq; do command -v $$program >/dev/null || \
+		echo "There is no $$program on PATH, so some tests will fail: run 'sudo apt install $$program'." >&2; done
 	$(BIN)/pytest
 
 # All of them, or some as in `make bench ARGS="latency peers"`.

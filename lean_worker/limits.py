@@ -1,4 +1,4 @@
-"""What one file may use. docs/judge.md explains each figure."""
+"""What one file may use. docs/settings.md explains each figure."""
 
 from dataclasses import dataclass
 

@@ -9,5 +9,6 @@ class MissionsConfig(AppConfig):
         from theorems import jobs, removal, verdicts
 
         jobs.register(launching.KIND)
+        jobs.register(launching.CHECK)
         verdicts.proof_accepted.connect(membership.follow_proof)
         removal.removing.connect(moderation.let_go)

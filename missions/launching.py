@@ -27,12 +27,30 @@ def submit(proposal: Proposal, visibility_seen: str | None = None) -> None:
         )
     everything = list(proposal.items.select_related("theorem"))
     _require_ready(proposal, everything)
-    drafts = [item for item in everything if item.is_draft]
-    if not drafts:
+    _refuse(
+        "unconfirmed",
+        "A person has yet to read and confirm these items",
+        (item for item in everything if not item.is_confirmed),
+    )
+    if drafts := [item for item in everything if item.is_draft]:
+        _queue(KIND, proposal, drafts)
+    else:
         _hand_in(proposal)
-        return
+
+
+@transaction.atomic
+def check(proposal: Proposal) -> None:
+    """Find whatever would stop `submit`, apart from confirmations, and publish nothing."""
+    lock_editable(proposal)
+    everything = list(proposal.items.select_related("theorem"))
+    _require_ready(proposal, everything)
+    if drafts := [item for item in everything if item.is_draft]:
+        _queue(CHECK, proposal, drafts)
+
+
+def _queue(kind: jobs.Kind, proposal: Proposal, drafts: Sequence[Item]) -> None:
     publications = publishing.publish_together(
-        KIND,
+        kind,
         proposal.owner,
         proposal.environment,
         [items.for_publishing(item) for item in drafts],
@@ -62,11 +80,6 @@ def _require_ready(proposal: Proposal, everything: Sequence[Item]) -> None:
         "These items are private, so make them public or the proposal private",
         (item for item, theorem in published if theorem.is_private and not proposal.is_private),
     )
-    _refuse(
-        "unconfirmed",
-        "A person has yet to read and confirm these items",
-        (item for item in everything if not item.is_confirmed),
-    )
 
 
 def _refuse(code: str, reason: str, found: Iterable[Item]) -> None:
@@ -77,7 +90,7 @@ def _refuse(code: str, reason: str, found: Iterable[Item]) -> None:
 def _run(job: Job, judge: Judge) -> jobs.Write:
     drafts = Item.objects.filter(publication__job=job).select_related("publication")
     publications = [item.publication for item in drafts if item.publication]
-    return partial(conclude, job, publication_job.judge_together(job, judge, publications))
+    return partial(conclude, job, publication_job.judge_together(job, judge, publications, dry=job.kind == CHECK.name))
 
 
 def _give_up(job: Job) -> None:
@@ -92,6 +105,11 @@ def conclude(job: Job, store_outcomes: Callable[[], None]) -> None:
     proposal.job = None
     proposal.save(update_fields=["job"])
     waiting.announce(proposal.pk)
+    if job.kind == CHECK.name:
+        proposal.items.filter(publication__job=job, publication__error_code=publication_job.WITHHELD).update(
+            publication=None
+        )
+        return
     drafts = list(proposal.items.filter(theorem=None).select_related("publication__theorem"))
     theorems = []
     for item in drafts:
@@ -153,3 +171,4 @@ def launch(proposal: Proposal) -> Mission:
 
 
 KIND = jobs.Kind("proposal", _run, _give_up)
+CHECK = jobs.Kind("proposal check", _run, _give_up)

@@ -49,7 +49,7 @@ def add_project(project: LakeProject, choice: Choice, *, revision: str = "", nam
             raise SetupError(f"{revision} is already the environment {known}: commit any changes, or give a new --rev.")
         if known and known.lean_commit != environment.lean_commit:
             raise SetupError(f"{known} is on Lean's commit {known.lean_commit}: build the project with that toolchain.")
-        if known:
+        if known and not toolchains.is_at_hand(known):
             toolchains.adopt(choice.toolchain)
         if not known or judges.absence(known):
             _install_library(known or environment, project, modules, choice)

@@ -19,6 +19,7 @@ from theorems.models import Job, Module, Publication, Theorem
 from theorems.models.jobs import SERVICE_ERROR
 
 Status = Publication.Status
+WITHHELD = "withheld"
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,8 @@ def run(job: Job, judge: Judge) -> jobs.Write:
     return judge_together(job, judge, [job.publications.get()])
 
 
-def judge_together(job: Job, judge: Judge, publications: Sequence[Publication]) -> jobs.Write:
-    """Judge them in order; each may import earlier ones. Nothing is stored until the write, which takes all or none."""
+def judge_together(job: Job, judge: Judge, publications: Sequence[Publication], *, dry: bool = False) -> jobs.Write:
+    """Judge them in order; each may import earlier ones. The write publishes all or none, and if `dry` none."""
     siblings = {each.module_name for each in publications} if len(publications) > 1 else set()
     passed: dict[str, Passed] = {}
     rejected: dict[Publication, Rejection] = {}
@@ -50,7 +51,7 @@ def judge_together(job: Job, judge: Judge, publications: Sequence[Publication]) 
             passed[publication.module_name] = _judge(job, judge, publication, siblings, passed)
         except Rejection as rejection:
             rejected[publication] = rejection
-    return partial(_store, job, list(passed.values()), rejected)
+    return partial(_store, job, list(passed.values()), rejected, dry=dry)
 
 
 def _judge(
@@ -85,7 +86,7 @@ def _importable_sibling(name: str, passed: Mapping[str, Passed]) -> Passed:
     return passed[name]
 
 
-def _store(job: Job, passed: Sequence[Passed], rejected: dict[Publication, Rejection]) -> None:
+def _store(job: Job, passed: Sequence[Passed], rejected: dict[Publication, Rejection], *, dry: bool) -> None:
     if passed:
         lock_environment(job.environment_id)
     for each in passed:
@@ -96,8 +97,9 @@ def _store(job: Job, passed: Sequence[Passed], rejected: dict[Publication, Rejec
             modules.require_importable(list(current), private=each.publication.is_private)
         except Rejection as rejection:
             rejected[each.publication] = rejection
-    if rejected:
-        withheld = Rejection("withheld", "This passed, but is published only together with the others, and one failed.")
+    if rejected or dry:
+        cause = "a check publishes nothing" if dry else "is published only together with the others, and one failed"
+        withheld = Rejection(WITHHELD, f"This passed, but {cause}.")
         for publication, why in ({each.publication: withheld for each in passed} | rejected).items():
             fail(publication, why)
         return

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 from uuid import UUID
 
 from django.db.models import Prefetch, Q, QuerySet
@@ -15,7 +16,7 @@ from discussions.models.comments import FINDINGS
 from missions.access import listed_missions
 from missions.models import Milestone, MilestoneEvent
 from prove2me.accounts.models import User
-from theorems import claims, similarity
+from theorems import claims, imports, similarity
 from theorems.access import visible_submissions, visible_theorems
 from theorems.models import Audit, Module, Premise, Submission, Theorem
 
@@ -24,11 +25,13 @@ MAX_READ = 50
 SIMILAR = 10
 SIMILAR_SHOWN = 5
 SIMILAR_COUNTED = 10
+# Below this score, two statements share little more than `=` and `+`.
+LEAST_SIMILAR = 0.1
 # A lesson from the most similar theorem weighs this much beside one from the theorem itself.
 SIMILAR_SHARE = 0.5
 ERROR_LENGTH = 300
 
-FIRST = ("statement", "description", "warning", "finding")
+FIRST = ("statement", "description", "warning", "finding", "definition")
 ORDERS = {
     "solver": (*FIRST, "milestone", "rejected_link", "sketch", "lesson", "failure", "comment", "similar"),
     "checker": (*FIRST, "rejected_link", "milestone", "lesson", "comment", "sketch", "failure", "similar"),
@@ -65,6 +68,16 @@ class Sources:
         theorem = self.theorem
         texts = quotes(title=theorem.title, description=theorem.description, readback=theorem.readback)
         return _whole("description", [Item("description", [theorem.pk], "What it is meant to say.", texts)], self.path)
+
+    def definition(self) -> Section:
+        """Those that the statement rests on, nearest first."""
+        below = [UUID(module.key) for module in imports.closure([self.theorem.module_id]).closure[:-1]]
+        found = visible_theorems(self.reader).filter(module__in=below, status=Theorem.Status.DEFINITION)
+        items = [
+            Item("definition", [each.pk], f"The statement rests on {each.module_name}.", quotes(code=each.preamble))
+            for each in found.order_by("-module__depth", "pk")[:MAX_READ]
+        ]
+        return Section("definition", items, _total(found, items), f"{self.path}/graph")
 
     def warning(self) -> Section:
         theorem, found = self.theorem, []
@@ -183,7 +196,7 @@ class Sources:
 
     @cached_property
     def _ranking(self) -> list[similarity.Match]:
-        return similarity.ranking(self.reader, self.theorem)
+        return [match for match in similarity.ranking(self.reader, self.theorem) if match.score >= LEAST_SIMILAR]
 
     @cached_property
     def _milestones(self) -> list[Milestone]:
@@ -216,7 +229,7 @@ def _whole(kind: str, items: Sequence[Item], fetch: str) -> Section:
     return Section(kind, items, len(items), fetch)
 
 
-def _total(rows: QuerySet[Submission] | QuerySet[Reference] | QuerySet[MilestoneEvent], read: Sequence[object]) -> int:
+def _total(rows: QuerySet[Any], read: Sequence[object]) -> int:
     return len(read) if len(read) < MAX_READ else rows.count()
 
 

@@ -103,7 +103,7 @@ class QueueAdmin(Records[Proposal]):
                 messages.success(request, f"{DEEDS[review.decision]}: {review.name}")
                 return redirect("admin:missions_proposal_changelist")
         context = {"title": dossier.pitch.name, "opts": self.opts, "dossier": dossier, "form": form}
-        context |= self.admin_site.each_context(request) | {"is_nav_sidebar_enabled": False}
+        context |= self.admin_site.each_context(request)
         return TemplateResponse(request, "missions/review.html", context, status=400 if form.is_bound else 200)
 
     def _decide(self, moderator: User, dossier: Dossier, form: DecisionForm) -> Review:

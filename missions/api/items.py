@@ -24,7 +24,7 @@ class KindBody(Schema):
 
 
 class ReferenceBody(Schema):
-    theorem_id = serializers.UUIDField()
+    theorem_id = serializers.UUIDField(help_text="Of a theorem, or a definition's id.")
 
 
 class ReadbackBody(Schema):

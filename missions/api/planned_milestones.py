@@ -61,7 +61,7 @@ class PlannedMilestonesView(ApiView):
         return self.reply(PlannedMilestonesReply, {"proposal_id": proposal_id, "milestones": rows, "total": len(rows)})
 
     @operation(
-        "Make a milestone of a theorem item that is not the goal.",
+        "Make a milestone of a theorem, drafted or referred to, that is not the goal.",
         body=PlannedMilestoneBody,
         reply=PlannedMilestoneReply,
         status=(201, 200),

@@ -151,3 +151,15 @@ class SubmitView(ApiView):
         proposal = access_proposal(self.user, proposal_id)
         launching.submit(proposal)
         return self.reply(ProposalDetail, proposal, status=202)
+
+
+class CheckView(ApiView):
+    @operation(
+        "Compile its drafts without publishing them. Once `publishing` is false, each that failed has an `outcome`.",
+        reply=ProposalDetail,
+        status=202,
+    )
+    def post(self, request: Request, proposal_id: UUID) -> Response:
+        proposal = access_proposal(self.user, proposal_id)
+        launching.check(proposal)
+        return self.reply(ProposalDetail, proposal, status=202)

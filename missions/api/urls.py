@@ -22,6 +22,7 @@ urlpatterns = [
     path("theorems/<uuid:theorem_id>/missions", missions.TheoremMissionsView.as_view()),
     path("mission-proposals", proposals.ProposalsView.as_view()),
     path(PROPOSAL, proposals.ProposalView.as_view()),
+    path(f"{PROPOSAL}/check", proposals.CheckView.as_view()),
     path(f"{PROPOSAL}/submit", proposals.SubmitView.as_view()),
     path(f"{PROPOSAL}/items", items.ItemsView.as_view()),
     path(f"{PROPOSAL}/items/<uuid:item_id>", items.ItemView.as_view()),

@@ -59,6 +59,8 @@ class Power:
     before: Callable[[User, Any, Values], None] | None = None
     """Runs first, outside the transaction."""
 
+    do_not_call_in_templates = True
+
     def __call__(self, method: Callable[..., Any]) -> Callable[..., Any]:
         vars(method)["power"] = self
         return method

@@ -13,6 +13,8 @@ class ModerationSite(admin.AdminSite):
     site_header = site_title = "Prove2Me moderation"
     index_title = "What to moderate"
     index_template = "moderation/index.html"
+    # Lean names and code need the width.
+    enable_nav_sidebar = False
     empty_value_display = "–"
 
     def has_permission(self, request: HttpRequest) -> bool:

@@ -5,6 +5,7 @@ import shutil
 import signal
 from pathlib import Path
 
+import psutil
 import psycopg
 from django.conf import settings
 
@@ -13,6 +14,7 @@ from prove2me.errors import StartupError
 from prove2me.supervisor import Program
 
 USER = "prove2me"
+MAX_BUFFER_BYTES = 2 << 30
 
 
 def program(lock: int) -> Program:
@@ -23,7 +25,7 @@ def program(lock: int) -> Program:
     # After `kill -9` these may name an id that another process now has, and PostgreSQL would refuse to start.
     (cluster / "postmaster.pid").unlink(missing_ok=True)
     (settings.SOCKET_DIR / ".s.PGSQL.5432.lock").unlink(missing_ok=True)
-    return _program(lock, "postgres", "-D", cluster, "-k", settings.SOCKET_DIR, "-h", "", "-p", "5432")
+    return _program(lock, "postgres", "-D", cluster, "-k", settings.SOCKET_DIR, "-h", "", "-p", "5432", *_tuning())
 
 
 def answers() -> bool:
@@ -32,6 +34,12 @@ def answers() -> bool:
     except psycopg.OperationalError:
         return False
     return True
+
+
+def _tuning() -> list[str]:
+    """Its defaults suit a small machine with a spinning disk. Buffers take memory only once they are used."""
+    buffers = min(psutil.virtual_memory().total // 8, MAX_BUFFER_BYTES)
+    return [f"--shared_buffers={buffers >> 20}MB", "--random_page_cost=1.1", "--jit=off"]
 
 
 def _create(cluster: Path, lock: int) -> None:

@@ -9,7 +9,7 @@ from tests.benchmarks.measuring import Figure, benchmark, medians, milliseconds
 from tests.benchmarks.provers import PlainLean, Solver, proof, server
 from tests.verdict_steps import finished
 
-MATHLIB_HEADER = "import Mathlib.Tactic.Linarith\nimport Mathlib.Data.Real.Basic"
+MATHLIB_HEADER = "import Mathlib"
 MATHLIB_CLAIM = "(a b : ℝ) (h : a < b) : 2 * a + 1 < 2 * b + 1"
 MODULES = 1000
 PROOFS = 200
@@ -48,8 +48,8 @@ def latency(options):
 def mathlib_latency(options):
     if options.mathlib:
         with server(workers=1) as live:
-            live.run("env", "add", "--project", options.mathlib)
-            solver, plain = Solver(live, MATHLIB_CLAIM, MATHLIB_HEADER), PlainLean(*live.home.glob("libraries/*"))
+            live.run("env", "add", "--project", options.mathlib, "--rev", "0" * 40)
+            solver, plain = Solver(live, MATHLIB_CLAIM, MATHLIB_HEADER), PlainLean(*live.home.glob("libraries/*/*"))
 
             def new_proof(header):
                 return proof(header, MATHLIB_CLAIM, "linarith")
@@ -119,7 +119,7 @@ def many_imports(options):
         (plain.folder / "Definitions").mkdir()
         names = live.run("shell", "-v0", "-c", LIST_MODULES).stdout
         for key, name in map(str.split, names.splitlines()):
-            built = live.home / "cache/modules" / key[:2] / key / "Module.olean"
+            built = next(live.home.glob(f"cache/modules/*/{key[:2]}/{key}/Module.olean"))
             (plain.folder / f"{name.replace('.', '/')}.olean").write_bytes(built.read_bytes())
 
         def new_proof(number):

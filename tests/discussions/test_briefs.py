@@ -105,7 +105,7 @@ def test_a_real_brief_keeps_its_budget_and_its_secrets_and_accounts_for_all(api,
     monkeypatch.setattr(gathering, "MAX_READ", chance.choice([2, 50]))
     public, everything = random_history(chance, user, theorem)
     for reader, expected in ((UserFactory(), public), (user, everything)):
-        for max_tokens in (fitting.MIN_TOKENS, chance.randrange(700, 2500), 10**5):
+        for max_tokens in (fitting.MIN_TOKENS, chance.randrange(800, 2500), 10**5):
             path = f"/theorems/{theorem.pk}/brief?max_tokens={max_tokens}&role={chance.choice(ROLES)}"
             reply, prose = api(reader).get(path), api(reader).get(path, headers=PROSE)
             assert max(len(reply.content), len(prose.content)) <= max_tokens * fitting.BYTES_PER_TOKEN
@@ -118,7 +118,8 @@ def test_a_real_brief_keeps_its_budget_and_its_secrets_and_accounts_for_all(api,
 
 
 def test_what_it_tells_and_in_which_order(api, user, desk):
-    theorem, wrong, lemma, false = (make_theorem(constants=["Rare"]) for _ in range(4))
+    notion = make_definition("near", imports=[make_definition("far")])
+    theorem, wrong, lemma, false = (make_theorem(constants=["Rare"], imports=[notion]) for _ in range(4))
     mission = make_mission(user)
     step = milestones.create(user, mission, "The key step", "Take it.", theorem_id=wrong.pk)
     milestones.edit(user, step, theorem_id=theorem.pk, reason="That one is vacuous.")
@@ -144,6 +145,7 @@ def test_what_it_tells_and_in_which_order(api, user, desk):
     assert (tuple(dict.fromkeys(item["kind"] for item in shown["items"])), shown["omitted"]) == (KINDS, [])
     assert texts(shown, "warning", "note") + texts(shown, "warning", "comment") == ["By induction.", "Off by one."]
     assert texts(shown, "rejected_link", "reason") == ["Too strong.", "That one is vacuous."]
+    assert [code.split()[-3] for code in texts(shown, "definition", "code")] == ["near", "far"]
     assert texts(shown, "sketch", "explanation") == ["Alive."]
     assert texts(shown, "lesson", "text") == ["From this one.", "From a similar one."]
     assert [len(item["ids"]) for item in shown["items"] if item["kind"] == "failure"] == [1, 2, 1]
@@ -184,3 +186,10 @@ def test_queries_do_not_grow(api, user):
         comments.post(user, make_mission(milestones=[theorem]), f"[a](p2m:theorem/{theorem.pk})")
 
     assert_queries_do_not_grow(api(user), f"/theorems/{theorem.pk}/brief", add)
+
+
+def test_what_shares_only_the_commonest_constants_is_not_offered(api, user):
+    theorem = make_theorem(constants=["Eq", "Rare"])
+    for _ in range(12):
+        make_proof(make_theorem(constants=["Eq", "Other"]))
+    assert [item["kind"] for item in brief(api(user), theorem)["items"]] == ["statement", "description"]

@@ -88,6 +88,7 @@ ROWS = [
     Row("POST /mission-proposals", logged_in(201), {"name": "New", "mission_type": "Textbook"}),
     Row(f"GET {PROPOSAL}", PRIVATE, reveals=True),
     Row(f"PATCH {PROPOSAL}", PRIVATE, {"description": "New."}, reveals=True),
+    Row(f"POST {PROPOSAL}/check", private(202), reveals=True),
     Row("POST /mission-proposals/{ready_proposal.pk}/submit", private(202), reveals=True),
     Row(f"POST {PROPOSAL}/items", private(201), lambda world: {"kind": "reference", "theorem_id": world.leaf.pk}),
     Row(f"PATCH {PROPOSAL}/items/{{item.pk}}", PRIVATE, {"source": "Euclid"}, reveals=True),

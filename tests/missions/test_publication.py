@@ -5,8 +5,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from missions import items
 from missions.models import Mission
-from tests.missions.factories import make_field
+from tests.missions.factories import make_field, make_proposal
 from tests.theorems.factories import make_theorem
 from theorems import jobs, publication_job
 from theorems.models import Job, Module, Theorem
@@ -161,3 +162,23 @@ def test_a_name_taken_while_lean_ran_withholds_the_rest(queued, starter, judge):
     jobs.finish(job, write)
     assert queued.outcomes() == [("FAILED", "withheld"), ("FAILED", "name_taken")]
     assert list(Theorem.objects.all()) == [rival]
+
+
+def test_an_agent_can_check_drafts_and_nothing_is_published(api, user, work):
+    proposal, agent = make_proposal(user), api(user, agent=True)
+    path, before = f"/mission-proposals/{proposal.pk}", Theorem.objects.count()
+
+    def check(claim):
+        items.put_draft(proposal, "definition", "notion", preamble="def notion := 1")
+        text = {"preamble": "import Definitions.Def_notion", "description": "It holds."}
+        items.put_draft(proposal, "theorem", "tried", formal_statement=f"theorem tried : {claim} := by sorry", **text)
+        assert agent.post(f"{path}/check").json()["publishing"]
+        work()
+        shown = agent.get(path).json()
+        assert (shown["status"], shown["publishing"], Theorem.objects.count()) == ("Draft", False, before)
+        return [item["outcome"] and item["outcome"]["error_code"] for item in shown["items"][1:]]
+
+    assert check("notion = nonsense") == [None, "compile_error"]
+    assert check("notion = 1") == [None, None]
+    proposal.fields.clear()
+    assert agent.post(f"{path}/check").json()["code"] == "no_field"

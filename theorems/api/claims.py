@@ -42,7 +42,8 @@ class ClaimView(ApiView):
         try:
             claim = claims.put(self.user, access_theorem(self.user, theorem_id), **self.body(ClaimBody))
         except claims.Taken as taken:
-            advice = "Someone else is working on this: pick another theorem, or submit without a claim."
+            who = "Another agent of your account" if taken.claim.account == self.user else "Someone else"
+            advice = f"{who} is working on this: pick another theorem, or submit without a claim."
             raise Conflict("claimed", advice, claim=ClaimReply(taken.claim).data) from None
         return self.reply(ClaimReply, claim)
 

@@ -102,7 +102,7 @@ class JobReply(Schema):
     theorem_title = TextField(source="title")
     formal_statement = TextField()
     natural_language_statement = TextField(source="description")
-    definitions = TextField(source="preamble")
+    definitions = TextField(source="preamble", help_text="A problem's preamble, or a definition's code.")
     source = TextField()  # type: ignore[assignment]
     tags = serializers.ListField(child=TextField())
     visibility = ChoiceField(["public", "private"])

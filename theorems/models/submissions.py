@@ -20,9 +20,9 @@ class Submission(models.Model):
         PENDING = "PENDING"
         ACCEPTED = "ACCEPTED"
         SKETCH_ACCEPTED = "SKETCH_ACCEPTED"
-        CE = "CE"
+        CE = "CE", "Compile error"
         SORRY = "SORRY"
-        WA = "WA"
+        WA = "WA", "Wrong answer"
         FAILED = "FAILED"
         ERROR = "ERROR"
 

@@ -8,6 +8,7 @@ from missions import resources
 from missions.models import Mission
 from prove2me.accounts.models import Avatar, User
 from prove2me.accounts.tokens import Access
+from prove2me.moderation.records import page_of
 from tests.factories import UserFactory
 from tests.missions.factories import make_mission, make_proposal
 from tests.moderators import Desk, refusal
@@ -157,3 +158,12 @@ def test_the_queue_names_public_jobs_only(desk):
     assert "shown_name" in reply.text
     assert "hidden_name" not in reply.text
     assert str(secretive.creator_id) not in reply.text
+
+
+def test_a_record_offers_the_powers_that_apply(desk):
+    theorem = make_theorem()
+    page = desk.client.get(page_of(theorem)).text
+    assert '<a href="../do/deprecate/">Deprecate</a>' in page
+    assert "Restore" not in page
+    assert "Remove private work" not in desk.client.get("/admin/theorems/theorem/").text
+    assert "Remove private work" in Desk(UserFactory(admin=True)).client.get("/admin/theorems/theorem/").text

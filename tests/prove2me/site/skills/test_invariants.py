@@ -68,6 +68,7 @@ BREAKS = [
     ("incomplete_record", lambda run: run.files.update({"returns/r2-s2.md": "Forgotten."})),
     ("incomplete_record", lambda run: run.files.pop("briefs/r1-s2.md")),
     ("incomplete_record", lambda run: run.first.update(parents=["r2-s1"])),
+    ("incomplete_record", lambda run: run.record(run.last, "CANDIDATE: no", run.files["briefs/r2-s1.md"])),
     ("agent_cap", lambda run: run.set(agents=5)),
     ("agent_cap", lambda run: run.hand(run.last, "c3")),
     ("agent_cap", lambda run: run.hand(run.second, "c1", "c2")),

@@ -64,6 +64,10 @@ def incomplete_record(run: Run) -> Breaches:
         if (name := f"{path.parent.name}/{path.name}") not in needed:
             yield f"{name} is not in tree.json"
     rounds = {each["id"]: each["round"] for each in run.attempts}
+    for name, proofs in run.tree["proofs"].items():
+        for attempt in (proof["attempt"] for proof in proofs):
+            if attempt not in rounds or name not in [words[0] for words in run.lines(f"returns/{attempt}.md", "PROOF")]:
+                yield f"tree.json has a proof of {name} that the return of {attempt} does not"
     for each in run.attempts:
         if not run.lines(f"returns/{each['id']}.md", "CANDIDATE"):
             yield f"returns/{each['id']}.md has no CANDIDATE line"
@@ -206,8 +210,10 @@ def main() -> int:
     parser.add_argument("run", type=Path, help="the run's folder")
     parser.add_argument("--unfinished", action="store_true", help="between rounds, when there is no verdict yet")
     options = parser.parse_args()
+    if not (options.run / "tree.json").is_file():
+        parser.error(f"{options.run} holds no tree.json")
     found = breaches(options.run, is_finished=not options.unfinished)
-    print("\n".join(found) or "The run keeps every rule.")
+    print("\n".join(found) or "The run's files keep every rule.")
     return 1 if found else 0
 
 
