@@ -179,7 +179,7 @@ def surroundings(near, scale):
     yield copies(near.milestone, each(5), id=key("k", member), **held)
     yield copies(near.comment, each(10), id=key("c", member), mission_id=key("g"))
     yield copies(near.comment.references.get(), each(10), comment_id=key("c", member), target_id=key("t", member))
-    yield copies(near.lesson, each(4), id=key("l", member), author_id=author)
+    yield copies(near.lesson, each(4), id=key("l", member), author_id=author, created_at=moment)
     tie = Lesson.theorems.through.objects.first()
     yield copies(tie, each(4), lesson_id=key("l", member), theorem_id=key("t", member))
 

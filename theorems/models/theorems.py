@@ -69,6 +69,7 @@ class Theorem(Declaration):
         indexes = [
             models.Index(fields=["creator", "-created_at"], name="theorem_by_creator"),
             models.Index(fields=["-created_at"], name="theorem_by_age"),
+            models.Index(fields=["id"], condition=Q(is_private=True), name="theorem_private"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["environment", "module_name"], name="theorem_module_name_unique"),
