@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
-from django.db import transaction
-from django.db.models import Count, F, Q, QuerySet, Sum
+from django.db import connection, transaction
+from django.db.models import F
 
 from prove2me.accounts.models import User
 from theorems.locks import lock_environment
-from theorems.models import Environment, Submission, Theorem, Vote
+from theorems.models import Environment
 
 COUNTERS = ("trust", "solved_count", "submitted_count", "private_solved_count", "private_submitted_count")
 
@@ -18,35 +18,45 @@ Tally = Counter[tuple[UUID, str]]
 """By account and counter."""
 
 
-def earned_on(theorems: QuerySet[Theorem]) -> Tally:
-    """What these theorems and their submissions are worth, and to whom."""
+# One statement, since every verdict runs it twice.
+EARNINGS = """
+WITH theorem AS NOT MATERIALIZED (SELECT * FROM theorems_theorem WHERE {chosen}),
+proof AS NOT MATERIALIZED (SELECT proof.* FROM theorems_submission proof JOIN theorem ON theorem.id = proof.theorem_id)
+SELECT creator_id, CASE WHEN is_private THEN 'private_submitted_count' ELSE 'submitted_count' END, count(*)
+FROM theorem GROUP BY 1, 2
+UNION ALL
+SELECT author_id, CASE WHEN is_private THEN 'private_solved_count' ELSE 'solved_count' END, count(DISTINCT theorem_id)
+FROM proof WHERE status = 'ACCEPTED' GROUP BY 1, 2
+UNION ALL
+SELECT first.author_id, 'trust', count(*)
+FROM theorem JOIN theorems_submission first ON first.id = theorem.first_solution_id
+WHERE NOT theorem.is_private AND (theorem.in_public_mission OR first.author_id <> theorem.creator_id) GROUP BY 1
+UNION ALL
+SELECT creator_id, 'trust', sum(value) FROM theorem JOIN theorems_vote vote ON vote.theorem_id = theorem.id
+WHERE voter_id <> creator_id GROUP BY 1
+UNION ALL
+SELECT author_id, 'trust', sum(value) FROM proof JOIN theorems_vote vote ON vote.submission_id = proof.id
+WHERE voter_id <> author_id GROUP BY 1
+"""
+
+
+def earned_on(theorem_ids: Collection[UUID] | None) -> Tally:
+    """What these theorems and their submissions are worth, and to whom. None stands for all theorems."""
     tally: Tally = Counter()
-    for account, private, count in theorems.values_list("creator", "is_private").annotate(count=Count("*")):
-        tally[account, "private_submitted_count" if private else "submitted_count"] += count
-    accepted = Submission.objects.filter(theorem__in=theorems, status=Submission.Status.ACCEPTED)
-    solved = accepted.values_list("author", "is_private").annotate(count=Count("theorem", distinct=True))
-    for account, private, count in solved:
-        tally[account, "private_solved_count" if private else "solved_count"] += count
-    is_earned = Q(in_public_mission=True) | ~Q(first_solution__author=F("creator"))
-    firsts = theorems.filter(is_earned, first_solution__isnull=False, is_private=False)
-    for account, count in firsts.values_list("first_solution__author").annotate(count=Count("*")):
-        tally[account, "trust"] += count
-    for votes, author in (
-        (Vote.objects.filter(theorem__in=theorems), "theorem__creator"),
-        (Vote.objects.filter(submission__theorem__in=theorems), "submission__author"),
-    ):
-        for account, total in votes.exclude(voter=F(author)).values_list(author).annotate(total=Sum("value")):
-            tally[account, "trust"] += total
+    chosen = "true" if theorem_ids is None else "id = ANY(%(ids)s::uuid[])"
+    with connection.cursor() as cursor:
+        cursor.execute(EARNINGS.format(chosen=chosen), {"ids": list(theorem_ids or ())})
+        for account, counter, amount in cursor:
+            tally[account, counter] += amount
     return tally
 
 
 @contextmanager
 def tallying(theorem_ids: Collection[UUID]) -> Iterator[None]:
     """Wrap any change to what these theorems are worth. The caller holds their environment's lock."""
-    theorems = Theorem.objects.filter(pk__in=list(theorem_ids))
-    before = earned_on(theorems)
+    before = earned_on(theorem_ids)
     yield
-    change = earned_on(theorems)
+    change = earned_on(theorem_ids)
     change.subtract(before)
     _add(change)
 
@@ -55,7 +65,7 @@ def tallying(theorem_ids: Collection[UUID]) -> Iterator[None]:
 def recount() -> None:
     for environment_id in Environment.objects.order_by("pk").values_list("pk", flat=True):
         lock_environment(environment_id)
-    change = earned_on(Theorem.objects.all())
+    change = earned_on(None)
     for account, *counts in User.objects.values_list("pk", *COUNTERS):
         change.subtract({(account, counter): count for counter, count in zip(COUNTERS, counts, strict=True)})
     _add(change)

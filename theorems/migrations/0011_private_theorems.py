@@ -5,15 +5,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('theorems', '0010_likeness'),
+        ("theorems", "0010_likeness"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.AddIndex(
-            model_name='theorem',
-            index=models.Index(condition=models.Q(('is_private', True)), fields=['id'], name='theorem_private'),
+            model_name="theorem",
+            index=models.Index(condition=models.Q(("is_private", True)), fields=["id"], name="theorem_private"),
         ),
     ]
