@@ -46,7 +46,7 @@ class Reactions(Table):
 class LessonAdmin(Records[Lesson]):
     list_display = ("created_at", "author", "text", "withdrawn_by")
     list_select_related = ("author", "withdrawn_by")
-    fields = (*list_display, "score", "roles", "theorems", "merged_into")
+    fields = (*list_display, "score", "roles", "theorems")
     id_columns = ("pk", "author")
     inlines = (Versions, Reactions)
     search_fields = ("text",)

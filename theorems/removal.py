@@ -44,11 +44,17 @@ def remove_private(admin: User, environment: Environment, name: str) -> Theorem:
         cursor.execute(IMPORTERS, [found[0].module_id])
         doomed = [pk for (pk,) in cursor]
     removing.send(Theorem, theorem_ids=doomed)
-    _reject_importers(doomed)
-    rejudges = Rejudgement.objects.filter(submission__theorem__in=doomed).values("job")
-    unwanted = Job.objects.filter(Q(submission__theorem__in=doomed) | Q(pk__in=rejudges))
+    # Only the import keeps a failed attempt on a public theorem hidden, so it has to go too.
+    hidden = SubmissionImport.objects.filter(imported__in=doomed, submission__theorem__is_private=False)
+    lost = Submission.objects.filter(
+        Q(theorem__in=doomed) | Q(pk__in=list(hidden.values_list("submission", flat=True)))
+    )
+    rejudges = Rejudgement.objects.filter(submission__in=lost).values("job")
+    unwanted = Job.objects.filter(Q(submission__in=lost) | Q(pk__in=rejudges))
     unwanted.exclude(state=Job.State.DONE).update(state=Job.State.DONE, lease=None)
+    _reject_importers(doomed)
     with standing.tallying(doomed):
+        lost.exclude(theorem__in=doomed).delete()
         Theorem.objects.filter(pk__in=doomed).delete()
     return found[0]
 

@@ -82,13 +82,16 @@ class LessonReply(BatchSchema):
     retired = serializers.BooleanField(source="standing.is_retired")
     withdrawn = serializers.BooleanField(source="is_withdrawn")
     private = serializers.BooleanField(source="standing.is_private")
-    merged_into = serializers.UUIDField(source="merged_into_id", allow_null=True)
+    merged_into = serializers.UUIDField(source="successor_id", allow_null=True)
     created_at = serializers.DateTimeField()
 
     def prepare(self, rows: Sequence[Any]) -> None:
-        prefetch_related_objects(rows, Prefetch("theorems", visible_theorems(self.context["request"].user).only("pk")))
+        reader = self.context["request"].user
+        prefetch_related_objects(rows, Prefetch("theorems", visible_theorems(reader).only("pk")))
+        successors = finding.visible_lessons(reader).in_bulk({lesson.merged_into_id for lesson in rows} - {None})
         standings = credit.standings([lesson.pk for lesson in rows])
         for lesson in rows:
+            lesson.successor_id = lesson.merged_into_id if lesson.merged_into_id in successors else None
             lesson.standing, lesson.theorem_ids = (
                 standings[lesson.pk],
                 sorted(each.pk for each in lesson.theorems.all()),

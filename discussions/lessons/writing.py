@@ -83,7 +83,7 @@ def follow(author: Access, submission: Submission, lesson_ids: Collection[UUID])
     if author.user.pk != submission.author_id:
         raise Forbidden("not_author", "Only a submission's author may say which lessons it followed.")
     lessons = _all(visible_lessons(author.user), lesson_ids, "lesson_ids")
-    current = list(dict.fromkeys(_successor(lesson).pk for lesson in lessons))
+    current = list(dict.fromkeys(_successor(author.user, lesson).pk for lesson in lessons))
     submission.lesson_uses.exclude(lesson__in=current).delete()
     uses = [LessonUse(lesson_id=pk, submission=submission, key_id=author.key_id) for pk in current]
     LessonUse.objects.bulk_create(uses, ignore_conflicts=True)
@@ -154,9 +154,10 @@ def _all(rows: QuerySet[Row], ids: Collection[UUID], key: str) -> list[Row]:
     return [found[pk] for pk in dict.fromkeys(ids)]
 
 
-def _successor(lesson: Lesson) -> Lesson:
-    while lesson.merged_into:
-        lesson = lesson.merged_into
+def _successor(reader: User, lesson: Lesson) -> Lesson:
+    """A lesson can become public while the one that it was merged into stays private."""
+    while lesson.merged_into_id and (later := visible_lessons(reader).filter(pk=lesson.merged_into_id).first()):
+        lesson = later
     return lesson
 
 
@@ -175,7 +176,7 @@ def _require_say(editor: User, lesson: Lesson) -> None:
 
 def _require_unmerged(lesson: Lesson) -> None:
     if lesson.merged_into_id:
-        raise Conflict("merged", f"Lesson {lesson.pk} has been merged into {lesson.merged_into_id}: use that one.")
+        raise Conflict("merged", f"Lesson {lesson.pk} has been merged: use the one that its `merged_into` names.")
 
 
 def _lock(lesson: Lesson) -> None:

@@ -124,3 +124,21 @@ def test_queries_do_not_grow(api, user, theorem):
         follow(api(ada), make_failure(theorem, author=ada), write(api(user), theorem))
 
     assert_queries_do_not_grow(api(user), "/lessons", add)
+
+
+def test_a_part_that_becomes_public_does_not_show_its_private_successor(api, user, theorem):
+    shown, hidden, ada = (
+        make_theorem(creator=user, private=True),
+        make_theorem(creator=user, private=True),
+        UserFactory(),
+    )
+    parts = [write(api(user), each) for each in (shown, hidden)]
+    merged = api(user).post("/lessons/merge", {"lesson_ids": parts, "text": "Both."}).json()["id"]
+    visibility.make_own_public(user, shown)
+    assert api(user).get(f"/lessons/{parts[0]}").json()["merged_into"] == merged
+    assert (
+        merged
+        not in api(ada).get(f"/lessons/{parts[0]}").text
+        + api(ada).put(f"/lessons/{parts[0]}/reaction", {"value": 1}).text
+    )
+    assert follow(api(ada), make_failure(theorem, author=ada), parts[0]) == parts[:1]

@@ -135,7 +135,7 @@ def test_an_admin_frees_a_private_name_and_what_rested_on_it_reopens(api, user, 
         apart.pk: "Proved",
     }
     assert api(user).get(f"/submissions/{proof.pk}").json()["status"] == "FAILED"
-    assert api(UserFactory()).get(f"/submissions/{attempt.pk}").status_code == 404
+    assert not Submission.objects.filter(pk=attempt.pk).exists()
     assert api(UserFactory()).get(f"/lessons/{lesson.pk}").status_code == 404
     assert (Job.objects.get(pk=pending.job_id).state, Mission.objects.get(), proposal.items.count()) == (
         "done",
