@@ -232,7 +232,9 @@ def test_the_frontier_follows_live_sketches_only(read):
     assert leaves(read(goal, "open-leaves")) == {"last": 2, "left": 0, "right": 0}
     assert read(goal, "open-leaves", limit=1) == {
         "root_id": key(goal),
-        "open_leaves": [{"theorem_id": key(last), "theorem_name": "last", "status": "Open", "closability": 2}],
+        "open_leaves": [
+            {"theorem_id": key(last), "theorem_name": "last", "status": "Open", "closability": 2, "claimed_by": None}
+        ],
         "total": 3,
     }
     assert leaves(read(goal, "open-leaves", offset=1)).keys() == {"left", "right"}
