@@ -29,7 +29,7 @@ def test_a_refusal_does_not_grow_with_the_faults(api, user):
     assert len(api(user).patch("/me", {"social_links": [1] * 1000}).json()["fields"]) <= MAX_FAULTS_SHOWN
 
 
-def test_too_many_fields_are_named_as_the_cause(api, user):
+def test_too_many_fields_are_named_as_the_cause(api, user, settings):
     fields = {f"f{number}": "" for number in range(settings.DATA_UPLOAD_MAX_NUMBER_FIELDS + 1)}
     assert api().post("/login", form=fields).json()["code"] == "too_many_fields"
     assert api(user).get("/me", fields).json()["code"] == "too_many_fields"
