@@ -177,7 +177,7 @@ class Judge:
             try:
                 yield Steps(self.installation, self.limits, Path(folder))
             except Rejection as rejection:
-                if not (all(map(Path.exists, links)) and any(Path(folder).glob("source/**/*.lean"))):
+                if not (all(map(os.path.exists, links)) and any(Path(folder).glob("source/**/*.lean"))):
                     raise ServiceFault("the job's files were deleted while Lean ran") from rejection
                 raise
 

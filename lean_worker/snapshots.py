@@ -72,7 +72,8 @@ class Snapshots:
     def _key(self, header: str, imports: Path) -> str:
         """A snapshot points into the very files that it was made from, so a rebuilt one must miss it."""
         installed = [self._installation.toolchain.root / "bin/lean", self._installation.library]
-        stats = [(path.name, path.stat()) for path in [*filter(None, installed), *imports.glob("*/*")]]
+        stats = [(path.name, path.stat()) for path in filter(None, installed)]
+        stats += [(entry.name, entry.stat()) for root in imports.iterdir() for entry in os.scandir(root)]
         files = sorted((name, stat.st_ino, stat.st_mtime_ns) for name, stat in stats)
         return hashlib.sha256(repr((header, LEAN_OPTIONS, files)).encode()).hexdigest()
 

@@ -126,12 +126,17 @@ def many_imports(options):
             return proof("import Definitions.Def_m0" + "\nimport Init" * number, tactic="have _root := m0\n  omega")
 
         # Each worker's checker has to meet the modules once.
-        for submission_id in [solver.upload(new_proof(options.rounds + n)) for n in range(4)]:
+        for submission_id in [solver.upload(new_proof(options.rounds + n + 1)) for n in range(4)]:
             solver.accepted(submission_id)
         ours, theirs = medians(
-            options.rounds, lambda n: solver.prove(new_proof(n)), lambda n: plain.prove(new_proof(n))
+            options.rounds, lambda n: solver.prove(new_proof(n + 1)), lambda n: plain.prove(new_proof(n + 1))
         )
         yield Figure(f"verdict over {MODULES:,} published modules, new header", ours, theirs, "1.4")
+        solver.make_recur(lambda: new_proof(0))
+        ours, theirs = medians(
+            options.rounds, lambda _: solver.prove(new_proof(0)), lambda _: plain.prove(new_proof(0))
+        )
+        yield Figure(f"verdict over {MODULES:,} published modules, recurring header", ours, theirs, "1.4")
 
 
 LIST_MODULES = """
