@@ -12,6 +12,7 @@ import tarfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Literal
 
 import platformdirs
 
@@ -44,9 +45,9 @@ def elan() -> Path:
     return Path(shutil.which("elan") or _once(f"elan-{ELAN_VERSION}", _download_elan) / "elan")
 
 
-def put_git_and_curl_on_path() -> None:
+def put_on_path(*names: Literal["git", "curl"]) -> None:
     """For Lake and Mathlib's own tools, which look for them there."""
-    if not (shutil.which("git") and shutil.which("curl")):
+    if not all(map(shutil.which, names)):
         os.environ["PATH"] = f"{os.environ.get('PATH', os.defpath)}:{_prefix('git-curl', ['git', 'curl']) / 'bin'}"
 
 

@@ -53,8 +53,10 @@ class Command(DataCommand):
         if build and not library:
             raise CommandError("--build is for `mathlib`: build a project of your own with `lake build`.")
         judges.require_sandbox()
-        if library or project:
-            programs.put_git_and_curl_on_path()
+        if library:
+            programs.put_on_path("git", "curl")
+        elif project:
+            programs.put_on_path("git")
 
     def add(
         self, *, library: str, tag: str, build: bool, project: Path, toolchain: str, rev: str, name: str, **options: Any
