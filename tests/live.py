@@ -24,7 +24,8 @@ START_SECONDS = 900
 
 
 class Live:
-    def __init__(self, home, env=None):
+    def __init__(self, home, env=None, command=None):
+        self.command = command or python_module("prove2me")
         self.home = Path(home)
         self.env = os.environ | {"DJANGO_SETTINGS_MODULE": "prove2me.settings", "PROVE2ME_HOME": str(home)}
         self.env |= env or {}
@@ -34,7 +35,7 @@ class Live:
         self.output = tempfile.NamedTemporaryFile(prefix="prove2me-up-")  # noqa: SIM115
         # It ends with this process, so that a test run that is killed leaves no server.
         self.process = subprocess.Popen(
-            python_module("prove2me", "up", "--port", "0", *arguments),
+            [*self.command, "up", "--port", "0", *arguments],
             env=self.env,
             stdout=self.output,
             stderr=subprocess.STDOUT,
@@ -63,7 +64,7 @@ class Live:
 
     def run(self, *arguments, check=True, wrapper=(), timeout=START_SECONDS):
         """Run `prove2me ARGUMENTS` on the same data folder."""
-        command = [*wrapper, *python_module("prove2me", *map(str, arguments))]
+        command = [*wrapper, *self.command, *map(str, arguments)]
         result = subprocess.run(command, env=self.env, capture_output=True, text=True, timeout=timeout)
         assert not check or result.returncode == 0, result.stdout + result.stderr
         return result
@@ -89,10 +90,10 @@ def _authorize(client, path, body):
 
 
 @contextmanager
-def running(*arguments, env=None):
+def running(*arguments, env=None, command=None):
     """A server for one test or fixture. `arguments` go to `up`."""
     with tempfile.TemporaryDirectory(prefix="prove2me-live-") as home:
-        server = Live(home, env)
+        server = Live(home, env, command)
         try:
             server.start(*arguments)
             yield server

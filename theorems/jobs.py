@@ -59,14 +59,14 @@ def register(kind: Kind) -> None:
 
 def enqueue(kind: Kind, account: User, environment: Environment, *, priority: int = 0) -> Job:
     job = Job.objects.create(kind=kind.name, account=account, environment=environment, priority=priority)
-    transaction.on_commit(partial(wake, environment.pk), robust=True)
+    _wake_on_commit(environment.pk)
     return job
 
 
 def enqueue_background(kind: Kind, owners: Sequence[tuple[uuid.UUID, int]]) -> list[Job]:
     """One job for each account and environment. They run in order, when nothing else is ready."""
     for environment_id in {environment_id for _, environment_id in owners}:
-        transaction.on_commit(partial(wake, environment_id), robust=True)
+        _wake_on_commit(environment_id)
     return Job.objects.bulk_create(
         Job(kind=kind.name, account_id=account_id, environment_id=environment_id, priority=BACKGROUND)
         for account_id, environment_id in owners
@@ -82,6 +82,11 @@ def wake(environment_id: int) -> None:
         app.send_task(WORK_TASK, queue=queue_name(environment_id), ignore_result=True)
     except OperationalError as error:
         logger.warning("Could not wake a worker, so the sweeper will: %s", error)
+
+
+def _wake_on_commit(environment_id: int) -> None:
+    # Not a partial: Django logs a robust callback's failure under its __qualname__.
+    transaction.on_commit(lambda: wake(environment_id), robust=True)
 
 
 def _ready() -> QuerySet[Job]:

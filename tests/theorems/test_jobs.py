@@ -113,3 +113,11 @@ def test_the_database_refuses_to_rewrite_the_record(db, change):
     make_proof(make_theorem())
     with pytest.raises(IntegrityError), transaction.atomic():
         change()
+
+
+def test_work_is_accepted_whatever_keeps_a_worker_from_being_woken(db, monkeypatch, django_capture_on_commit_callbacks):
+    theorem = make_theorem()
+    monkeypatch.setattr(jobs.app, "send_task", lambda *arguments, **options: 1 / 0)
+    with django_capture_on_commit_callbacks(execute=True) as callbacks:
+        assert make_pending(theorem).status == "PENDING"
+    assert callbacks
