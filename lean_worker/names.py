@@ -18,6 +18,7 @@ _REST = _FIRST + "0-9'!?\u2080-\u2089\u2090-\u209c\u1d62-\u1d6a\u2c7c"
 _PART = f"[{_FIRST}][{_REST}]*"
 _IDENTIFIER = re.compile(rf"{_PART}(?:\.{_PART})*")
 _MODULE_MENTION = re.compile(f"(Thm|Def)_[{_REST}]+")
+_THEOREM_IMPORT = re.compile(rf"(\bimport\s++(?:all\s++)?«?{THEOREMS}»?\.)«?(Thm_[{_REST}]+)»?")
 
 
 def is_theorem_name(name: str) -> bool:
@@ -40,3 +41,15 @@ def mentioned_modules(source: str) -> set[str]:
     """Every platform module that the text could be importing, and perhaps more. Only Lean reads headers."""
     roots = {"Thm": THEOREMS, "Def": DEFINITIONS}
     return {f"{roots[found[1]]}.{found[0]}" for found in _MODULE_MENTION.finditer(source)}
+
+
+def portable(module: str) -> str:
+    """`lean` imports a module with `?` or `!` in its name, but will not compile one. No other name has a `%`."""
+    return module.replace("?", "%3F").replace("!", "%21")
+
+
+def with_portable_imports(source: str) -> str:
+    def renamed(found: re.Match[str]) -> str:
+        return found[0] if portable(found[2]) == found[2] else f"{found[1]}«{portable(found[2])}»"
+
+    return _THEOREM_IMPORT.sub(renamed, source)

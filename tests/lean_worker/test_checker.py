@@ -135,6 +135,14 @@ def test_a_checker_that_is_killed_at_work_is_not_the_file_s_fault(shelf):
         shelf.judge.checker.admit(str(uuid.uuid4()), [], None, export(""), 60)
 
 
+def test_the_checker_s_earlier_work_does_not_count_against_a_comparison(shelf):
+    box = "structure Box where\n  i : Fin 5\n  h : i = ⟨2, by {}⟩\n"
+    shelf.pose("boxed", "(b : Box) : b.i.val = 2", box.format("omega"))
+    heavy = "theorem heavy : ∀ a b : Fin 130, a.1 * b.1 = b.1 * a.1 := by decide +kernel\n"
+    proof = "theorem solution : (fun _ => ∀ b : Box, b.i.val = 2) heavy := fun b => by rw [b.h]"
+    assert shelf.prove("boxed", heavy + box.format("decide") + proof).premises == []
+
+
 def test_lost_compiled_files_are_rebuilt(shelf):
     base = shelf.define("base", "def base := 1")
     top = shelf.define("top", "import Definitions.Def_base\ndef top := base + 1")

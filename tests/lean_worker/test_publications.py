@@ -80,6 +80,7 @@ def test_a_trusted_author_s_tactics_are_marked_and_still_checked(shelf):
         ('def s := "', 'theorem g : False := sorry" theorem g : True := sorry', "runs on into this field"),
         ("theorem g : True ∨", "False := sorry", "must be declared by formal_statement"),
         ("", "def g : Nat := sorry", "must declare `g` as a theorem"),
+        ("module", "theorem g : True := sorry", "write `public theorem`"),
         ("example : False := sorry", "theorem g : True := sorry", "sorry"),
     ],
 )
@@ -100,11 +101,35 @@ def test_the_statement_field_holds_the_statement(shelf, preamble, statement, mes
             "@HAdd.hAdd Nat Nat Nat (@instHAdd Nat five) (2 : Nat) (2 : Nat) = (5 : Nat)",
         ),
         ("def Lean.Expr := True", ": Lean.Expr", "Lean.«Expr (not the library's)»"),
+        ('def k := 5\nnotation "bound" => k', ": ∀ k : Nat, bound = k", "∀ (k : Nat), _root_.k = k"),
+        ("def p.x := 5", "(p : Nat) : _root_.p.x = p", "∀ (p : Nat), _root_.p.x = p"),
+        ("def Nat.five := 5", "(n : Nat) : Nat.five = n", "∀ (n : Nat), Nat.five = n"),
         ("structure Pt where\n  x : Nat", "(p : Pt) : p.x = p.x", "∀ (p : Pt), Pt.x p = Pt.x p"),
     ],
 )
 def test_the_checked_statement_shows_through_disguises(shelf, preamble, claim, shown):
     assert shelf.pose("shown", claim, preamble).checked_statement == shown
+
+
+def test_two_constants_of_one_name_are_shown_apart(shelf):
+    shelf.define("hider", 'private def size := 1\nnotation "theirs" => size')
+    shown = shelf.pose("shown", ": theirs = mine", 'import Definitions.Def_hider\ndef size := 2\nnotation "mine" => size')
+    assert set(shown.checked_statement.split(" = ")) == {"size", "«size (another, no. 2)»"}
+
+
+def test_a_copy_shares_the_opaque_constant_that_a_macro_makes(shelf):
+    """As Mathlib's `irreducible_def` does."""
+    sealing = (
+        'macro "sealed " n:ident v:term : command => `(def definition : Nat := $v\n'
+        "opaque wrapped : Subtype (Eq definition) := ⟨_, rfl⟩\ndef $n := wrapped.1\n"
+        "theorem $(Lean.mkIdent (n.getId ++ `eq)) : $n = $v := wrapped.2.symm)"
+    )
+    shelf.define("sealing", sealing, allow_metaprograms=True)
+    header = "import Definitions.Def_sealing\n"
+    shelf.pose("five", ": a = 5 ∧ b = 6", f"{header}sealed a 5\nsealed b 6")
+    assert shelf.prove("five", f"{header}sealed b 6\nsealed a 5\ndef solution := And.intro a.eq b.eq").premises == []
+    with pytest.raises(Rejection, match="they differ"):
+        shelf.prove("five", f"{header}sealed b 5\nsealed a 6\ndef solution := And.intro a.eq b.eq")
 
 
 @pytest.mark.parametrize("name", ["a.b'", "Γ.α₂", "ℕ_pos?", "é"])

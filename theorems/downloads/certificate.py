@@ -35,7 +35,7 @@ def build(reader: User | None, theorem: Theorem) -> project.Download:
         statement=project.prefixed("--   ", files[statement_path]),
         steps="\n".join(map(_step, whole.proofs)),
     )
-    files |= {_path(proof): without_bom(proof.source) for proof in whole.proofs}
+    files |= {_path(proof): names.with_portable_imports(without_bom(proof.source)) for proof in whole.proofs}
     files["solutions.json"] = project.as_json(
         [{"file": _path(proof), "id": str(proof.id), "author": proof.author} for proof in whole.proofs]
     )
@@ -49,7 +49,8 @@ def _path(proof: Proof) -> str:
 def _step(proof: Proof) -> str:
     solution = project.solution_module(SOLUTIONS, proof.module_name)
     verb = "disproves" if proof.proof_type == Submission.ProofType.DISPROVE else "proves"
-    return f"  {quoted(solution)} {verb} {quoted(proof.theorem_name)} in {quoted(proof.module_name)}"
+    solution, statement = (quoted(_escaped(names.portable(module))) for module in (solution, proof.module_name))
+    return f"  {solution} {verb} {quoted(proof.theorem_name)} in {statement}"
 
 
 def _escaped(module: str) -> str:

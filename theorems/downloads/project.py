@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 
+from lean_worker import names
 from lean_worker.sources import without_bom
 from lean_worker.steps import LEAN_OPTIONS
 from prove2me.errors import Invalid
@@ -37,7 +38,7 @@ def quoted(text: str) -> str:
 
 
 def path_of(module: str) -> str:
-    return module.replace(".", "/") + ".lean"
+    return names.portable(module).replace(".", "/") + ".lean"
 
 
 def solution_module(root: str, theorem_module: str) -> str:
@@ -77,7 +78,7 @@ def files(kind: str, theorem: Theorem, contents: Contents, **values: str) -> Fil
         "lean-toolchain": f"{environment.toolchain}\n",
         "lakefile.toml": render(f"{kind}.toml", options=options) + requirement,
         "statements.json": as_json(credit),
-    } | {path_of(each.module_name): each.module.text for each in contents.published}
+    } | {path_of(each.module_name): names.with_portable_imports(each.module.text) for each in contents.published}
 
 
 def as_json(rows: list[dict[str, str]]) -> str:

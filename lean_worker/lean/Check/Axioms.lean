@@ -30,6 +30,13 @@ private unsafe def mentionsImpl (roots : Array Expr) : Array Name := Id.run do
 
 @[implemented_by mentionsImpl] opaque mentions (roots : Array Expr) : Array Name
 
+/-- The constants that one's meaning is given in. Proofs have none. -/
+def parts (info : ConstantInfo) : Array Name :=
+  mentions #[info.type] ++ match info with
+    | .defnInfo { value, .. } => mentions #[value]
+    | .inductInfo { ctors, .. } => ctors.toArray
+    | _ => #[]
+
 /-- For library constants walked so far: the forbidden constant that each rests on, if any. -/
 abbrev LibraryFaults := IO.Ref (Std.HashMap Name (Option Name))
 

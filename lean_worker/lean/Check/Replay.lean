@@ -60,29 +60,36 @@ private def kernelEqual (kernel : Kernel.Environment) (levelParams : List Name) 
       let claim := .forallE `P motive (.forallE `h (.app (.bvar 0) a) (.app (.bvar 1) b) .default) .default
       let value := .lam `P motive (.lam `h (.app (.bvar 0) a) (.bvar 0) .default) .default
       let decl := .thmDecl { name := `_judge.equal, levelParams, type := claim, value }
-      (kernel.addDeclCore 2000000 0 decl none).isOk
+      -- The limit counts all of a thread's work so far, so this gets a new thread.
+      (Task.spawn (prio := .dedicated) fun _ => (kernel.addDeclCore 2000000 0 decl none).isOk).get
 
 /--
 Whether `decl`, with its own names read as `original`'s, says the same. The kernel unfolds
-definitions and ignores proofs, so those only need to be shared when they are identical.
+definitions and ignores proofs, so those are shared only when they are identical. The exception is
+a solution's copy of its target's definition, in which Lean may have named a helper otherwise: to
+compare the statements without sharing it, the kernel would have to evaluate it.
 -/
-private def repeats (kernel : Kernel.Environment) (decl : Decl) (premises : Premises) (original : Original)
-    (termsAs : Array Name → Array Expr) : Bool := Id.run do
+private def repeats (kernel : Kernel.Environment) (decl : Decl) (premises : Premises)
+    (termsAs : Array Name → Array Expr) (isTargets : Bool) (original : Original) : Bool := Id.run do
   let levelParams := original.decl.levelParams
   let some equal := (match decl.body, original.decl.body with
-    | .definition .., .definition .. | .theorem _, .theorem _ => some (· == ·)
+    | .definition .., .definition .. => some (if isTargets then kernelEqual kernel levelParams else (· == ·))
+    | .theorem _, .theorem _ => some (· == ·)
     | .opaque _, .opaque _ => some (kernelEqual kernel levelParams)
     | .inductive p _ _, .inductive q _ _ => if p == q then some (kernelEqual kernel levelParams) else none
     | _, _ => none : Option (Expr → Expr → Bool)) | return false
-  unless decl.names.map privateToUserName == original.decl.names.map privateToUserName
+  unless decl.names.map plainName == original.decl.names.map plainName
     && premises.toList == original.premises.toList && decl.levelParams.length == levelParams.length do return false
   let infos := original.kernelNames.take decl.signatures.size |>.filterMap kernel.find?
   let theirs := infos.map (·.type) ++ infos.filterMap (·.value? (allowOpaque := true))
   let ours := (termsAs original.kernelNames).map (·.instantiateLevelParams decl.levelParams (levelParams.map .param))
   return theirs.isEqv ours equal
 
-/-- Adds the walked declarations as the next module's. Gives the constants by their written names. -/
-def replay (world : World) (data : Export) (closure : Nat) (walked : Walk) :
+/--
+Adds the walked declarations as the next module's. Gives the constants by their written names.
+`target` is the closure of the problem that a solution is for.
+-/
+def replay (world : World) (data : Export) (closure : Nat) (walked : Walk) (target : Nat := 0) :
     Except Refusal (World × Std.HashMap Name Constant) := do
   let module := world.modules.size
   let mut world := world
@@ -103,13 +110,16 @@ def replay (world : World) (data : Export) (closure : Nat) (walked : Walk) :
     unless fresh.all (kernel.find? · |>.isSome) do throw (refuse "it lists a recursor that it does not have")
     let termsAs (kernelNames : Array Name) :=
       if decl.body matches .inductive .. then decl.roots.map (data.build (resolveAs kernelNames)) else terms
-    let earlier := world.originals.findD (privateToUserName decl.name) []
-    let repeated? := earlier.find? (repeats world.kernel decl premises · termsAs)
+    let earlier := world.originals.findD (plainName decl.name) []
+    let (targets, others) := earlier.partition fun original => world.timesMade target original.kernelNames[0]! > 0
+    let isRepeated := repeats world.kernel decl premises termsAs
+    let repeated? := targets.find? (isRepeated true) <|> others.find? (isRepeated false)
     if repeated?.isNone then
-      let originals := world.originals.insert (privateToUserName decl.name) (⟨decl, fresh, premises⟩ :: earlier)
+      let originals := world.originals.insert (plainName decl.name) (⟨decl, fresh, premises⟩ :: earlier)
       world := { world with kernel, originals }
     for name in names, kernelName in repeated?.elim fresh (·.kernelNames) do
       own := own.insert name { kernelName, premises, assumed := decl.body matches .axiom }
+      world := { world with makers := world.makers.insert kernelName (module :: world.makers.findD kernelName []) }
   return (world, own)
 
 end Check

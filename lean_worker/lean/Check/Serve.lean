@@ -37,8 +37,7 @@ private def load (world : World) (faults : LibraryFaults) (request : Request) (b
     let stated := world.modules[world.modules.size - 1]!.statement?.bind (world.kernel.find? ·.kernelName)
     let stated := stated.filter fun _ => request.print == some true
     let printed ← stated.mapM (Tools.printType world.library world.kernel ·.type)
-    let constants := (stated.elim #[] (·.type.getUsedConstants)).map fun name =>
-      toString (privateToUserName ((writtenName? name).getD name))
+    let constants := (stated.elim #[] (·.type.getUsedConstants)).map (toString <| shownName ·)
     reply [("statement", printed.getD ""), ("constants", toJson constants)]
     return world
 

@@ -50,8 +50,10 @@ structure World where
   numbers : PersistentHashMap String Nat := {}
   /-- For a name as written, the modules that declare it. -/
   declared : PersistentHashMap Name (List (Nat × Constant)) := {}
-  /-- By name without its private prefix. -/
+  /-- By `plainName`. -/
   originals : PersistentHashMap Name (List Original) := {}
+  /-- For a name in the kernel, the module of each declaration that it stands for. -/
+  makers : PersistentHashMap Name (List Nat) := {}
 
 def World.number (world : World) (key : String) : Except Refusal Nat :=
   (world.numbers.find? key).elim (throw { code := "unloaded", detail := key }) pure
@@ -64,6 +66,10 @@ def World.imported? (world : World) (closure : Nat) (name : Name) : Option Const
   let visible := (world.declared.findD name []).filter (closure.testBit ·.1) |>.map (·.2)
   visible.find? (!·.assumed) <|> visible.head?
 
+/-- How many declarations of these modules the kernel's constant stands for. -/
+def World.timesMade (world : World) (closure : Nat) (kernelName : Name) : Nat :=
+  (world.makers.findD kernelName []).countP closure.testBit
+
 def kernelName (module : Nat) (name : Name) : Name := (Name.num .anonymous module).appendCore name
 
 /-- Undoes `kernelName`. Library constants give `none`. -/
@@ -72,5 +78,12 @@ def writtenName? : Name → Option Name
   | .num .anonymous _ => some .anonymous
   | .str parent part => (writtenName? parent).map (·.str part)
   | .num parent part => (writtenName? parent).map (·.num part)
+
+/-- Without what a name takes from its module: a private prefix, and a macro's scopes. -/
+def plainName (name : Name) : Name :=
+  ((privateToUserName name).components.takeWhile (· != .mkSimple "_@")).foldl Name.appendCore .anonymous
+
+/-- The plain name of a constant in the kernel. It may have been made by a stranger's private module. -/
+def shownName (kernelName : Name) : Name := plainName ((writtenName? kernelName).getD kernelName)
 
 end Check

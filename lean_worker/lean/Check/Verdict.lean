@@ -22,6 +22,21 @@ private def assume (data : Export) (name : Name) : Except Refusal Export := do
   unless data.decls[index]!.body matches .theorem _ do throw { code := "undeclared", names := #[name] }
   return { data with decls := data.decls.modify index ({ · with body := .axiom }) }
 
+/--
+A statement must not rest on a type or an opaque constant that stands for two of its closure, such
+as private namesakes. Lean keeps those apart, so an equation between them has no proof there.
+-/
+private def refuseTwins (world : World) (closure : Nat) (statement : Name) : Except Refusal Unit := do
+  let mut (pending, seen) := (#[statement], ({} : NameSet))
+  while let some name := pending.back? do
+    pending := pending.pop
+    if seen.contains name || (writtenName? name).isNone then continue
+    seen := seen.insert name
+    let some info := world.kernel.find? name | continue
+    if (info matches .inductInfo _ | .opaqueInfo _) && world.timesMade closure name > 1 then
+      throw { code := "twins", names := #[shownName name] }
+    pending := pending ++ parts info
+
 /-- Checks all safe declarations of a problem (with its `theorem?`) or a definition, and keeps them. -/
 def admit (world : World) (faults : LibraryFaults) (key : String) (imports : Array String)
     (theorem? : Option Name) (bytes : ByteArray) : CheckM World := do
@@ -32,8 +47,10 @@ def admit (world : World) (faults : LibraryFaults) (key : String) (imports : Arr
   let safe := (Array.range data.decls.size).filter fun index => !(data.decls[index]!.body matches .unchecked _)
   let (world, own) ← replay world data closure (← walk world faults data closure theorem? safe)
   let number := world.modules.size
+  let module : Module := { key, closure := closure ||| 1 <<< number, statement? := theorem?.bind own.get? }
+  if let some statement := module.statement? then refuseTwins world module.closure statement.kernelName
   return { world with
-    modules := world.modules.push { key, closure := closure ||| 1 <<< number, statement? := theorem?.bind own.get? }
+    modules := world.modules.push module
     numbers := world.numbers.insert key number
     declared := own.fold (init := world.declared) fun declared name constant =>
       declared.insert name ((number, constant) :: declared.findD name []) }
@@ -57,7 +74,8 @@ def attempt (world : World) (faults : LibraryFaults) (target : String) (imports 
   let some index := data.owner[`solution]?
     | throw { code := "no_solution", names := data.decls.map (·.name) |>.filter (· matches .str _ "solution") }
   let closure ← world.closure imports
-  let (world, own) ← replay world data closure (← walk world faults data closure none #[index])
+  let walked ← walk world faults data closure none #[index]
+  let (world, own) ← replay world data closure walked (target := world.modules[targetNumber]!.closure)
   let solution := own[`solution]!
   let (some proof, some goal) := (world.kernel.find? solution.kernelName, world.kernel.find? statement.kernelName)
     | throw { code := "kernel", names := #[`solution], detail := "the kernel does not hold it" }

@@ -34,10 +34,23 @@ private def revealInstances (type : Expr) : MetaM Expr :=
     if !e.isApp then return .done e
     return .done (if ← (← instanceArguments e).allM isOrdinary then e else e.setAppPPExplicit))
 
-private def displayName (env : Environment) (name : Name) : Name :=
-  match (writtenName? name).map privateToUserName with
-  | some written => if env.contains written then written.appendAfter " (not the library's)" else written
-  | none => name
+/-- Takes the modules' numbers off, but lets no constant read like another, or like a bound variable. -/
+private def plainly (library : Environment) (constants : Array Name) (stx : Syntax) : Syntax := Id.run do
+  let mut idents : NameSet := {}
+  for node in stx.topDown do
+    if node.isIdent then idents := idents.insert node.getId
+  let constants := constants.foldl NameSet.insert {}
+  let isBound (name : Name) :=
+    idents.contains name && (!constants.contains name || idents.contains (rootNamespace.appendCore name))
+  let mut (shown, counts) := (({} : NameMap Name), ({} : NameMap Nat))
+  for ident in idents.toList.filter (writtenName? · |>.isSome) do
+    let mut name := shownName ident
+    let count := counts.getD name 0 + 1
+    counts := counts.insert name count
+    if library.contains name then name := name.appendAfter " (not the library's)"
+    if count > 1 then name := name.appendAfter s!" (another, no. {count})"
+    shown := shown.insert ident (if isBound name.getRoot then rootNamespace.appendCore name else name)
+  return stx.rewriteBottomUp fun node => if node.isIdent then mkIdent (shown.getD node.getId node.getId) else node
 
 /-- The printer needs an elaborator's environment. This one is the library's, with what `type` needs of `kernel`. -/
 private def withConstants (library : Environment) (kernel : Kernel.Environment) (type : Expr) : IO Environment := do
@@ -48,10 +61,7 @@ private def withConstants (library : Environment) (kernel : Kernel.Environment) 
     let slot ← env.addConstAsync name (.ofConstantInfo info) (reportExts := false)
     slot.commitConst slot.asyncEnv info
     (env, added) := (slot.mainEnv, added.push name)
-    pending := pending ++ mentions #[info.type] ++ match info with
-      | .defnInfo { value, .. } => mentions #[value]
-      | .inductInfo { ctors, .. } => ctors.toArray
-      | _ => #[]
+    pending := pending ++ parts info
   added.foldlM (·.enableRealizationsForConst {} ·) env
 
 private def maxLength := 20000
@@ -63,8 +73,7 @@ def printType (library : Environment) (kernel : Kernel.Environment) (type : Expr
     |>.set `pp.deepTerms true |>.set `pp.maxSteps (20000 : Nat) |>.set `maxRecDepth (4096 : Nat)
   let print : MetaM String := do
     let stx ← PrettyPrinter.delab (← revealInstances type)
-    let stx := stx.raw.rewriteBottomUp fun stx => if stx.isIdent then mkIdent (displayName library stx.getId) else stx
-    return (← PrettyPrinter.ppTerm ⟨stx⟩).pretty 100
+    return (← PrettyPrinter.ppTerm ⟨plainly library (mentions #[type]) stx⟩).pretty 100
   let context : Core.Context := {
     fileName := "<statement>", fileMap := default, options, maxRecDepth := 4096
     initHeartbeats := ← IO.getNumHeartbeats, maxHeartbeats := 50000 * 1000 }
@@ -74,10 +83,9 @@ def printType (library : Environment) (kernel : Kernel.Environment) (type : Expr
 
 /-- Names that both types use, each for a different constant: why two types that print alike can differ. -/
 def namesakes (a b : Expr) : Array String :=
-  let plain name := privateToUserName ((writtenName? name).getD name)
-  let left := Std.HashMap.ofList ((mentions #[a]).toList.map fun name => (plain name, name))
+  let left := Std.HashMap.ofList ((mentions #[a]).toList.map fun name => (shownName name, name))
   let differing := (mentions #[b]).filterMap fun name =>
-    if left[plain name]?.any (· != name) then some (toString (plain name)) else none
+    if left[shownName name]?.any (· != name) then some (toString (shownName name)) else none
   (differing.toList.take 100).eraseDups.take 10 |>.toArray
 
 end Tools

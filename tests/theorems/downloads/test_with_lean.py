@@ -110,15 +110,24 @@ def test_a_disproof_certifies_the_negation(solver, project):
     assert "is false" in files["README.md"]
 
 
+def test_names_that_lean_allows_no_module_are_certified(solver, project):
+    lemma = solver.pose("head?_nil!", ": ([] : List Nat).head? = none")
+    accepted(solver, lemma, "theorem solution : ([] : List Nat).head? = none := rfl")
+    goal = solver.pose("again?", ": none = ([] : List Nat).head?")
+    accepted(solver, goal, "import Theorems.Thm_head?_nil!\ndef solution := head?_nil!.symm")
+    built = project.build(download(solver.client, goal["theorem_id"], "certificate"))
+    assert certified(built) == ("certified : none = [].head?", set())
+
+
 def test_a_workspace_builds_and_its_filled_in_solution_is_accepted(solver, installation, tmp_path):
     solver.define("size", "def size {α : Type _} (xs : List α) := xs.length")
     preamble = (
         "import Definitions.Def_size\nnamespace Open\nvariable {α : Type _} (xs : List α) (h : xs ≠ [])\ninclude h"
     )
-    statement = "/-- Not `theorem at`. -/\ntheorem «at» : 0 < size xs := by sorry -- open"
-    theorem = solver.pose("Open.at", "", preamble=preamble, formal_statement=statement)
+    statement = "/-- Not `theorem at`. -/\ntheorem «at?» : 0 < size xs := by sorry -- open"
+    theorem = solver.pose("Open.at?", "", preamble=preamble, formal_statement=statement)
     files = download(solver.client, theorem["theorem_id"], "workspace")
-    project, path = Project(tmp_path, installation.toolchain), "Solutions/Sol_Open_at.lean"
+    project, path = Project(tmp_path, installation.toolchain), "Solutions/Sol_Open_at%3F.lean"
 
     blank = project.build(files)
     assert blank.returncode == 0, blank.stdout

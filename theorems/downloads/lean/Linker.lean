@@ -41,6 +41,7 @@ def claims (name : Name) (statement solution : ConstantVal) (disproof : Bool) : 
 unsafe def Step.take (step : Step) (isLast : Bool) : LinkM Unit := do
   let statement ← step.statement
   let (target, piece) := (← load step.module, ← load step.solution)
+  modify ({ · with target := target.closure })
   let some written := piece.solution? | throwError "{step.solution} declares no `solution`"
   let solution ← getConstVal (← copyConstant piece written)
   let name ← if isLast then pure resultName else (·.head!) <$> freshNames target [step.name]

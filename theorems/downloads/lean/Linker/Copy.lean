@@ -25,6 +25,10 @@ structure State where
   originals : Std.HashMap (List Name × Nat × Option Nat × List Expr) (List (List Name × List Expr)) := {}
   /-- The closure of the certified statement. -/
   keepNames : Nat := 0
+  /-- The closure of the statement that is being settled. -/
+  target : Nat := 0
+  /-- By plain name, the copies of published definitions, with their pieces' numbers. -/
+  definitions : Std.HashMap Name (List (Nat × Name)) := {}
 
 abbrev LinkM := StateRefT State CoreM
 
@@ -69,11 +73,28 @@ private def fill (names : List Name) : Expr → Expr := Expr.replace fun
   | .const (.num .anonymous index) levels => some (.const names[index]! levels)
   | _ => none
 
+/-- Without a private prefix and a macro's scopes. -/
+private def plainName (name : Name) : Name :=
+  ((privateToUserName name).components.takeWhile (· != .mkSimple "_@")).foldl Name.appendCore .anonymous
+
+/-- The target's definition that a solution's block repeats, perhaps with helpers of other names. -/
+private def inTarget? (block : Block) : LinkM (Option Name) := do
+  let (env, state) := (← getEnv, ← get)
+  return (state.definitions.getD (plainName block.names.head!) []).findSome? fun (number, name) => do
+    guard (block.rigid?.isNone && state.target.testBit number)
+    let info ← env.find? name
+    guard (info.levelParams.length == block.levelParams.length)
+    let ours := block.terms.map (·.instantiateLevelParams block.levelParams (info.levelParams.map .param))
+    guard ([info.type, ← info.value?].isEqv ours (kernelEqual env info.levelParams))
+    return name
+
 /-- Adds a block whose terms have been copied, unless it is a repetition. Gives its names here. -/
 private def place (piece : Piece) (block : Block) : LinkM (List Name) := do
+  unless isPublished piece.name do
+    if let some name ← inTarget? block then return [name]
   let params := (List.range block.levelParams.length).map (Name.num `u)
   let terms := block.terms.map (·.instantiateLevelParams block.levelParams (params.map .param))
-  let key := (block.names.map privateToUserName, params.length, block.rigid?, if block.rigid?.isSome then [] else terms)
+  let key := (block.names.map plainName, params.length, block.rigid?, if block.rigid?.isSome then [] else terms)
   let earlier := (← get).originals.getD key []
   for (names, theirs) in earlier do
     if theirs.isEqv (terms.map (fill names)) (kernelEqual (← getEnv) params) then return names
@@ -104,6 +125,10 @@ unsafe def copyConstant (piece : Piece) (name : Name) : LinkM Name := do
   let names ← place piece { block with terms := ← (block.terms.mapM (copyTerm piece block.names)).run' mkPtrMap }
   for written in block.names, copy in names do
     modify fun s => { s with copies := s.copies.insert (piece.number, written) copy }
+  if isPublished piece.name && piece.constants[name]? matches some (.defnInfo _) then
+    let key := plainName name
+    modify fun s =>
+      { s with definitions := s.definitions.insert key ((piece.number, names.head!) :: s.definitions.getD key []) }
   return names[block.names.idxOf name]!
 
 unsafe def copyTerm (piece : Piece) (own : List Name) (term : Expr) : StateRefT (PtrMap Expr Expr) LinkM Expr := do
