@@ -65,10 +65,10 @@ class LeanFile:
 
     @property
     def proof_types(self) -> list[str]:
-        """What a solution may be. Without a header, the negation of something may be a proof or a disproof."""
+        """What a solution may be. Without a header, any file with a negation in it may be a proof or a disproof."""
         if found := re.search(r"\((prove|disprove)\)", self.header.get("status", "")):
             return [found[1]]
-        return Submission.ProofType.values if self.lean.states_a_negation("solution") else ["prove"]
+        return Submission.ProofType.values if self.lean.negates_anything() else ["prove"]
 
     @property
     def credit(self) -> str:

@@ -16,8 +16,8 @@ _COMMENT_OR_LITERAL = re.compile(
 _NESTING = re.compile("/-|-/")
 _IMPORT = re.compile(r"\s*+(?:(?:module|prelude|public|meta)\s++)*+import\s+(?:all\s+)?(\S+)")
 _LANDMARK = re.compile(
-    r"(?<![\w.'`])(?:(?:theorem|lemma)\s+(?P<theorem>[^\s:({\[⦃]+)"
-    r"|(?P<scope>namespace|section|mutual|end)(?![\w.'])[ \t]*(?P<label>\S*))"
+    r"(?<![\w.'`«?!])(?:(?:theorem|lemma)\s+(?P<theorem>[^\s:({\[⦃]+)"
+    r"|(?P<scope>namespace|section|mutual|end)(?![\w.'?!])[ \t]*(?P<label>\S*))"
 )
 _DECLARATION = re.compile(r"\b(?:def|abbrev|theorem|lemma|instance|structure|class|inductive|opaque|notation)\b")
 _MODIFIERS = re.compile(r"(?:(?:@\[[^\]]*\]|private|protected|public|noncomputable|nonrec)\s*)++|.*\sin")
@@ -57,6 +57,9 @@ class LeanText:
         pattern = rf"(?<![\w']){re.escape(name)}(?:\.\{{[^}}]*\}})?\s*+:[\s(]*+(?:¬|Not\b)"
         return bool(re.search(pattern, self._code))
 
+    def negates_anything(self) -> bool:
+        return bool(re.search(r"[¬≠]|\b(?:Not|False)\b", self._code))
+
     def problem(self, module: str) -> Problem | None:
         """Cut the text before the theorem that gives `module` its name."""
         scopes: list[tuple[str, int]] = []
@@ -70,7 +73,7 @@ class LeanText:
             else:
                 namespaces = [scope for scope in scopes if scope[0]]
                 name = ".".join([*(part for part, _ in namespaces), found["theorem"].rstrip(".")])
-                name = name.rpartition("_root_.")[2]
+                name = re.sub("[«»]", "", name.rpartition("_root_.")[2])
                 if names.theorem_module(name) == module:
                     return self._cut(name, found.start(), namespaces[0][1] if namespaces else None)
         return None

@@ -70,10 +70,10 @@ class Sender:
 
     def prove(self, module: str, file: LeanFile) -> str | Judging:
         theorem = self.theorems().select_related("environment").get(module_name=module)
-        proof_types = file.proof_types
-        if not LeanText(theorem.formal_statement).states_a_negation(theorem.name.rpartition(".")[2]):
+        proof_types, statement = file.proof_types, LeanText(theorem.formal_statement)
+        if file.lean.states_a_negation("solution") and not statement.states_a_negation(theorem.name.rpartition(".")[2]):
             proof_types = proof_types[::-1]
-        refusal = None
+        refusals = []
         for proof_type in proof_types:
             submission = self._submission(theorem, file, proof_type)
             if submission.status == Submission.Status.PENDING:
@@ -81,11 +81,10 @@ class Sender:
             if submission.status in Submission.CHECKED:
                 return submission.status
             assert submission.verdict
-            refusal = Invalid(submission.verdict.error_code, submission.verdict.error_message)
-            if refusal.code != "mismatch":
-                break
-        assert refusal
-        raise refusal
+            refusals.append(Invalid(submission.verdict.error_code, submission.verdict.error_message))
+            if refusals[-1].code != "mismatch":
+                raise refusals[-1]
+        raise refusals[0]
 
     def _submission(self, theorem: Theorem, file: LeanFile, proof_type: str) -> Submission:
         """The one that these bytes already have, whoever sent it if it passed, or else a new one."""

@@ -121,7 +121,12 @@ def test_a_workspace_carries_on_past_failures_and_picks_up_what_is_mended(bring,
 
 @pytest.mark.parametrize(
     ("statement", "solution", "sent"),
-    [("¬ P", "¬ P", ["prove", "disprove"]), ("P", "¬ P", ["disprove", "prove"]), ("P", "P", ["prove"])],
+    [
+        ("¬ P", "¬ P", ["prove", "disprove"]),
+        ("P", "¬ P", ["disprove", "prove"]),
+        ("P", "P", ["prove"]),
+        ("P", "P → False", ["prove", "disprove"]),
+    ],
 )
 def test_a_negation_without_a_header_is_tried_both_ways_once(bring, meanwhile, statement, solution, sent):
     make_theorem("a", claim=statement)

@@ -20,6 +20,7 @@ from theorems.importing.lean_text import LeanText
         ("/-- Other. -/\ndef x := 0", "/-- Own. -/\n@[simp]\nprotected theorem A.b : True := sorry"),
         ("import Std\nopen Nat", "namespace A\nvariable (n : Nat)\n\ntheorem b : True := sorry\nend A"),
         ("namespace A\nsection S\ndef x := 0\nend S", "theorem b : True := sorry\nend A"),
+        ("namespace A\nstructure S where\n  «end» : Nat\ndef end? := 0", "theorem «b» : True := sorry\nend A"),
         ("namespace C.D\nend C.D\nmutual\ndef x := 0\nend", "namespace C\ntheorem _root_.A.b : True := sorry\nend C"),
     ],
 )
