@@ -41,6 +41,9 @@ class Reactions(Table):
     model = Reaction
     fields = ("value", "reason", "account", "created_at")
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Reaction]:
+        return finding.visible_reactions(None)
+
 
 @admin.register(Lesson)
 class LessonAdmin(Records[Lesson]):

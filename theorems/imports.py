@@ -7,6 +7,7 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from lean_worker.errors import Rejection
+from lean_worker.names import mentioned_modules
 from lean_worker.sources import Draft, Frozen, Imports, ModuleRef
 from theorems.access import visible_theorems
 from theorems.compiled import SharedBuilds
@@ -58,6 +59,22 @@ def require_public(imported: Sequence[Theorem]) -> None:
     if private := listed([each for each in imported if each.is_private]):
         reason = "Public work may import only public work: make it public first."
         raise Rejection("private_import", f"unknown import: {private} is private. {reason}")
+
+
+def may_be_private(author_id: UUID, environment_id: int, source: str) -> bool:
+    """Whether a file names work that its author sent as private, even if that failed or is in another environment.
+
+    It stands in for the header until a proof has passed: Lean reads no imports in a header with a slip in it.
+    """
+    mentioned = mentioned_modules(source)
+    public = Theorem.objects.filter(environment_id=environment_id, module_name__in=mentioned, is_private=False)
+    sent = Publication.objects.filter(account=author_id, module_name__in=mentioned, is_private=True)
+    return sent.exclude(theorem__is_private=False).exclude(module_name__in=public.values("module_name")).exists()
+
+
+def private_mentions(author_id: UUID, environment_id: int, source: str) -> QuerySet[Theorem]:
+    own = Theorem.objects.filter(environment_id=environment_id, creator=author_id, is_private=True)
+    return own.filter(module_name__in=mentioned_modules(source)).only(*FIELDS)
 
 
 def listed(theorems: Sequence[Theorem]) -> str:

@@ -5,12 +5,11 @@ import hashlib
 from django.conf import settings
 from django.db import transaction
 
-from lean_worker import names
 from prove2me.accounts.models import User
 from prove2me.errors import Forbidden, Invalid, TooMany
-from theorems import environments, jobs, publishing, submission_job
+from theorems import environments, imports, jobs, publishing, submission_job
 from theorems.locks import lock_account
-from theorems.models import Publication, Submission, Theorem
+from theorems.models import Submission, Theorem
 
 Status = Submission.Status
 
@@ -56,7 +55,7 @@ def submit(
         source_digest=digest,
         explanation=explanation,
         is_agent=is_agent,
-        is_private=theorem.is_private or may_import_private_work(author, theorem.environment_id, source),
+        is_private=theorem.is_private or imports.may_be_private(author.pk, theorem.environment_id, source),
     )
 
 
@@ -69,13 +68,3 @@ def explain(editor: User, submission: Submission, explanation: str) -> None:
         raise Forbidden("not_author", "Only a submission's author may change its explanation.")
     submission.explanation = explanation
     submission.save(update_fields=["explanation", "updated_at"])
-
-
-def may_import_private_work(author: User, environment_id: int, source: str) -> bool:
-    """Hides a submission from the start. Its verdict replaces this guess by what Lean reads in the header."""
-    mentioned = names.mentioned_modules(source)
-    private = {"environment_id": environment_id, "is_private": True, "module_name__in": mentioned}
-    return (
-        Publication.objects.filter(account=author, status__in=Publication.UNFINISHED, **private).exists()
-        or Theorem.objects.filter(creator=author, **private).exists()
-    )

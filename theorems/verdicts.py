@@ -36,9 +36,15 @@ def record(
 ) -> None:
     """Give a pending or rejected submission a verdict. Visibility and statuses are read again, after Lean."""
     lock_environment(submission.theorem.environment_id)
+    is_kept_hidden = False
+    if isinstance(outcome, Rejection):
+        file = (submission.author_id, submission.theorem.environment_id, submission.source)
+        if is_kept_hidden := imports.may_be_private(*file):
+            # As imports, these show it when they are made public, and take it along when they are removed.
+            imported = list(dict.fromkeys([*imported, *imports.private_mentions(*file)]))
     involved = Theorem.objects.filter(pk__in=[submission.theorem_id, *(each.pk for each in imported)])
     private = list(involved.filter(is_private=True).only(*imports.FIELDS))
-    submission.is_private = bool(private)
+    submission.is_private = is_kept_hidden or bool(private)
     if submission.verdict_id:
         submission.imports.all().delete()
         submission.premises.all().delete()
@@ -53,7 +59,7 @@ def record(
         premises = _premises_of(submission, outcome)
         _require_usable(submission, premises)
     except Rejection as rejection:
-        _append(submission, *messages.for_solution(rejection), rejection, seconds)
+        _append(submission, *_worded(rejection), rejection, seconds)
         return
     Premise.objects.bulk_create(Premise(submission=submission, theorem=each) for each in premises)
     _append(submission, _status_on(premises), "", outcome, seconds)
@@ -62,7 +68,7 @@ def record(
 
 
 def record_service_error(submission: Submission) -> None:
-    _append(submission, *_worded(SERVICE_FAILURE), SERVICE_FAILURE, None)
+    record(submission, SERVICE_FAILURE, [])
 
 
 def revise(

@@ -9,10 +9,9 @@ from django.utils import timezone
 
 from prove2me.accounts.models import User
 from prove2me.errors import Conflict, Forbidden, NotFound
-from theorems import standing, submitting
+from theorems import imports, standing
 from theorems.locks import lock_environment
 from theorems.models import Submission, SubmissionImport, Theorem
-from theorems.models.jobs import SERVICE_ERROR
 
 # Public work stands on public work alone, so the walk ends wherever it meets some.
 PRIVATE_CLOSURE = """
@@ -72,7 +71,6 @@ def _release_submissions(owner: User, released: Collection[UUID]) -> None:
     freed = Submission.objects.filter(
         Q(theorem__in=released) | Q(pk__in=list(importers)), is_private=True, theorem__is_private=False
     ).exclude(imports__imported__is_private=True)
-    # Their headers were never read, so they have no recorded imports.
-    unread = freed.filter(verdict__error_code=SERVICE_ERROR).values_list("pk", "theorem__environment_id", "source")
-    kept = [pk for pk, environment, source in unread if submitting.may_import_private_work(owner, environment, source)]
+    failed = freed.exclude(status__in=Submission.CHECKED).values_list("pk", "theorem__environment_id", "source")
+    kept = [pk for pk, place, source in failed.iterator(100) if imports.may_be_private(owner.pk, place, source)]
     freed.exclude(pk__in=kept).update(is_private=False, updated_at=timezone.now())

@@ -137,13 +137,8 @@ class LessonDetail(LessonReply):
             lesson.part_ids = lesson.merged_from.order_by("created_at").values_list("pk", flat=True)
             lesson.shown_versions = lesson.versions.select_related("editor")[:MAX_SHOWN]
             lesson.outcomes = attempts.filter(lesson_uses__lesson=lesson)[:MAX_SHOWN]
-            lesson.shown_reactions = list(
-                lesson.reactions.select_related("account").order_by("-created_at")[:MAX_SHOWN]
-            )
-            about = [reaction.theorem_id for reaction in lesson.shown_reactions]
-            seen = set(visible_theorems(reader).filter(pk__in=about).values_list("pk", flat=True))
-            for reaction in lesson.shown_reactions:
-                reaction.theorem_id = reaction.theorem_id if reaction.theorem_id in seen else None
+            reactions = finding.visible_reactions(reader).filter(lesson=lesson)
+            lesson.shown_reactions = reactions.select_related("account")[:MAX_SHOWN]
 
 
 class LessonsView(ApiView):

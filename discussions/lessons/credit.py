@@ -54,7 +54,7 @@ class Standing:
 
 
 def standings(lesson_ids: Collection[UUID]) -> dict[UUID, Standing]:
-    """The same for every reader, so private attempts count only for a private lesson."""
+    """The same for every reader, so what happened on private work counts only for a private lesson."""
     lessons = Lesson.objects.filter(pk__in=lesson_ids).annotate(is_private=IS_PRIVATE)
     found = {
         pk: Standing((author, key if is_private else None), is_private, bool(withdrawn_by or merged_into))
@@ -71,8 +71,10 @@ def standings(lesson_ids: Collection[UUID]) -> dict[UUID, Standing]:
             attempt = (standing.voice(account, key), theorem)
             standing.outcomes[attempt] = max(WORTH[status], standing.outcomes.get(attempt, FAILURE))
     reactions = Reaction.objects.filter(lesson__in=list(found)).order_by("created_at")
-    for lesson, account, key, value, theorem in reactions.values_list(
-        "lesson", "account", "key_id", "value", "theorem"
+    for lesson, account, key, value, theorem, is_private in reactions.values_list(
+        "lesson", "account", "key_id", "value", "theorem", "theorem__is_private"
     ):
-        found[lesson].reactions[found[lesson].voice(account, key)] = (value, theorem)
+        standing = found[lesson]
+        if standing.is_private or not is_private:
+            standing.reactions[standing.voice(account, key)] = (value, theorem)
     return found

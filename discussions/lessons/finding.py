@@ -24,6 +24,12 @@ def visible_lessons(reader: User | None) -> QuerySet[Lesson]:
     return Lesson.objects.filter(Q(author=reader) | is_public if reader else is_public).select_related("author")
 
 
+def visible_reactions(reader: User | None) -> QuerySet[Reaction]:
+    """Of lessons that the reader may see. One about a private theorem is its writer's alone."""
+    is_public = Q(theorem=None) | Q(theorem__is_private=False)
+    return Reaction.objects.filter(is_public | Q(account=reader) if reader else is_public).order_by("-created_at")
+
+
 def access_lesson(reader: User | None, lesson_id: UUID | str) -> Lesson:
     return one(visible_lessons(reader), lesson_id)
 

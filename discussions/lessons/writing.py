@@ -13,7 +13,7 @@ from discussions.models import Lesson, LessonUse, Reaction
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.accounts.tokens import Access
-from prove2me.errors import Conflict, Forbidden, Invalid
+from prove2me.errors import Conflict, Forbidden, Invalid, NotFound
 from theorems.access import visible_submissions, visible_theorems
 from theorems.models import Submission
 from theorems.moderation import TAKEN_DOWN
@@ -143,14 +143,15 @@ def _inherit_credit(merged: Lesson, parts: dict[UUID, credit.Standing]) -> None:
 
 
 def forget(theorem_ids: list[UUID], **signal: Any) -> None:
-    """An admin is removing private theorems. A lesson that lost its tie to one would become public."""
+    """An admin is removing private theorems. A lesson or a reaction that lost its tie to one would become public."""
+    Reaction.objects.filter(theorem__in=theorem_ids).delete()
     Lesson.objects.filter(theorems__in=theorem_ids).delete()
 
 
 def _all(rows: QuerySet[Row], ids: Collection[UUID], key: str) -> list[Row]:
     found = rows.in_bulk(ids)
     if len(found) != len(set(ids)):
-        raise Invalid("unknown_id", f"{key} holds an id that names nothing: check each of them.")
+        raise NotFound("unknown_id", f"{key} holds an id that names nothing: check each of them.")
     return [found[pk] for pk in dict.fromkeys(ids)]
 
 

@@ -36,7 +36,7 @@ ROWS = [
     Row("GET /theorems/{public_theorem.pk}/brief", LOGGED_IN, reveals=True),
     Row("GET /lessons?include_retired=true", LOGGED_IN, reveals=True),
     Row("GET /lessons?theorem_id={theorem.pk}", PRIVATE, reveals=True),
-    Row("POST /lessons", (201, 400, 400, 401), lambda world: {"text": "Try.", "theorem_ids": [world.theorem.pk]}),
+    Row("POST /lessons", (201, 404, 404, 401), lambda world: {"text": "Try.", "theorem_ids": [world.theorem.pk]}),
     Row("GET /lessons/{lesson.pk}", PRIVATE, reveals=True),
     Row("GET /lessons/{public_lesson.pk}", LOGGED_IN, reveals=True),
     Row("PATCH /lessons/{lesson.pk}", PRIVATE, {"withdrawn": True}, reveals=True),
@@ -46,7 +46,7 @@ ROWS = [
     Row("PUT /submissions/{public_submission.pk}/lessons", OWNER_ONLY, {"lesson_ids": []}),
     Row(
         "POST /lessons/merge",
-        (201, 400, 400, 401),
+        (201, 404, 404, 401),
         lambda world: {"text": "Both.", "lesson_ids": [world.lesson.pk, world.second_lesson.pk]},
         reveals=True,
     ),

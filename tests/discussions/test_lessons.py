@@ -1,6 +1,8 @@
 import pytest
 
+from discussions.models import Lesson
 from lean_worker.errors import Rejection
+from prove2me.moderation.records import page_of
 from tests.factories import UserFactory
 from tests.queries import assert_queries_do_not_grow
 from tests.theorems.factories import make_failure, make_pending, make_proof, make_theorem
@@ -73,6 +75,16 @@ def test_on_private_work_each_key_is_an_account_and_public_lessons_feel_nothing(
     assert (standing(writer, lesson), standing(writer, public)) == ((-2, True), (2, False))
     visibility.make_own_public(user, hidden)
     assert (standing(api(UserFactory()), lesson), standing(writer, public)) == ((2, False), (0, False))
+
+
+def test_a_reaction_about_a_private_theorem_is_private(api, user, theorem, desk):
+    hidden, author = make_theorem(creator=user, private=True), api(UserFactory())
+    path = f"/lessons/{write(author, theorem)}"
+    own = api(user).put(f"{path}/reaction", {"value": -1, "theorem_id": hidden.pk, "reason": "Hushword."}).json()
+    assert (own["score"], len(own["reactions"]), author.get(path).json()["reactions"]) == (2, 1, [])
+    assert "Hushword" not in desk.client.get(page_of(Lesson.objects.get())).text
+    visibility.make_own_public(user, hidden)
+    assert (author.get(path).json()["score"], author.get(path).json()["reactions"]) == (1, own["reactions"])
 
 
 def test_edits_keep_versions_and_a_moderator_s_withdrawal_holds(api, user, theorem):

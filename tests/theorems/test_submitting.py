@@ -155,6 +155,28 @@ def test_a_proof_that_imports_private_work_is_never_seen_by_others(api, solver, 
     assert stranger.get(f"/submissions/{mention['id']}").json()["status"] == "ACCEPTED"
 
 
+def test_a_slip_in_the_header_shows_no_private_work(api, solver):
+    secret = solver.define("secret", "def secret := 1", private=True)
+    assert solver.define("broken", "import Nope", private=True)["status"] == "FAILED"
+    public, private = solver.pose("visible", ": True"), solver.pose("later", ": True", private=True)
+    headers = [
+        "import Definitions.Def_secret\nimport Mathlib",
+        "import Definitions.Def_secret\n/- unterminated",
+        "prelude\nimport Definitions.Def_secret",
+        "open Nat\nimport Definitions.Def_secret",
+        "import Definitions.Def_broken",
+    ]
+    attempts = [solver.prove(target, f"{header}\n{CODE}") for header in headers for target in (public, private)]
+
+    def replies_after_releasing(work):
+        assert solver.client.post(f"/theorems/{work['theorem_id']}/make-public").status_code == 200
+        stranger = api(UserFactory())
+        return [stranger.get(f"/submissions/{each['id']}").status_code for each in attempts]
+
+    assert replies_after_releasing(private) == [404] * 10
+    assert replies_after_releasing(secret) == [200] * 8 + [404] * 2
+
+
 def test_a_theorem_that_goes_public_while_lean_runs_gets_no_private_premise(user):
     theorem, lemma = (make_theorem(creator=user, private=True) for _ in range(2))
     submission = make_pending(theorem, imports=[lemma])

@@ -89,7 +89,7 @@ class Verdict(Outcome):
 
 
 class SubmissionImport(models.Model):
-    """A platform module that a submission's header names, used or not."""
+    """A platform module that a submission's header names, used or not; or a private one that a failed file mentions."""
 
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="imports", db_index=False)
     imported = models.ForeignKey(Theorem, models.RESTRICT, related_name="importing_submissions", db_index=False)
