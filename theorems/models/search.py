@@ -63,6 +63,12 @@ class SearchEntry(Indexed):
             # A whole-library list reads these alone, and not the table.
             models.Index(fields=SCOPE, name="entry_total"),
             models.Index(fields=["-created_at", "theorem"], include=SCOPE, name="entry_newest"),
+            # Those of one status may all be old, and would come last in the index above.
+            models.Index(
+                fields=["status", "-created_at", "theorem"],
+                include=[column for column in SCOPE if column != "status"],
+                name="entry_newest_by_status",
+            ),
             models.Index(fields=["-vote_count", "-created_at", "theorem"], include=SCOPE, name="entry_most_voted"),
         ]
 
