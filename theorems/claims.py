@@ -31,16 +31,19 @@ def on(theorem: Theorem) -> Claim | None:
 
 
 @transaction.atomic
-def put(account: User, theorem: Theorem, minutes: int, note: str = "", agent: str = "") -> Claim:
+def put(account: User, theorem: Theorem, minutes: int, note: str | None = None, agent: str = "") -> Claim:
     """Take it or renew it. Raises `Taken` while it is another account's, or another agent's of this one."""
     lock_account(account.pk)
     if theorem.status != Theorem.Status.OPEN:
         raise Conflict("not_open", f"{theorem.name} is {theorem.status}: only an Open theorem can be claimed.")
     expires_at = timezone.now() + timedelta(minutes=minutes)
-    wanted = {"account": account, "agent": agent, "note": note, "expires_at": expires_at}
+    wanted = {"account": account, "agent": agent, "note": note or "", "expires_at": expires_at}
     claim, _ = Claim.objects.select_for_update().get_or_create(theorem=theorem, defaults=wanted)
-    if (claim.account_id, claim.agent) != (account.pk, agent) and on(theorem):
+    is_renewal = (claim.account_id, claim.agent) == (account.pk, agent)
+    if not is_renewal and on(theorem):
         raise Taken(claim)
+    if is_renewal and note is None:
+        wanted["note"] = claim.note
     if live().filter(account=account).exclude(theorem=theorem).count() >= settings.MAX_CLAIMS:
         raise TooMany("too_many_claims", f"An account may hold {settings.MAX_CLAIMS} claims: release one first.")
     claim = Claim(theorem=theorem, **wanted)

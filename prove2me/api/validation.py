@@ -22,7 +22,12 @@ def validate(schema: type[serializers.Serializer[Any]], data: object, *, patch: 
     if not isinstance(data, Mapping):
         raise Invalid("invalid_body", "Expected a JSON object: send the values by name, between { and }.")
     serializer = schema(data=data, partial=patch)
-    if patch:
+    if not patch:
+        # Many clients send what they have not set as null.
+        optional = {name for name, field in serializer.fields.items() if not (field.required or field.allow_null)}
+        if unset := {name for name in optional if name in data and data[name] is None}:
+            serializer.initial_data = {name: value for name, value in data.items() if name not in unset}
+    else:
         allowed = [name for name, field in serializer.fields.items() if not field.read_only]
         unknown = [key for key in data if key not in allowed]
         if unknown or not data:

@@ -19,7 +19,10 @@ def test_a_claim_is_renewed_by_its_holder_and_refused_to_others_until_it_ends(ap
     first = claim(mine, theorem, agent="a", note="Induction.").json()
     assert claim(mine, theorem, agent="b").json()["claim"] == theirs.get(path).json()["claimed_by"] == first
     assert claim(theirs, theorem, agent="a").status_code == 409
-    assert claim(mine, theorem, agent="a", minutes=240).json()["expires_at"] > first["expires_at"]
+    renewed = claim(mine, theorem, agent="a", minutes=240).json()
+    assert (renewed["expires_at"] > first["expires_at"], renewed["note"]) == (True, "Induction.")
+    assert claim(mine, theorem, agent="a", minutes=None).status_code == 200
+    assert mine.delete(f"{path}/claim?agent=b").status_code == 403
     assert claim(mine, theorem, agent="a", minutes=241).status_code == 400
     assert (theirs.delete(f"{path}/claim").status_code, mine.delete(f"{path}/claim", {"agent": "b"}).status_code) == (
         403,

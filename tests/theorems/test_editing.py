@@ -83,9 +83,9 @@ def test_every_description_is_kept(api, user, moderator, theorem, path):
 
     reply = client.get(f"{history}?limit=999").json()
     assert [(each["content"], each["reason"], each["is_original"], each["editor"]) for each in reply["versions"]] == [
-        ("Third.", None, False, {"id": str(moderator.pk), "username": moderator.username}),
+        ("Third.", "", False, {"id": str(moderator.pk), "username": moderator.username}),
         (" Second.\n", "Clearer.", False, {"id": str(user.pk), "username": user.username}),
-        ("First.", None, True, None),
+        ("First.", "", True, None),
     ]
     assert reply["versions"][-1]["created_at"] == client.get(path).json()["created_at"]
     assert reply["pagination"] == {"limit": 100, "offset": 0, "total": 3}

@@ -61,11 +61,18 @@ def test_errors_are_numbered_within_their_field(solver):
 
 def test_a_batch_queues_the_good_and_names_the_bad(client):
     batch = [problem("good"), problem("not good"), {"theorem_name": "bare"}, 7, problem("hidden", private=True)]
-    reply = client.post("/submit-problem", {"problems": batch})
+    batch += [problem("elsewhere", env="deadbeef")]
+    reply = client.post("/submit-problem", {"problems": batch, "private": None})
     assert reply.status_code == 202
     assert [job["name"] for job in reply.json()["jobs"]] == ["good"]
     errors = reply.json()["errors"]
-    assert [(each["index"], each["name"]) for each in errors] == [(1, "not good"), (2, "bare"), (3, ""), (4, "hidden")]
+    assert [(each["index"], each["name"]) for each in errors] == [
+        (1, "not good"),
+        (2, "bare"),
+        (3, ""),
+        (4, "hidden"),
+        (5, "elsewhere"),
+    ]
     assert errors[0]["reason"].startswith("theorem_name must be a valid Lean identifier")
     assert "formal_statement" in errors[1]["reason"]
 

@@ -16,7 +16,7 @@ from prove2me.errors import Invalid, TooLarge
 from theorems import environments, guidelines, presence, publishing
 from theorems.access import access_publication
 from theorems.api.fields import MAX_PROSE, MAX_SOURCE, MAX_TITLE, DiagnosticReply, OptionalText, TagsField, WaitQuery
-from theorems.models import Publication
+from theorems.models import Environment, Publication
 
 POLL = "Poll GET /api/v1/publish-jobs/{job_id}?wait=60 until the status is PUBLISHED, FAILED or ERROR."
 
@@ -137,26 +137,29 @@ class SubmitProblemView(ApiView):
         body = self.body(ProblemsBody)
         sent = body.get("problems", [request.data.dict() if isinstance(request.data, QueryDict) else request.data])
         publishing.require_batch_size(len(sent))
-        items, refused = [], []
+        environment, items, refused = environments.find(body.get("env")), [], []
         for index, problem in enumerate(sent):
             try:
-                _require_no_placement(problem, body)
+                _require_no_placement(problem, environment, private=body["private"])
                 items.append(publishing.problem(**validate(ProblemBody, problem)))
             except (Invalid, TooLarge) as error:
                 if isinstance(error, TooLarge) and "problems" not in body:
                     raise
                 name = problem.get("theorem_name", "") if isinstance(problem, dict) else ""
                 refused.append({"index": index, "name": name or "", "reason": error.message, "code": error.code})
-        queued = publishing.publish(self.user, environments.find(body.get("env")), items, private=body["private"])
+        queued = publishing.publish(self.user, environment, items, private=body["private"])
         advice = POLL if queued else "See `errors`."
         reply = {"jobs": queued, "errors": refused, "message": f"{len(queued)}/{len(sent)} queued. {advice}"}
         return self.reply(ProblemsReply, reply | {"guidelines": guidelines.STATEMENT}, status=202, **_warning(queued))
 
 
-def _require_no_placement(problem: Any, body: dict[str, Any]) -> None:
-    """Ignoring `private` inside a batch, as unknown keys are, would publish for good what was meant to be hidden."""
-    if "problems" in body and isinstance(problem, dict) and problem.get("private") and not body["private"]:
+def _require_no_placement(problem: Any, environment: Environment, *, private: bool) -> None:
+    """Ignoring these inside a batch, as unknown keys are, would publish for good what was meant to be elsewhere."""
+    own = validate(Placement, problem)
+    if own["private"] and not private:
         raise Invalid("misplaced_key", "`private` applies to the whole batch: put it beside `problems`.")
+    if not environment.revision.startswith(own.get("env", "")):
+        raise Invalid("misplaced_key", "`env` applies to the whole batch: put it beside `problems`.")
 
 
 class SubmitDefinitionView(ApiView):

@@ -15,7 +15,7 @@ from theorems import claims, editing, guidelines, ratings
 from theorems.access import access_definition, access_theorem
 from theorems.api.claims import ClaimReply
 from theorems.api.fields import MAX_PROSE, MAX_REASON, MAX_SOURCE, MAX_TITLE, OptionalText, TagsField
-from theorems.models import Audit, Claim, DescriptionVersion, Module, Theorem
+from theorems.models import Audit, Claim, Module, Theorem
 
 
 class AuditReply(Schema):
@@ -129,13 +129,10 @@ class Editor(Schema):
 class VersionReply(Schema):
     id = serializers.UUIDField()
     content = TextField()
-    reason = serializers.SerializerMethodField()
+    reason = TextField()
     created_at = serializers.DateTimeField()
     is_original = serializers.BooleanField()
     editor = Editor(allow_null=True)
-
-    def get_reason(self, version: DescriptionVersion) -> str | None:
-        return version.reason or None
 
 
 class TheoremView(ApiView):
