@@ -4,8 +4,8 @@ from django import forms
 from django.contrib import admin
 from django.urls import reverse
 
-from campaigns import collecting, comparing, entries, founding
-from campaigns.models import Campaign, Collection, Entry
+from campaigns import collecting, comparing, entries, founding, moderation
+from campaigns.models import Campaign, Collection, Entry, Suggestion
 from missions.campaigning import HOLE
 from missions.models import Mission
 from prove2me import filters
@@ -158,3 +158,22 @@ class CollectionAdmin(Records[Collection]):
         """Its owner fills it and appoints editors through the API."""
         owner = values["owner"] or moderator
         return collecting.create(moderator, values["name"], values["description"], owner.pk)
+
+    @Power("Take down the name and description")
+    def take_down(self, moderator: User, collection: Collection, values: Values) -> None:
+        """They are erased, and its slug stands as its name. Its owner can write others."""
+        moderation.take_down_texts(moderator, collection)
+
+
+@admin.register(Suggestion)
+class SuggestionAdmin(Records[Suggestion]):
+    list_display = ("created_at", "collection", "mission", "author", "status", "reason")
+    list_select_related = ("collection", "mission", "author")
+    id_columns = ("pk", "collection", "author")
+    ordering = ("-created_at",)
+    search_help_text = "The id of a suggestion, its collection or its author."
+
+    @Power("Take down the reason", when=lambda suggestion: suggestion.reason)
+    def take_down(self, moderator: User, suggestion: Suggestion, values: Values) -> None:
+        """The text is erased for good, and the suggestion stays."""
+        moderation.take_down_reason(moderator, suggestion)

@@ -19,6 +19,9 @@ from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Conflict, Invalid, NotFound
 
+# In UTC, a time in the year 1 can fall before any that Python can read back.
+EARLIEST_YEAR = 100
+
 
 @dataclass(frozen=True)
 class Timeline:
@@ -81,6 +84,8 @@ def backdate(moderator: User, entry: Entry, recorded_at: datetime) -> None:
     require_moderator(moderator)
     if recorded_at > timezone.now():
         raise Invalid("future_date", "An entry cannot be dated in the future.")
+    if recorded_at.year < EARLIEST_YEAR:
+        raise Invalid("early_date", f"An entry cannot be dated before the year {EARLIEST_YEAR}.")
     Entry.objects.filter(pk=entry.pk).update(recorded_at=recorded_at, updated_at=timezone.now())
 
 

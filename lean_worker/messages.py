@@ -71,8 +71,8 @@ def refusal(code: str, names: Sequence[str], detail: str) -> Rejection | Service
         "damaged": f"the compiled file is damaged: {detail}.",
         "undeclared": f"formal_statement must declare {listed} as a theorem, under that full name and not privately "
         "(after `module`, write `public theorem`).",
-        "twins": f"The statement rests on {listed}, which is declared twice, alike, in it and its imports. Lean keeps the "
-        "two apart and the judge cannot: rename one, or import only one of them.",
+        "twins": f"The statement rests on {listed}, which is declared twice, alike, in it and its imports. "
+        "Lean keeps the two apart and the judge cannot: rename one, or import only one of them.",
         "no_solution": "the file declares no top-level `solution`."
         + (f" It has {listed}: move that out of its namespace, or `export` it." if names else ""),
     }

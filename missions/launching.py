@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from lean_worker.judge import Judge
 from missions import items, membership, naming
+from missions.campaigning import HOLE
 from missions.locks import lock_proposal
 from missions.models import Item, Milestone, Mission, Proposal
 from missions.proposals import lock_editable
@@ -69,6 +70,15 @@ def _require_ready(proposal: Proposal, everything: Sequence[Item]) -> None:
     if not proposal.fields.exists():
         raise Conflict("no_field", "The proposal needs a field: set field_ids, with ids from GET /fields.")
     naming.require_usable(proposal.name)
+    _refuse(
+        "unfilled_item",
+        f"These drafts still hold {HOLE} in their title or description, so put the value in its place",
+        (
+            item
+            for item in everything
+            if proposal.campaign_id and item.is_draft and HOLE in item.title + item.description
+        ),
+    )
     published = [(item, item.theorem) for item in everything if item.theorem]
     _refuse(
         "wrong_environment",

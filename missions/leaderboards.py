@@ -18,13 +18,16 @@ METRICS = ("accepted_solutions", "submitted_problems")
 WINDOWS = {"all": None, "month": timedelta(days=30)}
 PAGE_SIZE = 20
 
-# A settled theorem stands on its first solution, and an Open one on its live sketches.
+# A theorem's first solution, and the live sketches that were sent while it was Open, unless it turned out false.
 PROOFS_THAT_COUNT = """
 SELECT parent.first_solution_id AS id WHERE parent.first_solution_id IS NOT NULL
 UNION ALL
 SELECT sketch.id FROM theorems_submission sketch
-WHERE parent.status = 'Open' AND sketch.theorem_id = parent.id
-AND sketch.status = 'SKETCH_ACCEPTED' AND sketch.deprecated_at IS NULL
+WHERE parent.status IN ('Open', 'Proved') AND sketch.theorem_id = parent.id
+AND sketch.status IN ('ACCEPTED', 'SKETCH_ACCEPTED') AND sketch.deprecated_at IS NULL
+AND sketch.created_at < coalesce(
+    (SELECT accepted_at FROM theorems_submission WHERE id = parent.first_solution_id), 'infinity'
+)
 AND NOT EXISTS (
     SELECT FROM theorems_premise premise JOIN theorems_theorem child ON child.id = premise.theorem_id
     WHERE premise.submission_id = sketch.id

@@ -4,7 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Max, OuterRef, QuerySet, Subquery
+from django.db.models import F, Max, Q, QuerySet
 from django.utils import timezone
 
 from missions import captaincy
@@ -12,7 +12,6 @@ from missions.locks import reread
 from missions.models import Milestone, MilestoneEvent, Mission
 from prove2me.accounts.models import User
 from prove2me.errors import Invalid, NotFound, TooLarge
-from theorems.access import visible_theorems
 
 MAX_MILESTONES = 1000
 MAX_SORT_ORDER = 10**9
@@ -91,11 +90,11 @@ def _lock(editor: User, milestone: Milestone) -> None:
     captaincy.require_unfrozen(milestone.mission)
 
 
+def visible_events(reader: User | None) -> QuerySet[MilestoneEvent]:
+    """Of missions that the reader may see. What a captain changed while a mission was private stays theirs alone."""
+    is_public = Q(created_at__gte=F("milestone__mission__approved_at"))
+    return MilestoneEvent.objects.filter(is_public | Q(editor=reader) if reader else is_public)
+
+
 def history(reader: User | None, milestone: Milestone) -> QuerySet[MilestoneEvent]:
-    """With `old_link` and `new_link`. A released mission may once have linked a theorem that is still private."""
-
-    def if_visible(column: str) -> Subquery:
-        return Subquery(visible_theorems(reader).filter(pk=OuterRef(column)).values("pk"))
-
-    events = milestone.events.select_related("editor")
-    return events.annotate(old_link=if_visible("old_theorem"), new_link=if_visible("new_theorem"))
+    return visible_events(reader).filter(milestone=milestone).select_related("editor")

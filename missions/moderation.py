@@ -1,15 +1,17 @@
-"""What moderators may do to a public mission. The admin logs their reasons."""
+"""What moderators may do to a public mission, its milestones and fields. The admin logs their reasons."""
 
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
 
+from missions import naming
 from missions.locks import lock_mission
-from missions.models import Item, Mission, Proposal
+from missions.models import Field, Item, Milestone, MilestoneEvent, Mission, Proposal
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Conflict, Invalid, NotFound
+from theorems.moderation import TAKEN_DOWN
 
 
 @transaction.atomic
@@ -34,6 +36,30 @@ def take_down_description(moderator: User, mission: Mission) -> None:
     _lock_public(moderator, mission)
     mission.description = ""
     mission.save(update_fields=["description"])
+
+
+@transaction.atomic
+def take_down_name(moderator: User, mission: Mission) -> None:
+    _lock_public(moderator, mission)
+    mission.name = f"Mission {mission.pk}"
+    naming.save(mission)
+
+
+@transaction.atomic
+def take_down_milestone(moderator: User, milestone: Milestone) -> None:
+    """Its link stays, and so do the links in its history."""
+    _lock_public(moderator, milestone.mission)
+    Milestone.objects.filter(pk=milestone.pk).update(title=TAKEN_DOWN, description="")
+    events = list(milestone.events.all())
+    for event in events:
+        event.old_texts = event.new_texts = dict.fromkeys(event.old_texts, TAKEN_DOWN)
+        event.reason = ""
+    MilestoneEvent.objects.bulk_update(events, ["old_texts", "new_texts", "reason"], batch_size=100)
+
+
+def take_down_field(moderator: User, field: Field) -> None:
+    require_moderator(moderator)
+    field.delete()
 
 
 def let_go(theorem_ids: list[UUID], **signal: Any) -> None:

@@ -139,7 +139,7 @@ def _require_decidable(moderator: User, proposal: Proposal, round_seen: int) -> 
     if proposal.status != Proposal.Status.IN_REVIEW:
         raise Conflict("not_in_review", "This round has been decided or withdrawn in the meantime: nothing was saved.")
     if proposal.round != round_seen:
-        raise Conflict("stale_round", "This was submitted again since you opened it: read the new round, then decide.")
+        raise Conflict("stale_round", "This was edited or submitted again since you opened it: read it anew.")
     if proposal.owner_id == moderator.pk and not moderator.is_admin:
         raise Forbidden("own_proposal", "Nobody reviews their own proposal: leave it to another moderator.")
 
@@ -167,7 +167,7 @@ def _approve(moderator: User, proposal: Proposal, campaign_value: str, *, drop_c
     if campaign_value and not proposal.campaign_id:
         raise Invalid("no_campaign", "This is flagged for no campaign: leave the value empty.")
     mission = Mission.objects.filter(proposal=proposal).first() or launching.launch(proposal)
-    mission.is_private, mission.approved_at = False, timezone.now()
+    mission.is_private, mission.approved_at, mission.release_requested_at = False, timezone.now(), None
     naming.save(mission)
     membership.went_public(mission)
     proposal.status, proposal.is_private = Proposal.Status.REVIEWED, False

@@ -7,7 +7,7 @@ from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Conflict
 from theorems.locks import lock_environment
-from theorems.models import DescriptionVersion, Job, Rating, Rejudgement, Submission
+from theorems.models import DescriptionVersion, Job, Rating, Rejudgement, Submission, Theorem
 
 TAKEN_DOWN = "A moderator took this down."
 
@@ -49,8 +49,20 @@ def take_down_version(moderator: User, version: DescriptionVersion) -> None:
     require_moderator(moderator)
     if version.content == version.theorem.description:
         raise Conflict("current_description", "This is the current description: edit that first.")
-    version.content = TAKEN_DOWN
-    version.save(update_fields=["content"])
+    version.content, version.reason = TAKEN_DOWN, ""
+    version.save(update_fields=["content", "reason"])
+
+
+@transaction.atomic
+def take_down_labels(moderator: User, theorem: Theorem) -> None:
+    require_moderator(moderator)
+    lock_environment(theorem.environment_id)
+    Theorem.objects.filter(pk=theorem.pk).update(title=theorem.name, source="", tags=[])
+
+
+def take_down_readback(moderator: User, theorem: Theorem) -> None:
+    require_moderator(moderator)
+    Theorem.objects.filter(pk=theorem.pk).update(readback="", readback_model="")
 
 
 def take_down_reasoning(moderator: User, rating: Rating) -> None:

@@ -29,7 +29,7 @@ SELECT theorem.id FROM theorems_theorem theorem JOIN reached ON theorem.module_i
 
 
 @transaction.atomic
-def remove_private(admin: User, environment: Environment, name: str) -> Theorem:
+def remove_private(admin: User, environment: Environment, name: str) -> None:
     """Delete it with its submissions, and the statements that import it. Other proofs that import it are rejected."""
     require_admin(admin)
     lock_environment(environment.pk)
@@ -56,7 +56,6 @@ def remove_private(admin: User, environment: Environment, name: str) -> Theorem:
     with standing.tallying(doomed):
         lost.exclude(theorem__in=doomed).delete()
         Theorem.objects.filter(pk__in=doomed).delete()
-    return found[0]
 
 
 def _reject_importers(doomed: list[UUID]) -> None:

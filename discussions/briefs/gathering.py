@@ -14,7 +14,8 @@ from discussions.lessons import credit, finding
 from discussions.models import Reference
 from discussions.models.comments import FINDINGS
 from missions.access import listed_missions
-from missions.models import Milestone, MilestoneEvent
+from missions.milestones import visible_events
+from missions.models import Milestone
 from prove2me.accounts.models import User
 from theorems import claims, imports, similarity
 from theorems.access import visible_submissions, visible_theorems
@@ -114,8 +115,7 @@ class Sources:
     def rejected_link(self) -> Section:
         """Where a captain unlinked this theorem, and which others they unlinked from its milestones."""
         unlinked = Q(old_theorem=self.theorem) | Q(milestone__in=self._milestones, old_theorem__isnull=False)
-        is_seen = Q(old_theorem__is_private=False) | Q(old_theorem__creator=self.reader)
-        events = MilestoneEvent.objects.filter(unlinked, is_seen, milestone__mission__in=listed_missions(self.reader))
+        events = visible_events(self.reader).filter(unlinked, milestone__mission__in=listed_missions(self.reader))
         items = [
             Item(
                 "rejected_link",

@@ -1,9 +1,9 @@
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 
-from missions import fields, moderation, resources
+from missions import fields, milestones, moderation, resources
 from missions.access import visible_missions
 from missions.models import Field, Milestone, MilestoneEvent, Mission, Resource
 from prove2me import filters
@@ -42,7 +42,7 @@ class MissionAdmin(Records[Mission]):
         return filters.prose(mission.description)
 
     def steps(self, mission: Mission) -> str:
-        return list_link("The changes to its milestones", MilestoneEvent, mission.pk)
+        return list_link("Its milestones", Milestone, mission.pk)
 
     def reading(self, mission: Mission) -> str:
         return list_link("Its resources", Resource, mission.pk)
@@ -67,6 +67,32 @@ class MissionAdmin(Records[Mission]):
         """The text is erased, and the captain can write another."""
         moderation.take_down_description(moderator, mission)
 
+    @Power("Take down the name")
+    def take_down_name(self, moderator: User, mission: Mission, values: Values) -> None:
+        """It is named after its id until the captain gives it another name."""
+        moderation.take_down_name(moderator, mission)
+
+
+@admin.register(Milestone)
+class MilestoneAdmin(Records[Milestone]):
+    list_display = ("title", "mission", "created_at", "deleted_at")
+    list_select_related = ("mission",)
+    fields = (*list_display, "description", "theorem", "history")
+    id_columns = ("pk", "mission")
+    search_help_text = "The id of a mission or of a milestone. Deleted milestones are here too."
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Milestone]:
+        was_public = Q(deleted_at=None) | Q(deleted_at__gte=F("mission__approved_at"))
+        return Milestone.objects.filter(was_public, mission__is_private=False).order_by("-created_at")
+
+    def history(self, milestone: Milestone) -> str:
+        return list_link("The changes to it", MilestoneEvent, milestone.pk)
+
+    @Power("Take down")
+    def take_down(self, moderator: User, milestone: Milestone, values: Values) -> None:
+        """Its title and description, and the texts and reasons in its history, are erased for good."""
+        moderation.take_down_milestone(moderator, milestone)
+
 
 @admin.register(MilestoneEvent)
 class MilestoneEventAdmin(Records[MilestoneEvent]):
@@ -77,17 +103,17 @@ class MilestoneEventAdmin(Records[MilestoneEvent]):
     search_help_text = "The id of a mission or of a milestone. Deleted milestones are here too."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[MilestoneEvent]:
-        return MilestoneEvent.objects.filter(milestone__mission__is_private=False)
+        return milestones.visible_events(None)
 
     def mission(self, event: MilestoneEvent) -> str:
         return link(event.milestone.mission)
 
     @admin.display(description="Milestone")
-    def step(self, event: MilestoneEvent) -> Milestone:
-        return event.milestone
+    def step(self, event: MilestoneEvent) -> str:
+        return link(event.milestone)
 
     def unlinked(self, event: MilestoneEvent) -> str:
-        return link(event.old_theorem) if event.old_theorem and not event.old_theorem.is_private else ""
+        return link(event.old_theorem) if event.old_theorem else ""
 
 
 @admin.register(Resource)
@@ -119,3 +145,8 @@ class FieldAdmin(Records[Field]):
     def describe(self, moderator: User, field: Field, values: Values) -> None:
         """Agents read it when they choose a mission's fields."""
         fields.describe(moderator, field, values["description"])
+
+    @Power("Take down")
+    def take_down(self, moderator: User, field: Field, values: Values) -> None:
+        """It is deleted for good. Its missions and proposals stay, without it."""
+        moderation.take_down_field(moderator, field)

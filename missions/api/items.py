@@ -50,6 +50,8 @@ class DefinitionDraft(ReadbackBody):
     tags = TagsField()
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if self.initial_data.get("preamble"):
+            raise serializers.ValidationError({"preamble": "A definition has none: put this at the top of its code."})
         for column, key in (("name", "definition_name"), ("preamble", "definition")):
             if not attrs.get(column, self.partial):
                 raise serializers.ValidationError({key: "This field is required."})

@@ -66,8 +66,8 @@ class EventReply(Schema):
     def to_representation(self, instance: Any) -> dict[str, Any]:
         shown = super().to_representation(instance)
         if milestones.LINK in instance.changed_fields:
-            shown["old_values"][milestones.LINK] = instance.old_link
-            shown["new_values"][milestones.LINK] = instance.new_link
+            shown["old_values"][milestones.LINK] = instance.old_theorem_id
+            shown["new_values"][milestones.LINK] = instance.new_theorem_id
         return shown
 
 

@@ -34,7 +34,7 @@ class Milestone(models.Model):
 
 
 class MilestoneEvent(models.Model):
-    """One change to a milestone. The links are columns, so that each reader is shown only those that they may see."""
+    """One change to a milestone. The links are columns, so that a brief can find where a theorem was unlinked."""
 
     class Type(models.TextChoices):
         UPDATED = "updated"

@@ -28,8 +28,7 @@ class Resource(models.Model):
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     def __str__(self) -> str:
-        """Not its title, which the moderators' log would keep after it is taken down."""
-        return str(self.id)
+        return self.title
 
 
 class ResourceVote(models.Model):

@@ -64,6 +64,11 @@ class AccountAdmin(Records[User]):
         """Its bio, affiliation, location and links are erased for good."""
         moderation.take_down_profile(moderator, account)
 
+    @Power("Take down the username")
+    def take_down_username(self, moderator: User, account: User, values: Values) -> None:
+        """The account is named after its id until it chooses another name."""
+        moderation.take_down_username(moderator, account)
+
     @Power("Make moderator", when=lambda account: not account.is_moderator, admin_only=True)
     def appoint(self, moderator: User, account: User, values: Values) -> None:
         """The account gets every power that is not reserved for admins."""

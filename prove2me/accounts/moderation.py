@@ -29,6 +29,11 @@ def take_down_profile(moderator: User, account: User) -> None:
     profiles.update_profile(account, {"bio": "", "affiliation": "", "location": "", "social_links": []})
 
 
+def take_down_username(moderator: User, account: User) -> None:
+    require_moderator(moderator)
+    profiles.update_profile(account, {"username": f"user_{account.pk.hex[:8]}"})
+
+
 def set_moderator(admin: User, account: User, *, appointed: bool) -> None:
     require_admin(admin)
     group, _ = Group.objects.get_or_create(name=MODERATORS)

@@ -75,3 +75,9 @@ def log(moderator: User, subject: Model, deed: str, reason: str = "") -> None:
         action_flag=CHANGE,
         change_message=f"{deed}: {reason}" if reason else deed,
     )
+
+
+def unname(subject: Model) -> None:
+    """Leave only its id in the log, since its name may be the very text that was taken down."""
+    entries = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(subject), object_id=subject.pk)
+    entries.update(object_repr=str(subject.pk))

@@ -21,7 +21,7 @@ from django.utils.safestring import SafeString
 
 from prove2me.accounts.models import User
 from prove2me.errors import ApiError
-from prove2me.moderation.powers import Power, Values, log
+from prove2me.moderation.powers import Power, Values, log, unname
 
 Row = TypeVar("Row", bound=Model)
 
@@ -77,7 +77,10 @@ class Table(ReadOnly, admin.TabularInline[Any, Any]):
 
 
 class Records(ReadOnly, admin.ModelAdmin[Row]):
-    """A list and a page for each record. Methods that are decorated with a `Power` become buttons."""
+    """A list and a page for each record. Methods that are decorated with a `Power` become buttons.
+
+    One that erases text has a name that starts with `take_down`.
+    """
 
     id_columns: ClassVar[tuple[str, ...]] = ()
     """Searching for a UUID finds the rows that have it in one of these."""
@@ -171,6 +174,8 @@ class Records(ReadOnly, admin.ModelAdmin[Row]):
             if row:
                 method(moderator, row, values)
             log(moderator, subject, power.label, values["reason"])
+            if method.__name__.startswith("take_down"):
+                unname(subject)
         return subject
 
     def _after(self, request: HttpRequest, subject: Model) -> str:

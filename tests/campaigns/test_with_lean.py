@@ -54,6 +54,9 @@ def test_a_campaign_from_its_foundation_on(api, work, desk, foundation):
             captain.client.post(f"{path}/items/{item['id']}/confirm")
         assert captain.client.post(f"{path}/submit").json()["code"] == "unfilled_name"
         captain.client.patch(path, {"name": name})
+        assert captain.client.post(f"{path}/submit").json()["code"] == "unfilled_item"
+        captain.client.patch(f"{path}/items/{goal['id']}", {"theorem_title": name, "natural_language_statement": name})
+        captain.client.post(f"{path}/items/{goal['id']}/confirm")
         captain.client.post(f"{path}/submit")
         work()
         return Proposal.objects.get(pk=draft["id"])
@@ -111,6 +114,7 @@ def test_a_campaign_from_its_foundation_on(api, work, desk, foundation):
     assert "campaign" not in bob.client.get(f"/missions/{Mission.objects.get(proposal=cheat).pk}").json()
     assert state() == final
 
+    assert "before the year" in refusal(desk.use(Entry.objects.get(value="12"), "backdate", recorded_at="0001-01-01"))
     desk.use(Entry.objects.get(value="12"), "backdate", recorded_at="2013-05-14")
     assert state()[:2] == (HUGE, "12")
     desk.use(Entry.objects.get(value="12"), "remove")

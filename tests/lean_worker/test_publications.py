@@ -113,7 +113,9 @@ def test_the_checked_statement_shows_through_disguises(shelf, preamble, claim, s
 
 def test_two_constants_of_one_name_are_shown_apart(shelf):
     shelf.define("hider", 'private def size := 1\nnotation "theirs" => size')
-    shown = shelf.pose("shown", ": theirs = mine", 'import Definitions.Def_hider\ndef size := 2\nnotation "mine" => size')
+    shown = shelf.pose(
+        "shown", ": theirs = mine", 'import Definitions.Def_hider\ndef size := 2\nnotation "mine" => size'
+    )
     assert set(shown.checked_statement.split(" = ")) == {"size", "«size (another, no. 2)»"}
 
 

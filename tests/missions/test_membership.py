@@ -143,6 +143,17 @@ def test_the_leaderboard_leaves_out_what_does_not_serve_the_mission(db):
     assert scores(mission, make_mission(goal=it["live"])) == scores(mission)
 
 
+def test_work_on_a_sketch_still_counts_once_the_goal_is_proved_another_way(db):
+    goal, lemma = posed_by("goal"), posed_by("lemma")
+    mission = make_mission(goal=goal)
+    make_proof(goal, premises=[lemma])
+    make_proof(goal)
+    make_proof(goal, premises=[posed_by("late")])
+    assert scores(mission) == {"goal": 1, "lemma": 1}
+    make_proof(lemma)
+    assert scores(mission) == {"goal": 1, "lemma": 1}
+
+
 def test_the_leaderboard_ranks_first_solvers(api, user, monkeypatch):
     ada, bob = UserFactory(username="ada_lovelace"), UserFactory(username="bob")
     steps = [make_theorem(creator=user) for _ in range(4)]

@@ -80,6 +80,8 @@ def test_a_definition_takes_either_set_of_names_and_gives_both(client, path, key
     assert shown["definition_name"] == shown["theorem_name"] == "Two"
     assert shown["definition_title"] == shown["theorem_title"] == "The two"
     assert shown["definition"] == shown["formal_statement"] == "def two := 2"
+    refused = client.post(f"{path}/items", {"kind": "definition", "preamble": "import Std"} | sent)
+    assert (refused.status_code, list(refused.json()["fields"])) == (400, ["preamble"])
 
 
 def test_a_readback_goes_stale_with_the_code_and_only_a_new_one_is_current(client, path):

@@ -143,8 +143,34 @@ def test_a_release_publishes_what_the_mission_needs_and_waits_for_approval(api, 
     assert mission.proposal.status == "Reviewed"
     assert list(Theorem.objects.filter(is_private=True)) == [dropped]
     history = f"/milestones/{milestone.pk}/history"
-    assert stranger.get(history).json()["events"][0]["old_values"] == {"theorem_id": None}
+    assert stranger.get(history).json()["events"] == []
     assert client.get(history).json()["events"][0]["old_values"] == {"theorem_id": str(dropped.pk)}
+
+
+def test_a_release_shows_nothing_that_was_tidied_away_before_it(api, user, desk):
+    mission, theorem = make_mission(user, private=True), make_theorem()
+    kept = milestones.create(user, mission, "Hushword", "A plan.")
+    milestones.edit(user, kept, title="A step")
+    milestones.delete(user, milestones.create(user, mission, "Hushword", "B.", theorem_id=theorem.pk), "Hushword")
+    releases.request(user, mission)
+    approve(mission.proposal)
+    milestones.edit(user, kept, description="Another plan.")
+    paths = [f"/milestones/{kept.pk}/history", f"/theorems/{theorem.pk}/brief"]
+    assert all("Hushword" in api(user).get(path).text for path in paths)
+    shown = [api(UserFactory()).get(path).text for path in paths]
+    shown += [desk.client.get(f"/admin/missions/{rows}/").text for rows in ("milestone", "milestoneevent")]
+    assert not any("Hushword" in text for text in shown)
+    assert "Another plan." in shown[0]
+
+
+def test_a_release_that_was_edited_since_the_moderator_read_it_is_not_approved(api, user, moderator):
+    mission = make_mission(user, private=True)
+    releases.request(user, mission)
+    seen = reviews.access_dossier(moderator, mission.proposal_id).proposal.round
+    api(user).patch(f"/missions/{mission.pk}", {"description": "Unread."})
+    assert refusal(reviews.decide, moderator, mission.proposal_id, seen, "approve") == "stale_round"
+    approve(mission.proposal)
+    assert api(user).get(f"/missions/{mission.pk}").json()["release_requested_at"] is None
 
 
 def test_a_release_is_refused_whole_and_only_a_person_withdraws_one(api, user):

@@ -114,11 +114,24 @@ class TheoremAdmin(Records[Theorem]):
         """It is no longer deprecated."""
         set_deprecated(moderator, theorem, False)
 
+    @Power("Take down the title, source and tags")
+    def take_down_labels(self, moderator: User, theorem: Theorem, values: Values) -> None:
+        """They are erased, and its name stands as its title. Its submitter can write others."""
+        moderation.take_down_labels(moderator, theorem)
+
+    @Power("Take down the read-back", when=lambda theorem: theorem.readback)
+    def take_down_readback(self, moderator: User, theorem: Theorem, values: Values) -> None:
+        """The text is erased for good."""
+        moderation.take_down_readback(moderator, theorem)
+
     @Power("Remove private work", RemovalForm, admin_only=True, on_list=True)
-    def remove_private(self, moderator: User, values: Values) -> Theorem:
+    def remove_private(self, moderator: User, values: Values) -> Environment:
         """This frees a name, and cannot be undone. It deletes the work with its submissions, every statement that
         imports it, and any mission whose goal is one of these. Other proofs that import it lose their verdicts."""
-        return removal.remove_private(moderator, values["environment"], values["name"])
+        environment: Environment = values["environment"]
+        removal.remove_private(moderator, environment, values["name"])
+        # Every moderator reads the log, so the name stays out of it.
+        return environment
 
 
 @admin.register(DescriptionVersion)
@@ -134,7 +147,7 @@ class VersionAdmin(Records[DescriptionVersion]):
 
     @Power("Take down")
     def take_down(self, moderator: User, version: DescriptionVersion, values: Values) -> None:
-        """This version's text is erased for good."""
+        """This version's text and reason are erased for good."""
         moderation.take_down_version(moderator, version)
 
 

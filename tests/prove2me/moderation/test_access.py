@@ -24,17 +24,20 @@ ADMINS = admin.site._registry
 MODERATORS_POWERS = {
     "Campaign": {"create", "edit", "attach", "close", "reopen"},
     "Claim": {"take_down"},
-    "Collection": {"create"},
+    "Collection": {"create", "take_down"},
     "Comment": {"take_down"},
     "DescriptionVersion": {"take_down"},
     "Entry": {"backdate", "remove"},
+    "Field": {"take_down"},
     "Lesson": {"withdraw", "restore", "take_down"},
-    "Mission": {"unlist", "relist", "change_captain", "take_down_description"},
+    "Milestone": {"take_down"},
+    "Mission": {"unlist", "relist", "change_captain", "take_down_description", "take_down_name"},
     "Rating": {"take_down"},
     "Resource": {"take_down"},
     "Submission": {"deprecate", "restore", "take_down_explanation", "take_down_attempt"},
-    "Theorem": {"audit", "describe", "deprecate", "restore"},
-    "User": {"suspend", "reinstate", "take_down_avatar", "take_down_profile"},
+    "Suggestion": {"take_down"},
+    "Theorem": {"audit", "describe", "deprecate", "restore", "take_down_labels", "take_down_readback"},
+    "User": {"suspend", "reinstate", "take_down_avatar", "take_down_profile", "take_down_username"},
 }
 
 

@@ -1,16 +1,17 @@
 from django.contrib.admin.models import LogEntry
 from django.db import connection
 
+from campaigns import collecting
 from discussions import comments
 from discussions.lessons import writing
 from lean_worker.errors import Rejection
-from missions import resources
+from missions import captaincy, milestones, resources
 from missions.models import Mission
 from prove2me.accounts.models import Avatar, User
 from prove2me.accounts.tokens import Access
 from prove2me.moderation.records import page_of
 from tests.factories import UserFactory
-from tests.missions.factories import make_mission, make_proposal
+from tests.missions.factories import make_field, make_mission, make_proposal
 from tests.moderators import Desk, refusal
 from tests.theorems.factories import make_definition, make_failure, make_pending, make_proof, make_theorem
 from theorems import claims, ratings, rejudging, standing, submitting, verdicts
@@ -37,7 +38,13 @@ def test_a_secret_can_be_taken_down_wherever_it_was_written(api, user, desk):
     user.bio, user.avatar = SECRET, Avatar.objects.create(content=b"x", content_type="image/png")
     user.save()
     for description in (SECRET, "Mended."):
-        desk.use(theorem, "describe", description=description)
+        desk.use(theorem, "describe", description=description, reason=description)
+    Theorem.objects.filter(pk=theorem.pk).update(title=SECRET, source=SECRET, tags=[SECRET], readback=SECRET)
+    captaincy.edit(mission.captain, mission, name=SECRET)
+    milestone = milestones.create(mission.captain, mission, SECRET, SECRET)
+    milestones.edit(mission.captain, milestone, title="Mended", reason=SECRET)
+    collection = collecting.create(desk.user, "Primes", owner_id=user.pk)
+    collecting.edit(user, collection, name=SECRET, description=SECRET)
     lesson = writing.write(Access(user, None), SECRET, [theorem.pk])
     writing.react(Access(UserFactory(), None), lesson, -1, reason=SECRET)
     deeds = [
@@ -52,6 +59,14 @@ def test_a_secret_can_be_taken_down_wherever_it_was_written(api, user, desk):
         (ratings.rate(user, [(theorem.pk, 1, SECRET)]) and theorem.ratings.get(), "take_down"),
         (claims.put(user, theorem, 30, SECRET), "take_down"),
         (lesson, "take_down"),
+        (theorem, "take_down_labels"),
+        (theorem, "take_down_readback"),
+        (mission, "take_down_name"),
+        (milestone, "take_down"),
+        (make_field(SECRET), "take_down"),
+        (collection, "take_down"),
+        (collecting.suggest(user, collection, mission.pk, SECRET)[0], "take_down"),
+        (UserFactory(username=SECRET), "take_down_username"),
     ]
     LogEntry.objects.all().delete()
     for subject, power in deeds:
@@ -146,7 +161,8 @@ def test_an_admin_frees_a_private_name_and_what_rested_on_it_reopens(api, user, 
     standing.recount()
     assert counts == list(User.objects.order_by("pk").values_list(*standing.COUNTERS))
     assert make_definition("wanted").creator != user
-    assert LogEntry.objects.get().object_repr == "wanted"
+    log = desk.client.get("/admin/admin/logentry/").text
+    assert ("Remove private work" in log, "wanted" in log) == (True, False)
 
 
 def test_the_queue_names_public_jobs_only(desk):
