@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from lean_worker.errors import Rejection
 from lean_worker.names import mentioned_modules
@@ -13,6 +13,7 @@ from theorems.access import visible_theorems
 from theorems.compiled import SharedBuilds
 from theorems.jobs import MustWait
 from theorems.models import Job, Module, Publication, Theorem
+from theorems.models.publications import REMOVED
 
 NAMES_SHOWN = 20
 FIELDS = ("module_name", "module", "status", "is_private")
@@ -62,14 +63,15 @@ def require_public(imported: Sequence[Theorem]) -> None:
 
 
 def may_be_private(author_id: UUID, environment_id: int, source: str) -> bool:
-    """Whether a file names work that its author sent as private, even if that failed or is in another environment.
+    """Whether a file names work that its author sent as private, even if that failed, was removed or is elsewhere.
 
     It stands in for the header until a proof has passed: Lean reads no imports in a header with a slip in it.
     """
     mentioned = mentioned_modules(source)
     public = Theorem.objects.filter(environment_id=environment_id, module_name__in=mentioned, is_private=False)
     sent = Publication.objects.filter(account=author_id, module_name__in=mentioned, is_private=True)
-    return sent.exclude(theorem__is_private=False).exclude(module_name__in=public.values("module_name")).exists()
+    is_own = ~Q(module_name__in=public.values("module_name")) | Q(error_code=REMOVED)
+    return sent.filter(is_own).exclude(theorem__is_private=False).exists()
 
 
 def private_mentions(author_id: UUID, environment_id: int, source: str) -> QuerySet[Theorem]:

@@ -75,9 +75,7 @@ def conclude(job: Job, finding: Finding) -> None:
         _close(rejudgement, Result.CONFIRMED if isinstance(outcome, Checked) else Result.REVOKED, verdict)
         _record_reopenings(rejudgement, reopened)
     else:
-        # A judgement that ends before the header is read must not show what private imports have hidden.
-        known = [each.imported for each in submission.imports.select_related("imported").order_by("ordinal")]
-        verdicts.record(submission, outcome, finding.imported or known, seconds=finding.seconds)
+        verdicts.record(submission, outcome, finding.imported, seconds=finding.seconds)
         submission.refresh_from_db(fields=["status", "verdict"])
         _close(
             rejudgement, Result.CONFIRMED if submission.status == earlier_status else Result.CHANGED, submission.verdict

@@ -13,7 +13,8 @@ from prove2me.accounts.roles import require_admin
 from prove2me.errors import Invalid
 from theorems import standing, verdicts
 from theorems.locks import lock_environment
-from theorems.models import Environment, Job, Premise, Rejudgement, Submission, SubmissionImport, Theorem
+from theorems.models import Environment, Job, Premise, Publication, Rejudgement, Submission, SubmissionImport, Theorem
+from theorems.models.publications import REMOVED
 
 removing = Signal()
 """Sent with the `theorem_ids` that are about to be deleted, for higher apps to let go of them."""
@@ -53,6 +54,10 @@ def remove_private(admin: User, environment: Environment, name: str) -> None:
     unwanted = Job.objects.filter(Q(submission__in=lost) | Q(pk__in=rejudges))
     unwanted.exclude(state=Job.State.DONE).update(state=Job.State.DONE, lease=None)
     _reject_importers(doomed)
+    # Its owner keeps the text, and attempts that name it stay hidden: see `imports.may_be_private`.
+    Publication.objects.filter(theorem__in=doomed).update(
+        theorem=None, status=Publication.Status.FAILED, error_code=REMOVED, error_message="An admin has removed this."
+    )
     with standing.tallying(doomed):
         lost.exclude(theorem__in=doomed).delete()
         Theorem.objects.filter(pk__in=doomed).delete()

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 
 from discussions.lessons import credit
 from discussions.lessons.finding import access_lesson, visible_lessons
@@ -131,7 +131,10 @@ def _inherit_credit(merged: Lesson, parts: dict[UUID, credit.Standing]) -> None:
         ],
         ignore_conflicts=True,
     )
-    reactions = Reaction.objects.filter(lesson__in=list(parts)).order_by("created_at")
+    # The last of each voice is kept, and one about a private theorem must not displace one that counts.
+    is_public = Q(theorem=None) | Q(theorem__is_private=False)
+    reactions = Reaction.objects.filter(lesson__in=list(parts)).alias(is_public=is_public)
+    reactions = reactions.order_by("is_public", "created_at")
     latest = {
         parts[each.lesson_id].voice(each.account_id, each.key_id): each
         for each in reactions

@@ -87,6 +87,14 @@ def test_a_reaction_about_a_private_theorem_is_private(api, user, theorem, desk)
     assert (author.get(path).json()["score"], author.get(path).json()["reactions"]) == (1, own["reactions"])
 
 
+def test_a_merge_keeps_a_public_reaction_before_a_later_private_one(api, user, theorem):
+    author = api(UserFactory())
+    parts = [write(author, theorem) for _ in range(2)]
+    for lesson, about in zip(parts, (theorem, make_theorem(creator=user, private=True)), strict=True):
+        api(user).put(f"/lessons/{lesson}/reaction", {"value": 1, "theorem_id": about.pk})
+    assert author.post("/lessons/merge", {"lesson_ids": parts, "text": "Both."}).json()["score"] == 3
+
+
 def test_edits_keep_versions_and_a_moderator_s_withdrawal_holds(api, user, theorem):
     lesson, moderator = write(api(user), theorem), api(UserFactory(moderator=True))
     path = f"/lessons/{lesson}"

@@ -102,6 +102,7 @@ def test_the_statement_field_holds_the_statement(shelf, preamble, statement, mes
         ),
         ("def Lean.Expr := True", ": Lean.Expr", "Lean.«Expr (not the library's)»"),
         ('def k := 5\nnotation "bound" => k', ": ∀ k : Nat, bound = k", "∀ (k : Nat), _root_.k = k"),
+        ("def a := 1\ndef a.«_@».b := 0", ": a.«_@».b = 0", "a.«_@».b = (0 : Nat)"),
         ("def p.x := 5", "(p : Nat) : _root_.p.x = p", "∀ (p : Nat), _root_.p.x = p"),
         ("def Nat.five := 5", "(n : Nat) : Nat.five = n", "∀ (n : Nat), Nat.five = n"),
         ("structure Pt where\n  x : Nat", "(p : Pt) : p.x = p.x", "∀ (p : Pt), Pt.x p = Pt.x p"),
@@ -119,6 +120,30 @@ def test_two_constants_of_one_name_are_shown_apart(shelf):
     assert set(shown.checked_statement.split(" = ")) == {"size", "«size (another, no. 2)»"}
 
 
+@pytest.mark.parametrize(
+    ("strangers", "own", "claim", "shown"),
+    [
+        ("def g {n : Nat} := n", "def g (n : Nat) := n", "g 1 ≠ g 2", "g (1 : Nat) ≠ g (2 : Nat)"),
+        (
+            "inductive Jar | mk (x : Nat := 7)",
+            "inductive Jar | mk (x : Nat)",
+            "Jar.mk 7 ≠ .mk 8",
+            "Jar.mk (7 : Nat) ≠ Jar.mk (8 : Nat)",
+        ),
+    ],
+)
+def test_a_stranger_s_namesake_does_not_change_what_is_shown(shelf, strangers, own, claim, shown):
+    shelf.define("strangers", strangers)
+    assert shelf.pose("shown", f": {claim}", own).checked_statement == shown
+
+
+def test_a_mismatch_shows_the_solution_in_its_own_words(shelf):
+    shelf.define("strangers", "theorem solution : ∀ hushword : Int, hushword = hushword := fun _ => rfl")
+    shelf.pose("other", ": False")
+    with pytest.raises(Rejection, match=r"∀ \(n : Int\), n = n"):
+        shelf.prove("other", "theorem solution : ∀ n : Int, n = n := fun _ => rfl")
+
+
 def test_a_copy_shares_the_opaque_constant_that_a_macro_makes(shelf):
     """As Mathlib's `irreducible_def` does."""
     sealing = (
@@ -128,7 +153,7 @@ def test_a_copy_shares_the_opaque_constant_that_a_macro_makes(shelf):
     )
     shelf.define("sealing", sealing, allow_metaprograms=True)
     header = "import Definitions.Def_sealing\n"
-    shelf.pose("five", ": a = 5 ∧ b = 6", f"{header}sealed a 5\nsealed b 6")
+    shelf.pose("five", ": a = 5 ∧ b = 6", f"{header}sealed a 5\nsealed b 6\nsealed alike 5")
     assert shelf.prove("five", f"{header}sealed b 6\nsealed a 5\ndef solution := And.intro a.eq b.eq").premises == []
     with pytest.raises(Rejection, match="they differ"):
         shelf.prove("five", f"{header}sealed b 5\nsealed a 6\ndef solution := And.intro a.eq b.eq")

@@ -220,6 +220,14 @@ def test_a_rejected_submission_may_pass_and_a_hidden_one_stays_hidden(db):
     counters()
 
 
+def test_a_mention_of_private_work_is_no_import_once_the_file_passes(user):
+    mention = make_failure(make_theorem(), author=user, imports=[make_theorem(creator=user, private=True)])
+    rejudge("--submission", mention.pk)
+    conclude(None)
+    mention.refresh_from_db()
+    assert (mention.status, mention.is_private, mention.imports.count()) == ("ACCEPTED", False, 0)
+
+
 def test_what_is_chosen_is_queued_once_and_behind_live_work(db):
     theorem = make_theorem()
     proof, elsewhere = make_proof(theorem), make_proof(make_theorem(environment=make_environment()))

@@ -9,6 +9,9 @@ from theorems.models.environments import Environment
 from theorems.models.jobs import Job, Outcome
 from theorems.models.theorems import Declaration, Theorem
 
+REMOVED = "removed"
+"""The error code of private work that was published, and that an admin has removed."""
+
 
 class Publication(Declaration, Outcome):
     """A request to publish, as it was sent. The API calls it a publish job."""

@@ -117,9 +117,13 @@ def replay (world : World) (data : Export) (closure : Nat) (walked : Walk) (targ
     if repeated?.isNone then
       let originals := world.originals.insert (plainName decl.name) (⟨decl, fresh, premises⟩ :: earlier)
       world := { world with kernel, originals }
-    for name in names, kernelName in repeated?.elim fresh (·.kernelNames) do
+    let kernelNames := repeated?.elim fresh (·.kernelNames)
+    let written := if repeated?.isSome then termsAs kernelNames else terms
+    let value? := if decl.body matches .definition .. then written[1]? else none
+    for name in names, kernelName in kernelNames, position in 0...names.size do
       own := own.insert name { kernelName, premises, assumed := decl.body matches .axiom }
-      world := { world with makers := world.makers.insert kernelName (module :: world.makers.findD kernelName []) }
+      let maker : Maker := { module, levelParams := decl.levelParams, type? := written[position]?, value? }
+      world := { world with makers := world.makers.insert kernelName (maker :: world.makers.findD kernelName []) }
   return (world, own)
 
 end Check

@@ -34,9 +34,10 @@ private def load (world : World) (faults : LibraryFaults) (request : Request) (b
   match ← (admit world faults request.key.get! request.imports.get! theorem? bytes).run with
   | .error refusal => refuse refusal; return world
   | .ok world =>
-    let stated := world.modules[world.modules.size - 1]!.statement?.bind (world.kernel.find? ·.kernelName)
+    let module := world.modules[world.modules.size - 1]!
+    let stated := module.statement?.bind (world.kernel.find? ·.kernelName)
     let stated := stated.filter fun _ => request.print == some true
-    let printed ← stated.mapM (Tools.printType world.library world.kernel ·.type)
+    let printed ← stated.mapM (Tools.printType world module.closure ·.type)
     let constants := (stated.elim #[] (·.type.getUsedConstants)).map (toString <| shownName ·)
     reply [("statement", printed.getD ""), ("constants", toJson constants)]
     return world
@@ -49,8 +50,9 @@ private def judge (world : World) (faults : LibraryFaults) (request : Request) (
     let accept := reply [("premises", toJson attempt.premises)]
     if claims.any fun claim => attempt.isLiteral claim && attempt.proves claim then return ← accept
     -- Comparing can take for ever. The worker waits a few seconds more, then stops this process.
-    let print := Tools.printType world.library attempt.kernel
-    reply [("expected", ← print attempt.goal.type), ("actual", ← print attempt.solution.type),
+    let print := Tools.printType attempt.world
+    reply [("expected", ← print attempt.theirs attempt.goal.type),
+      ("actual", ← print attempt.ours attempt.solution.type),
       ("namesakes", toJson (Tools.namesakes attempt.goal.type attempt.solution.type))]
     if claims.any attempt.proves then accept else refuse { code := "mismatch" }
 

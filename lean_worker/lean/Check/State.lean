@@ -42,6 +42,18 @@ structure Original where
   kernelNames : Array Name
   premises : Premises
 
+/--
+One module's declaration of a constant. Those that share it may differ in what the kernel ignores:
+binders' names and kinds, and default values.
+-/
+structure Maker where
+  module : Nat
+  levelParams : List Name
+  /-- None for a recursor. -/
+  type? : Option Expr
+  /-- For a definition. -/
+  value? : Option Expr
+
 structure World where
   /-- The library alone. Nothing is ever added to it. -/
   library : Environment
@@ -52,8 +64,8 @@ structure World where
   declared : PersistentHashMap Name (List (Nat × Constant)) := {}
   /-- By `plainName`. -/
   originals : PersistentHashMap Name (List Original) := {}
-  /-- For a name in the kernel, the module of each declaration that it stands for. -/
-  makers : PersistentHashMap Name (List Nat) := {}
+  /-- For a name in the kernel, the declarations that it stands for, newest first. -/
+  makers : PersistentHashMap Name (List Maker) := {}
 
 def World.number (world : World) (key : String) : Except Refusal Nat :=
   (world.numbers.find? key).elim (throw { code := "unloaded", detail := key }) pure
@@ -68,7 +80,20 @@ def World.imported? (world : World) (closure : Nat) (name : Name) : Option Const
 
 /-- How many declarations of these modules the kernel's constant stands for. -/
 def World.timesMade (world : World) (closure : Nat) (kernelName : Name) : Nat :=
-  (world.makers.findD kernelName []).countP closure.testBit
+  (world.makers.findD kernelName []).countP (closure.testBit ·.module)
+
+/-- A constant as these modules wrote it. The kernel has it from its first maker, who may be a stranger. -/
+def World.asWritten? (world : World) (closure : Nat) (kernelName : Name) : Option ConstantInfo := do
+  let info ← world.kernel.find? kernelName
+  let some { levelParams, type? := some type, value?, .. } :=
+    (world.makers.findD kernelName []).find? (closure.testBit ·.module) | return info
+  return match info with
+    | .defnInfo info => .defnInfo { info with levelParams, type, value := value?.getD info.value }
+    | .opaqueInfo info => .opaqueInfo { info with levelParams, type }
+    | .inductInfo info => .inductInfo { info with levelParams, type }
+    | .ctorInfo info => .ctorInfo { info with levelParams, type }
+    | .thmInfo info => .thmInfo { info with levelParams, type }
+    | info => info
 
 def kernelName (module : Nat) (name : Name) : Name := (Name.num .anonymous module).appendCore name
 
@@ -81,7 +106,9 @@ def writtenName? : Name → Option Name
 
 /-- Without what a name takes from its module: a private prefix, and a macro's scopes. -/
 def plainName (name : Name) : Name :=
-  ((privateToUserName name).components.takeWhile (· != .mkSimple "_@")).foldl Name.appendCore .anonymous
+  let (stem, scopes) := (privateToUserName name).components.span (· != .mkSimple "_@")
+  -- An author can type `«_@»`, but no number.
+  if scopes.any (·.isNum) then stem.foldl Name.appendCore .anonymous else privateToUserName name
 
 /-- The plain name of a constant in the kernel. It may have been made by a stranger's private module. -/
 def shownName (kernelName : Name) : Name := plainName ((writtenName? kernelName).getD kernelName)

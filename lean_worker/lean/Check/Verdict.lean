@@ -33,7 +33,9 @@ private def refuseTwins (world : World) (closure : Nat) (statement : Name) : Exc
     if seen.contains name || (writtenName? name).isNone then continue
     seen := seen.insert name
     let some info := world.kernel.find? name | continue
-    if (info matches .inductInfo _ | .opaqueInfo _) && world.timesMade closure name > 1 then
+    -- A type with one element, which `irreducible_def` uses, leaves nothing to tell apart.
+    let isUnique := info.type.isAppOfArity ``Subtype 2 && info.type.appArg!.isAppOfArity ``Eq 2
+    if (info matches .inductInfo _ | .opaqueInfo _) && !isUnique && world.timesMade closure name > 1 then
       throw { code := "twins", names := #[shownName name] }
     pending := pending ++ parts info
 
@@ -57,7 +59,9 @@ def admit (world : World) (faults : LibraryFaults) (key : String) (imports : Arr
 
 /-- A solution that the kernel has accepted as a proof of something, beside what it should prove. -/
 structure Attempt where
-  kernel : Kernel.Environment
+  world : World
+  /-- The closures of the solution, itself included, and of its target. -/
+  (ours theirs : Nat)
   solution : ConstantVal
   goal : ConstantVal
   disproof : Bool
@@ -74,15 +78,16 @@ def attempt (world : World) (faults : LibraryFaults) (target : String) (imports 
   let some index := data.owner[`solution]?
     | throw { code := "no_solution", names := data.decls.map (·.name) |>.filter (· matches .str _ "solution") }
   let closure ← world.closure imports
+  let (ours, theirs) := (closure ||| 1 <<< world.modules.size, world.modules[targetNumber]!.closure)
   let walked ← walk world faults data closure none #[index]
-  let (world, own) ← replay world data closure walked (target := world.modules[targetNumber]!.closure)
+  let (world, own) ← replay world data closure walked (target := theirs)
   let solution := own[`solution]!
-  let (some proof, some goal) := (world.kernel.find? solution.kernelName, world.kernel.find? statement.kernelName)
+  let (some proof, some goal) := (world.asWritten? ours solution.kernelName, world.kernel.find? statement.kernelName)
     | throw { code := "kernel", names := #[`solution], detail := "the kernel does not hold it" }
   let goalType := if disproof then mkNot goal.type else goal.type
   let premises := solution.premises.union (statement.premises.erase targetNumber)
   return {
-    kernel := world.kernel, disproof, solution := proof.toConstantVal
+    world, ours, theirs, disproof, solution := proof.toConstantVal
     goal := { goal.toConstantVal with type := goalType }
     premises := premises.toArray.map (world.modules[·]!.key) }
 
@@ -106,6 +111,6 @@ def Attempt.isLiteral (self : Attempt) (claim : TheoremVal) : Bool :=
   self.solution.instantiateTypeLevelParams claim.value.constLevels! == claim.type
 
 def Attempt.proves (self : Attempt) (claim : TheoremVal) : Bool :=
-  (self.kernel.addDeclCore 0 0 (.thmDecl claim) none).isOk
+  (self.world.kernel.addDeclCore 0 0 (.thmDecl claim) none).isOk
 
 end Check

@@ -52,12 +52,12 @@ private def plainly (library : Environment) (constants : Array Name) (stx : Synt
     shown := shown.insert ident (if isBound name.getRoot then rootNamespace.appendCore name else name)
   return stx.rewriteBottomUp fun node => if node.isIdent then mkIdent (shown.getD node.getId node.getId) else node
 
-/-- The printer needs an elaborator's environment. This one is the library's, with what `type` needs of `kernel`. -/
-private def withConstants (library : Environment) (kernel : Kernel.Environment) (type : Expr) : IO Environment := do
-  let mut (env, added, pending) := (library, #[], mentions #[type])
+/-- The printer needs an elaborator's environment. This one is the library's, with what `type` needs of `closure`. -/
+private def withConstants (world : World) (closure : Nat) (type : Expr) : IO Environment := do
+  let mut (env, added, pending) := (world.library, #[], mentions #[type])
   while let some name := pending.back? do
     pending := pending.pop
-    let (false, some info) := (env.contains name, kernel.find? name) | continue
+    let (false, some info) := (env.contains name, world.asWritten? closure name) | continue
     let slot ← env.addConstAsync name (.ofConstantInfo info) (reportExts := false)
     slot.commitConst slot.asyncEnv info
     (env, added) := (slot.mainEnv, added.push name)
@@ -66,14 +66,14 @@ private def withConstants (library : Environment) (kernel : Kernel.Environment) 
 
 private def maxLength := 20000
 
-def printType (library : Environment) (kernel : Kernel.Environment) (type : Expr) : IO String := do
-  let env ← withConstants library kernel type
+def printType (world : World) (closure : Nat) (type : Expr) : IO String := do
+  let env ← withConstants world closure type
   let options := Options.empty |>.set `pp.funBinderTypes true |>.set `pp.numericTypes true
     |>.set `pp.coercions.types true |>.set `pp.fieldNotation false |>.set `pp.fullNames true
     |>.set `pp.deepTerms true |>.set `pp.maxSteps (20000 : Nat) |>.set `maxRecDepth (4096 : Nat)
   let print : MetaM String := do
     let stx ← PrettyPrinter.delab (← revealInstances type)
-    return (← PrettyPrinter.ppTerm ⟨plainly library (mentions #[type]) stx⟩).pretty 100
+    return (← PrettyPrinter.ppTerm ⟨plainly world.library (mentions #[type]) stx⟩).pretty 100
   let context : Core.Context := {
     fileName := "<statement>", fileMap := default, options, maxRecDepth := 4096
     initHeartbeats := ← IO.getNumHeartbeats, maxHeartbeats := 50000 * 1000 }

@@ -14,7 +14,7 @@ from tests.factories import UserFactory
 from tests.missions.factories import make_field, make_mission, make_proposal
 from tests.moderators import Desk, refusal
 from tests.theorems.factories import make_definition, make_failure, make_pending, make_proof, make_theorem
-from theorems import claims, ratings, rejudging, standing, submitting, verdicts
+from theorems import claims, ratings, rejudging, standing, submitting, verdicts, visibility
 from theorems.models import Job, Submission, Theorem
 
 SECRET = "p2m_leakedsecret"
@@ -163,6 +163,16 @@ def test_an_admin_frees_a_private_name_and_what_rested_on_it_reopens(api, user, 
     assert make_definition("wanted").creator != user
     log = desk.client.get("/admin/admin/logentry/").text
     assert ("Remove private work" in log, "wanted" in log) == (True, False)
+
+
+def test_attempts_that_name_removed_work_stay_hidden(user):
+    notion, later = make_definition("wanted", creator=user, private=True), make_theorem(creator=user, private=True)
+    pending, failed = make_pending(make_theorem(), author=user, imports=[notion]), make_failure(later, imports=[notion])
+    Desk(UserFactory(admin=True)).use(Theorem, "remove_private", name="wanted", environment=notion.environment_id)
+    make_definition("wanted")
+    verdicts.record(pending, Rejection("compile_error", ""), [])
+    visibility.make_public(user, [later])
+    assert set(Submission.objects.filter(is_private=True)) == {pending, failed}
 
 
 def test_the_queue_names_public_jobs_only(desk):

@@ -75,7 +75,9 @@ private def fill (names : List Name) : Expr → Expr := Expr.replace fun
 
 /-- Without a private prefix and a macro's scopes. -/
 private def plainName (name : Name) : Name :=
-  ((privateToUserName name).components.takeWhile (· != .mkSimple "_@")).foldl Name.appendCore .anonymous
+  let (stem, scopes) := (privateToUserName name).components.span (· != .mkSimple "_@")
+  -- An author can type `«_@»`, but no number.
+  if scopes.any (·.isNum) then stem.foldl Name.appendCore .anonymous else privateToUserName name
 
 /-- The target's definition that a solution's block repeats, perhaps with helpers of other names. -/
 private def inTarget? (block : Block) : LinkM (Option Name) := do
