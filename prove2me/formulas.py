@@ -12,8 +12,10 @@ from math_core import LatexError, LatexToMathML
 MAX_LENGTH = 2000
 
 _DISPLAYED = re.compile(r"\$\$((?:\\.|[^\\$]|\$(?!\$))++)\$\$", re.DOTALL)
-# In "$5 or $10" the second sign closes nothing.
-_INLINE = re.compile(r"\$((?:\\.|[^\\$])++)\$(?!\d)", re.DOTALL)
+# In "$5 or $10" and in "$5 for $x$" the second sign closes nothing.
+_INLINE = re.compile(r"\$(?!\d[^$]*+(?<=\s)\$[\w\\])((?:\\.|[^\\$])++)\$(?!\d)", re.DOTALL)
+# LaTeX would drop the rest of the line, and here it is nearly always Lean's remainder.
+_PERCENT = re.compile(r"(\\.)|%", re.DOTALL)
 
 # A few macros of one's own could double their argument beyond any memory.
 _DEFINITION = re.compile(r"\\(?:[a-z]*command|[gex]?def|(?:future)?let|Declare[A-Za-z]*)(?![A-Za-z])")
@@ -25,7 +27,8 @@ def to_mathml(latex: str, *, displayed: bool) -> str:
     """HTML that is yet to be sanitised: the formula, or its source if it cannot be typeset."""
     try:
         if len(latex) <= MAX_LENGTH and not _DEFINITION.search(latex):
-            return _converter.convert_with_local_state(latex, displaystyle=displayed)
+            literal = _PERCENT.sub(lambda found: found[1] or r"\%", latex)
+            return _converter.convert_with_local_state(literal, displaystyle=displayed)
     except LatexError:
         pass
     signs = "$$" if displayed else "$"

@@ -23,6 +23,7 @@ MAX_TABLE_CELLS = 5000
 MAX_LINK_CHARACTERS = 2 * MAX_LENGTH
 SNIPPET_MARGIN = 120
 
+_BAR = re.compile(r"(?<!\\)\|")
 _PAGES = {"theorem": "theorems", "definition": "theorems", "sketch": "submissions", "solution": "submissions"}
 _REFERENCE = re.compile(
     rf"p2m:({'|'.join(_PAGES)})/([0-9a-f]{{8}}(?:-[0-9a-f]{{4}}){{3}}-[0-9a-f]{{12}})", re.IGNORECASE
@@ -66,7 +67,7 @@ def render(text: str) -> SafeString:
 
 
 def render_inline(text: str) -> SafeString:
-    """For a title: formulas, code and emphasis, but no link, since a title often stands inside one."""
+    """For a title: formulas and code. No link, since it often stands inside one, and `a*b*c` keeps its stars."""
     if len(text) > MAX_LENGTH:
         return format_html("{}", text)
     return _sanitised(_titles.renderInline(text))
@@ -93,7 +94,11 @@ def _small_table(state: StateBlock, first: int, limit: int, silent: bool) -> boo
         return True
     end = next(filter(state.isEmpty, range(first, limit)), limit)
     state.env["cells"] += (end - first) * (state.src.count("|", state.bMarks[first], state.eMarks[first]) + 1)
-    return state.env["cells"] <= MAX_TABLE_CELLS and table(state, first, limit, False)
+    if state.env["cells"] > MAX_TABLE_CELLS:
+        return False
+    # A row's extra cells would be dropped, and the bars in `$|x|$` make some.
+    widths = [len(_BAR.findall(state.getLines(row, row + 1, 0, False).strip().strip("|"))) for row in range(first, end)]
+    return max(widths) <= widths[1] and table(state, first, limit, False)
 
 
 def _links_among(tokens: Sequence[Token]) -> Iterator[Link]:
@@ -160,5 +165,5 @@ _documents.add_render_rule("link_open", _link)
 _documents.add_render_rule("heading_open", _heading)
 _documents.add_render_rule("heading_close", _heading)
 
-_titles = _parser("link", "autolink")
+_titles = _parser("link", "autolink", "emphasis", "strikethrough")
 _titles.add_render_rule("formula", _formula_in_line)

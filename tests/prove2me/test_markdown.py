@@ -44,6 +44,22 @@ def test_what_is_not_typeset_is_shown_as_typed(text):
     assert Document(markdown.render(text)).text.strip() == text
 
 
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        (r"If $n % 2 = 0 \% 3$ then", "If n%2=0%3 then"),
+        ("He offered $500 for $f < n$, and $2n + 1 $ is odd", "He offered $500 for f<n, and 2n+1 is odd"),
+        ("| a | b |\n|-|-|\n| $|x|$ | at most 7 |", "| a | b |\n|-|-|\n| |x| | at most 7 |"),
+    ],
+)
+def test_ordinary_mathematics_loses_nothing(text, shown):
+    assert Document(markdown.render(text)).text.strip() == shown
+
+
+def test_a_title_keeps_its_stars():
+    assert markdown.render_inline("a*b*c = c*b*a") == "a*b*c = c*b*a"
+
+
 def test_a_title_has_no_link_and_no_block():
     html = markdown.render_inline("# [a](https://example.org) $$x$$")
     assert Document(html).tags == {"math", "mi"}
