@@ -8,6 +8,8 @@ from contextvars import ContextVar
 from datetime import UTC, datetime
 from types import MappingProxyType
 
+from django.core.mail import mail_admins
+
 _fields: ContextVar[Mapping[str, object]] = ContextVar("fields", default=MappingProxyType({}))
 
 
@@ -42,3 +44,11 @@ class JsonFormatter(logging.Formatter):
         if record.exc_info:
             line["exception"] = self.formatException(record.exc_info)
         return json.dumps(line, default=str)
+
+
+class AdminMail(logging.Handler):
+    """Mails the log line alone. Django's handler adds the settings and the request, with passwords and private work."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        subject = " ".join(record.getMessage().split())[:200]
+        mail_admins(subject, self.format(record), fail_silently=True)

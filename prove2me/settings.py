@@ -1,57 +1,56 @@
 """Every setting comes from the environment, or else from the file `settings.env` in the data folder."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import django_stubs_ext
-import environ
 import platformdirs
 
-from prove2me import home
+from prove2me import configuration, home
 from prove2me.errors import StartupError
 
 # Lets the admin's and the forms' classes take type arguments.
 django_stubs_ext.monkeypatch()
 
-env = environ.Env()
-
 DATA_DIR: Path = home.private_folder(
-    Path(env.str("PROVE2ME_HOME", "") or platformdirs.user_data_path("prove2me")).expanduser().resolve()
+    Path(os.environ.get("PROVE2ME_HOME") or platformdirs.user_data_path("prove2me")).expanduser().resolve()
 )
-env.read_env(DATA_DIR / "settings.env")
+env = configuration.Reader(DATA_DIR / "settings.env")
 
-SECRET_KEY: str = env.str("PROVE2ME_SECRET_KEY", "") or home.secret_key(DATA_DIR)
+SECRET_KEY: str = env.text("PROVE2ME_SECRET_KEY") or home.secret_key(DATA_DIR)
 DEBUG = False
 
 # Serving
 
-API_VERSION: str = env.str("PROVE2ME_API_VERSION", "0.13.13")
-BIND_HOST: str = env.str("PROVE2ME_HOST", "127.0.0.1")
-BIND_PORT: int = env.int("PROVE2ME_PORT", 8000)
+API_VERSION: str = env.text("PROVE2ME_API_VERSION", "0.13.13")
+BIND_HOST: str = env.text("PROVE2ME_HOST", "127.0.0.1")
+BIND_PORT: int = env.number("PROVE2ME_PORT", 8000)
 _url_host = f"[{BIND_HOST}]" if ":" in BIND_HOST else BIND_HOST
-PUBLIC_URL: str = env.str("PROVE2ME_PUBLIC_URL", f"http://{_url_host}:{BIND_PORT}").rstrip("/")
+PUBLIC_URL: str = env.text("PROVE2ME_PUBLIC_URL", f"http://{_url_host}:{BIND_PORT}").rstrip("/")
 _public_host = re.sub(r":\d+$", "", urlsplit(PUBLIC_URL).netloc)
 # A server on every interface that was not told its name is reached under names that we cannot know.
-ALLOWED_HOSTS: list[str] = env.list(
+ALLOWED_HOSTS: list[str] = env.items(
     "PROVE2ME_ALLOWED_HOSTS",
-    default=["*" if _public_host in {"0.0.0.0", "[::]"} else _public_host],  # noqa: S104
+    "*" if _public_host in {"0.0.0.0", "[::]"} else _public_host,  # noqa: S104
 )
 ALLOWED_HOSTS += ["localhost", "127.0.0.1", "[::1]", _url_host]
 # Whose X-Forwarded-For and X-Forwarded-Proto are believed.
-TRUSTED_PROXIES: list[str] = env.list("PROVE2ME_TRUSTED_PROXIES", default=["127.0.0.1", "::1"])
+TRUSTED_PROXIES: list[str] = env.items("PROVE2ME_TRUSTED_PROXIES", "127.0.0.1,::1")
 SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = PUBLIC_URL.startswith("https:")
 SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
-SECURE_HSTS_SECONDS: int = env.int("PROVE2ME_HSTS_SECONDS", 30 * 86400) if SECURE_SSL_REDIRECT else 0
+_hsts_seconds = env.number("PROVE2ME_HSTS_SECONDS", 30 * 86400)
+SECURE_HSTS_SECONDS: int = _hsts_seconds if SECURE_SSL_REDIRECT else 0
 # API clients refuse redirects, and health checks and Prometheus come from behind the proxy.
 SECURE_REDIRECT_EXEMPT = [r"^api/", r"^metrics$"]
-MAX_BODY_BYTES: int = env.int("PROVE2ME_MAX_BODY_BYTES", 8 * 2**20)
+MAX_BODY_BYTES: int = env.number("PROVE2ME_MAX_BODY_BYTES", 8 * 2**20)
 DATA_UPLOAD_MAX_MEMORY_SIZE = FILE_UPLOAD_MAX_MEMORY_SIZE = MAX_BODY_BYTES
 # The review page sends two for each of a mission's statements.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
 # How many views run at once, each with a thread and a pooled connection. Other requests queue.
-WEB_THREADS: int = env.int("PROVE2ME_WEB_THREADS", 16)
+WEB_THREADS: int = env.number("PROVE2ME_WEB_THREADS", 16)
 
 INSTALLED_APPS = [
     # Before the admin, whose templates it extends.
@@ -113,7 +112,7 @@ SPECTACULAR_SETTINGS = {
 
 # Pages and the admin
 
-PUBLIC_READING: bool = env.bool("PROVE2ME_PUBLIC_READING", True)
+PUBLIC_READING: bool = env.switch("PROVE2ME_PUBLIC_READING", default=True)
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -141,21 +140,23 @@ CSRF_TRUSTED_ORIGINS = [f"{urlsplit(PUBLIC_URL).scheme}://{urlsplit(PUBLIC_URL).
 # PostgreSQL and Redis
 
 SOCKET_DIR = home.socket_folder(DATA_DIR)
-EMBEDDED_POSTGRES = not env.str("DATABASE_URL", "")
-EMBEDDED_REDIS = not env.str("REDIS_URL", "")
+EMBEDDED_POSTGRES = not env.text("DATABASE_URL")
+EMBEDDED_REDIS = not env.text("REDIS_URL")
 
 DATABASES: dict[str, dict[str, Any]] = {
     "default": (
         {"ENGINE": "django.db.backends.postgresql", "HOST": str(SOCKET_DIR), "PORT": 5432}
         | {"USER": "prove2me", "NAME": "postgres"}
         if EMBEDDED_POSTGRES
-        else env.db_url("DATABASE_URL")
+        else env.database("DATABASE_URL")
     )
 }
 DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-REDIS_URL: str = f"unix://{SOCKET_DIR}/redis.sock" if EMBEDDED_REDIS else env.str("REDIS_URL")
+REDIS_URL: str = f"unix://{SOCKET_DIR}/redis.sock" if EMBEDDED_REDIS else env.text("REDIS_URL")
+if urlsplit(REDIS_URL).scheme not in {"redis", "rediss", "unix"}:
+    raise StartupError("REDIS_URL must be an address like redis://:password@host:6379/0.")
 
 CELERY_BROKER_URL = re.sub(r"^unix://", "redis+socket://", REDIS_URL)
 # The database records what is to be done and what came of it; a message is only a nudge, and may be lost.
@@ -174,16 +175,16 @@ AUTH_USER_MODEL = "accounts.User"
 AUTHENTICATION_BACKENDS = ["django.contrib.auth.backends.ModelBackend", "missions.backends.CaptainBackend"]
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.Argon2PasswordHasher"]
 # "open", "closed", or the domains whose addresses may register.
-REGISTRATION: str = env.str("PROVE2ME_REGISTRATION", "open").lower().replace(" ", "")
+REGISTRATION: str = env.text("PROVE2ME_REGISTRATION", "open").lower().replace(" ", "")
 if not re.fullmatch(r"open|closed|[\w-]+(\.[\w-]+)+(,[\w-]+(\.[\w-]+)+)*", REGISTRATION):
     raise StartupError(
         f"PROVE2ME_REGISTRATION is {REGISTRATION!r}: set it to open, closed, or domains like a.org,b.edu."
     )
 # The licensing terms in force; empty for none.
-TERMS_VERSION: str = env.str("PROVE2ME_TERMS_VERSION", "")
+TERMS_VERSION: str = env.text("PROVE2ME_TERMS_VERSION")
 # Each is "attempts/seconds", and PROVE2ME_RATE_<NAME> replaces it. A login that succeeds is not counted.
 RATE_LIMITS: dict[str, str] = {
-    name: env.str(f"PROVE2ME_RATE_{name.upper()}", default)
+    name: env.text(f"PROVE2ME_RATE_{name.upper()}", default)
     for name, default in {
         "requests_per_client": "12000/60",
         "requests_per_account": "6000/60",
@@ -205,34 +206,33 @@ for _name, _rate in RATE_LIMITS.items():
 # The judge
 
 # "bubblewrap", or the command of a container engine.
-SANDBOX: str = env.str("PROVE2ME_SANDBOX", "bubblewrap")
-MATHLIB_REPOSITORY: str = env.str("PROVE2ME_MATHLIB_REPOSITORY", "https://github.com/leanprover-community/mathlib4")
+SANDBOX: str = env.text("PROVE2ME_SANDBOX", "bubblewrap")
+MATHLIB_REPOSITORY: str = env.text("PROVE2ME_MATHLIB_REPOSITORY", "https://github.com/leanprover-community/mathlib4")
 # Each replaces the default of that name in `lean_worker.limits`.
 JUDGE_LIMITS: dict[str, int] = {
-    name.removeprefix("PROVE2ME_JUDGE_").lower(): env.int(name)
-    for name in env.ENVIRON
+    name.removeprefix("PROVE2ME_JUDGE_").lower(): env.number(name)
+    for name in os.environ
     if name.startswith("PROVE2ME_JUDGE_")
 }
-MAX_UNFINISHED_JOBS: int = env.int("PROVE2ME_MAX_UNFINISHED_JOBS", 100)
-MAX_PENDING_SUBMISSIONS: int = env.int("PROVE2ME_MAX_PENDING_SUBMISSIONS", 100)
-MAX_CLAIMS: int = env.int("PROVE2ME_MAX_CLAIMS", 20)
+MAX_UNFINISHED_JOBS: int = env.number("PROVE2ME_MAX_UNFINISHED_JOBS", 100)
+MAX_PENDING_SUBMISSIONS: int = env.number("PROVE2ME_MAX_PENDING_SUBMISSIONS", 100)
+MAX_CLAIMS: int = env.number("PROVE2ME_MAX_CLAIMS", 20)
 # A live worker keeps renewing its lease, so this is only how long a dead one's job waits.
-JOB_LEASE_SECONDS: int = env.int("PROVE2ME_JOB_LEASE_SECONDS", 20)
+JOB_LEASE_SECONDS: int = env.number("PROVE2ME_JOB_LEASE_SECONDS", 20)
 
 # Mail and logs
 
-vars().update(env.email_url("EMAIL_URL", default="consolemail://"))
+vars().update(env.mail("EMAIL_URL"))
 EMAIL_TIMEOUT = 10
-DEFAULT_FROM_EMAIL = SERVER_EMAIL = env.str("PROVE2ME_FROM_EMAIL", "prove2me@localhost")
+DEFAULT_FROM_EMAIL = SERVER_EMAIL = env.text("PROVE2ME_FROM_EMAIL", "prove2me@localhost")
 EMAIL_SUBJECT_PREFIX = "[Prove2Me] "
 # Whatever is logged as an error is mailed to them.
-ADMINS = [(address, address) for address in env.list("PROVE2ME_ADMINS", default=[])]
+ADMINS = [(address, address) for address in env.items("PROVE2ME_ADMINS")]
 
-_log_format: str = env.str("PROVE2ME_LOG_FORMAT", "text")
-if _log_format not in {"text", "json"}:
-    raise StartupError(f"PROVE2ME_LOG_FORMAT is {_log_format!r}: set it to text or json.")
+_log_format = env.choice("PROVE2ME_LOG_FORMAT", "text", ["text", "json"])
+_log_level = env.choice("PROVE2ME_LOG_LEVEL", "INFO", ["DEBUG", "INFO", "WARNING", "ERROR", "CRITICAL"])
 # Without one, /metrics does not exist.
-METRICS_TOKEN: str = env.str("PROVE2ME_METRICS_TOKEN", "")
+METRICS_TOKEN: str = env.text("PROVE2ME_METRICS_TOKEN")
 
 LOGGING = {
     "version": 1,
@@ -240,9 +240,9 @@ LOGGING = {
     "formatters": {"text": {"()": "prove2me.logs.TextFormatter"}, "json": {"()": "prove2me.logs.JsonFormatter"}},
     "handlers": {
         "console": {"class": "logging.StreamHandler", "formatter": _log_format},
-        "admins": {"class": "django.utils.log.AdminEmailHandler", "level": "ERROR"},
+        "admins": {"class": "prove2me.logs.AdminMail", "level": "ERROR", "formatter": "text"},
     },
-    "root": {"handlers": ["console", "admins"], "level": env.str("PROVE2ME_LOG_LEVEL", "INFO")},
+    "root": {"handlers": ["console", "admins"], "level": _log_level},
     "loggers": {
         "django": {"handlers": [], "level": "ERROR"},
         # Any stranger can cause these, so they alert nobody.
@@ -251,3 +251,5 @@ LOGGING = {
         "httpx": {"level": "WARNING"},
     },
 }
+
+env.require_all_read()

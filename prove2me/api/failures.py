@@ -53,7 +53,8 @@ def headers_for(error: ApiError) -> dict[str, str]:
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     return reply(
-        Invalid(
+        as_api_error(exception)
+        or Invalid(
             "bad_request",
             "The request is malformed, or names a host that this server does not answer to: "
             "check it, or have the operator set PROVE2ME_PUBLIC_URL.",

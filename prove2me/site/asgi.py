@@ -12,7 +12,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "prove2me.settings")
 
 # Only the web process pools: there each request has a new thread, and would otherwise have a new connection.
 # With a connection for every thread, the timeout is reached only when the database is down.
-pool = {"min_size": 2, "max_size": settings.WEB_THREADS, "timeout": 5}
+pool = {"min_size": 1, "max_size": settings.WEB_THREADS, "timeout": 5}
 settings.DATABASES["default"].setdefault("OPTIONS", {})["pool"] = pool
 
 # A static file is read whole, which `Holding` does with every reply anyway.

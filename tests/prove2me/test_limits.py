@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from django.test import Client
 from redis import Redis
 
 from prove2me import redis
@@ -33,6 +34,7 @@ def test_too_many_fields_are_named_as_the_cause(api, user, settings):
     fields = {f"f{number}": "" for number in range(settings.DATA_UPLOAD_MAX_NUMBER_FIELDS + 1)}
     assert api().post("/login", form=fields).json()["code"] == "too_many_fields"
     assert api(user).get("/me", fields).json()["code"] == "too_many_fields"
+    assert Client().get("/search", fields).status_code == 413
 
 
 def test_an_account_is_limited_across_its_tokens_and_may_read_when_it_may_not_write(api, user, settings):

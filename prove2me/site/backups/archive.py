@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import tempfile
 import zipfile
@@ -15,6 +14,7 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
+from prove2me import configuration
 from prove2me.commands import migrate
 from prove2me.errors import StartupError
 from prove2me.site.backups import database
@@ -23,7 +23,7 @@ FORMAT = 1
 MANIFEST, DUMP, SECRET_KEY, SETTINGS = "manifest.json", "database.dump", "secret-key", "settings.env"
 LIBRARIES = "libraries"
 # With these, a restored copy would work on the original's data.
-SERVICE_ADDRESSES = re.compile(r"^(export )?(DATABASE_URL|REDIS_URL)=.*\n?", re.MULTILINE)
+SERVICE_ADDRESSES = {"DATABASE_URL", "REDIS_URL"}
 
 
 def write(path: Path, *, with_libraries: bool) -> None:
@@ -57,7 +57,8 @@ def _add_configuration(archive: zipfile.ZipFile) -> None:
     if (key := settings.DATA_DIR / SECRET_KEY).exists():
         archive.write(key, SECRET_KEY)
     if (file := settings.DATA_DIR / SETTINGS).exists():
-        archive.writestr(SETTINGS, SERVICE_ADDRESSES.sub("", file.read_text()))
+        kept = [line.original.string for line in configuration.lines_of(file) if line.key not in SERVICE_ADDRESSES]
+        archive.writestr(SETTINGS, "".join(kept))
 
 
 def _add_libraries(archive: zipfile.ZipFile) -> None:
@@ -82,8 +83,9 @@ def restore(path: Path) -> list[str]:
                 archive.extractall(folder)  # which checks every entry's CRC
         except (zipfile.BadZipFile, zlib.error, KeyError, ValueError) as error:
             raise StartupError(f"{path} is damaged, or is not a backup of Prove2Me: {error}") from error
-        database.load(f"{folder}/{DUMP}")
+        # The settings come first, or an interruption could leave the data on a server that is open to all.
         remarks = _install_files(Path(folder))
+        database.load(f"{folder}/{DUMP}")
     migrate()
     database.analyse()
     return remarks
@@ -97,10 +99,14 @@ def _require_readable(manifest: dict[str, Any]) -> None:
 
 def _install_files(unpacked: Path) -> list[str]:
     home, remarks = settings.DATA_DIR, []
-    if (unpacked / SECRET_KEY).exists():
-        # The key that is there has signed nothing: its database was empty.
-        (unpacked / SECRET_KEY).chmod(0o600)
-        (unpacked / SECRET_KEY).replace(home / SECRET_KEY)
+    if (key := unpacked / SECRET_KEY).exists():
+        # With an empty database of its own, the folder's key has signed nothing. Otherwise it may have.
+        old = home / SECRET_KEY
+        if not settings.EMBEDDED_POSTGRES and old.exists() and old.read_bytes() != key.read_bytes():
+            kept = old.rename(home / f"{SECRET_KEY}.before-{timezone.now():%Y%m%dT%H%M%S}")
+            remarks.append(f"The backup's secret key is now in force. The earlier one is in {kept}.")
+        key.chmod(0o600)
+        key.replace(old)
     if (unpacked / SETTINGS).exists():
         if (home / SETTINGS).exists():
             (unpacked / SETTINGS).replace(home / f"{SETTINGS}.restored")

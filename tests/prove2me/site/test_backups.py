@@ -72,7 +72,7 @@ def elsewhere(services, tmp_path):
     with connect("postgres") as admin:
         admin.execute(f"CREATE DATABASE {name}")
         (tmp_path / "home").mkdir(0o700)
-        lines = f"DATABASE_URL=postgres://prove2me@/{name}?host={sockets}\nREDIS_URL={settings.REDIS_URL}\n"
+        lines = f"  DATABASE_URL = postgres://prove2me@/{name}?host={sockets}\nREDIS_URL={settings.REDIS_URL}\n"
         (tmp_path / "home/settings.env").write_text(f"{lines}PROVE2ME_REGISTRATION=closed\n")
         with connect(name) as database:
             yield Live(tmp_path / "home"), database
@@ -89,7 +89,10 @@ def test_an_external_database_is_filled_wholly_or_not_at_all_and_never_twice(ori
     (server, database), file = elsewhere, original[0]
     newer = json.dumps({"format": 1, "migrations": [["theorems", "9999_future"]]})
     assert "newer" in refusal(server, "restore", rewritten(file, tmp_path / "newer", manifest=lambda _: newer))
+    own_key = (server.home / "secret-key").read_text()
     assert "pg_restore" in refusal(server, "restore", rewritten(file, tmp_path / "cut", database=lambda d: d[:-500]))
+    assert (server.home / "secret-key").read_bytes() == zipfile.ZipFile(file).read("secret-key")
+    assert [each.read_text() for each in server.home.glob("secret-key.before-*")] == [own_key]
     (tmp_path / "half").write_bytes(file.read_bytes()[:5000])
     assert "damaged" in refusal(server, "restore", tmp_path / "half")
     assert "is empty" in refusal(server, "backup", tmp_path / "nothing.zip")

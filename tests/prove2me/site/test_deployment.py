@@ -1,3 +1,5 @@
+import logging
+import os
 import re
 from dataclasses import fields
 from pathlib import Path
@@ -6,7 +8,9 @@ import pytest
 from django.core import mail
 
 from lean_worker.limits import Limits
+from prove2me import configuration
 from prove2me import settings as defaults
+from prove2me.errors import StartupError
 from tests.live import Live
 
 PUBLIC = {"PROVE2ME_PUBLIC_URL": "https://proofs.example.org"}
@@ -24,11 +28,47 @@ def test_a_public_server_refuses_the_flawed_starter(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("PROVE2ME_REGISTRATION", "close"), ("PROVE2ME_LOG_FORMAT", "xml"), ("PROVE2ME_RATE_LOGIN_PER_EMAIL", "10")],
+    [
+        ("PROVE2ME_REGISTRATION", "close"),
+        ("PROVE2ME_LOG_FORMAT", "xml"),
+        ("PROVE2ME_RATE_LOGIN_PER_EMAIL", "10"),
+        ("PROVE2ME_JUDGE_MEMORY_BYTES", "8G"),
+        ("EMAIL_URL", "mail.example.org"),
+        ("REDIS_URL", "localhost:6379"),
+    ],
 )
 def test_a_mistyped_setting_is_named(tmp_path, name, value):
     (line,) = Live(tmp_path, {name: value}).run("check", check=False).stderr.splitlines()
     assert line.startswith(name)
+
+
+def test_a_settings_file_is_read_as_people_write_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "environ", {"PROVE2ME_PORT": "1"})
+    lines = [
+        "PROVE2ME_A = closed",
+        "    PROVE2ME_B=False  # why",
+        "export PROVE2ME_C=$abc",
+        "PROVE2ME_D=a, b",
+        "PROVE2ME_PORT=2",
+    ]
+    (tmp_path / "file").write_text("\r\n".join(lines), "utf-8-sig")
+    env = configuration.Reader(tmp_path / "file")
+    assert (env.text("PROVE2ME_A"), env.switch("PROVE2ME_B", default=True)) == ("closed", False)
+    assert (env.text("PROVE2ME_C"), env.number("PROVE2ME_PORT")) == ("$abc", 1)
+    with pytest.raises(StartupError, match="PROVE2ME_D is no setting"):
+        env.require_all_read()
+    assert env.items("PROVE2ME_D") == ["a", "b"]
+    (tmp_path / "file").write_text("A=1\nPROVE2ME_REGISTRATION closed\n")
+    with pytest.raises(StartupError, match="line 2"):
+        configuration.Reader(tmp_path / "file")
+
+
+def test_a_letter_to_the_admins_holds_no_setting_and_no_form(settings, rf):
+    settings.ADMINS = [("", "admin@example.org")]
+    logging.getLogger("django.request").error("It\nfailed", extra={"request": rf.post("/", {"code": "hushword"})})
+    (letter,) = mail.outbox
+    assert letter.subject == "[Prove2Me] It failed"
+    assert ("hushword" in letter.body, "REDIS_URL" in letter.body) == (False, False)
 
 
 def test_every_setting_is_documented():

@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,8 @@ class Command(BaseCommand):
         parser.add_argument("--with-libraries", action="store_true", help="add the environments' compiled libraries")
 
     def handle(self, *args: Any, file: Path, with_libraries: bool, **options: Any) -> None:
+        # So that the half-written copy of the data is removed.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         with embedded_services():
             connect()
             try:

@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ class Command(BaseCommand):
         parser.add_argument("file", type=Path)
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
+        # So that the half-written copy of the data is removed.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         with running.claim(), embedded_services():
             connect()
             try:
