@@ -44,9 +44,6 @@ class ApiView(APIView):
 
     def body(self, schema: type[Serializer[Any]]) -> dict[str, Any]:
         data = self.request.data
-        if self.request.method == "DELETE" and not data:
-            # Many HTTP libraries cannot send a body with it.
-            return self.query(schema)
         # As a plain dict, or DRF would read a form's missing boolean as false and its empty text as missing.
         plain = data.dict() if isinstance(data, QueryDict) else data
         return validate(schema, plain, patch=self.request.method == "PATCH")

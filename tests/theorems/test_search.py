@@ -284,7 +284,8 @@ def test_every_way_to_match_has_an_index(client, django_assert_max_num_queries):
     (search,) = [each["sql"] for each in captured if "OVER ()" in each["sql"]]
     with connection.cursor() as cursor:
         # On a table this small, any other way would be cheaper.
-        cursor.execute("SET CONSTRAINTS ALL IMMEDIATE; DROP INDEX entry_total; SET LOCAL enable_seqscan = off")
+        cursor.execute("SET CONSTRAINTS ALL IMMEDIATE; DROP INDEX entry_total, entry_newest_by_status")
+        cursor.execute("SET LOCAL enable_seqscan = off")
         cursor.execute(f"EXPLAIN {search}")
         plan = str(cursor.fetchall())
     assert "entry_label" in plan

@@ -47,7 +47,9 @@ class ClaimView(ApiView):
             raise Conflict("claimed", advice, claim=ClaimReply(taken.claim).data) from None
         return self.reply(ClaimReply, claim)
 
-    @operation("Release your claim. With `agent`, only if that agent holds it.", body=HolderBody)
+    @operation("Release your claim. With `agent`, only if that agent holds it.", query=HolderBody, body=HolderBody)
     def delete(self, request: Request, theorem_id: UUID) -> Response:
-        claims.release(self.user, access_theorem(self.user, theorem_id), **self.body(HolderBody))
+        # Many HTTP libraries cannot send a body with a DELETE.
+        holder = self.query(HolderBody) | self.body(HolderBody)
+        claims.release(self.user, access_theorem(self.user, theorem_id), **holder)
         return Response(status=204)
