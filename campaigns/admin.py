@@ -4,7 +4,7 @@ from django import forms
 from django.contrib import admin
 from django.urls import reverse
 
-from campaigns import collecting, comparing, entries, founding, moderation
+from campaigns import collections, comparing, entries, founding, moderation
 from campaigns.models import Campaign, Collection, Entry, Suggestion
 from missions.campaigning import HOLE
 from missions.models import Mission
@@ -12,8 +12,8 @@ from prove2me import filters
 from prove2me.accounts.models import User
 from prove2me.moderation.powers import AccountField, Power, Prose, ReasonForm, Values
 from prove2me.moderation.records import Records, list_link
-from theorems import tags
 from theorems.api.fields import MAX_PROSE, MAX_TITLE
+from theorems.search import tags
 
 
 class MissionField(forms.ModelChoiceField[Mission]):
@@ -157,7 +157,7 @@ class CollectionAdmin(Records[Collection]):
     def create(self, moderator: User, values: Values) -> Collection:
         """Its owner fills it and appoints editors through the API."""
         owner = values["owner"] or moderator
-        return collecting.create(moderator, values["name"], values["description"], owner.pk)
+        return collections.create(moderator, values["name"], values["description"], owner.pk)
 
     @Power("Take down the name and description")
     def take_down(self, moderator: User, collection: Collection, values: Values) -> None:

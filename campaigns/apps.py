@@ -7,7 +7,7 @@ class CampaignsConfig(AppConfig):
     def ready(self) -> None:
         from campaigns import comparing, entering
         from missions import campaigning
-        from theorems import jobs
+        from theorems.queue import jobs
 
         jobs.register(comparing.KIND)
         campaigning.register(entering.Entering())

@@ -21,8 +21,10 @@ from lean_worker.sources import Draft, Imports, ModuleRef
 from missions.campaigning import HOLE
 from prove2me.accounts.models import User
 from prove2me.errors import Conflict, Invalid
-from theorems import environments, imports, jobs, modules
+from theorems.environments import registry
 from theorems.models import Job, Theorem
+from theorems.publications import dependencies, modules
+from theorems.queue import jobs
 
 Result = Comparison.Result
 
@@ -38,7 +40,7 @@ def request(moderator: User, campaign: Campaign, goal: Theorem, value: str) -> N
     with transaction.atomic():
         comparison = Comparison.objects.filter(**question).exclude(result=Result.REFUSED).first()
         if comparison is None:
-            environments.require_sound(goal.environment)
+            registry.require_sound(goal.environment)
             job = jobs.enqueue(KIND, moderator, goal.environment, priority=PRIORITY)
             comparison = Comparison.objects.create(job=job, **question)
     deadline = time.monotonic() + PATIENCE_SECONDS
@@ -89,7 +91,7 @@ def _run(job: Job, judge: Judge) -> jobs.Write:
     constant = "@" + ".".join(f"«{part}»" for part in goal.name.split("."))
     source = f"import {goal.module_name}\ntheorem solution : type_of% {constant} := {constant}\n"
     try:
-        checked = judge.judge(source, imports.closure([goal.module_id]), target, disproof=False)
+        checked = judge.judge(source, dependencies.closure([goal.module_id]), target, disproof=False)
     except Rejection as rejection:
         return partial(_store, job, Result.REFUSED, _reworded(rejection))
     if not _rests_on_goal_alone(goal, checked.premises):
@@ -101,10 +103,10 @@ def _filled_template(job: Job, judge: Judge, comparison: Comparison) -> Imports:
     module = names.theorem_module(comparison.name)
     draft = Draft.problem(module, comparison.name, comparison.preamble, comparison.statement)
     wanted = judge.platform_imports(draft.text)
-    found = imports.find(job, wanted)
-    imports.require_all(job, wanted, found)
+    found = dependencies.find(job, wanted)
+    dependencies.require_all(job, wanted, found)
     modules.require_importable(found, private=False)
-    below = imports.closure([each.module_id for each in found])
+    below = dependencies.closure([each.module_id for each in found])
     filled = judge.publish(draft, below)
     closure = [*below.closure, ModuleRef(filled.key, module, tuple(below.direct))]
     return Imports([filled.key], closure, lambda key: filled.frozen if key == filled.key else below.fetch(key))

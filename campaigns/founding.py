@@ -5,15 +5,15 @@ from typing import Any
 from django.db import transaction
 
 from campaigns.models import Campaign
-from missions import releases
 from missions.campaigning import HOLE
 from missions.models import Mission
 from missions.naming import slug_of
+from missions.proposals import releases
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Conflict, Invalid
-from theorems import publishing
 from theorems.models import Theorem
+from theorems.publications import publishing
 
 # What the judge compares a goal with.
 LEAN_TEXT = ("template_theorem", "template_preamble", "template_statement")

@@ -4,7 +4,7 @@ from django.http import HttpRequest
 from django.utils.text import Truncator
 
 from discussions import comments
-from discussions.lessons import credit, finding, writing
+from discussions.memory.lessons import credit, finding, writing
 from discussions.models import Comment, Lesson, LessonVersion, Reaction
 from prove2me.accounts.models import User
 from prove2me.moderation.powers import Power, Values

@@ -5,7 +5,7 @@ class DiscussionsConfig(AppConfig):
     name = "discussions"
 
     def ready(self) -> None:
-        from discussions.lessons import writing
-        from theorems import removal
+        from discussions.memory.lessons import writing
+        from theorems.curation import removal
 
         removal.removing.connect(writing.forget)

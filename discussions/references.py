@@ -9,9 +9,9 @@ from django.db.models import QuerySet
 
 from discussions.models import Comment, Reference
 from missions.access import listed_missions
-from prove2me import markdown
 from prove2me.accounts.models import User
 from prove2me.errors import Invalid
+from prove2me.text import markdown
 from theorems.access import visible_submissions, visible_theorems
 from theorems.models import Submission, Theorem
 

@@ -5,8 +5,11 @@ class MissionsConfig(AppConfig):
     name = "missions"
 
     def ready(self) -> None:
-        from missions import launching, membership, moderation
-        from theorems import jobs, removal, verdicts
+        from missions import membership, moderation
+        from missions.proposals import launching
+        from theorems.curation import removal
+        from theorems.queue import jobs
+        from theorems.submissions import verdicts
 
         jobs.register(launching.KIND)
         jobs.register(launching.CHECK)

@@ -7,8 +7,8 @@ from uuid import UUID
 
 from missions.models import Mission
 from prove2me.accounts.models import User
-from theorems import publishing
 from theorems.models import Environment, Theorem
+from theorems.publications import publishing
 
 HOLE = "{{value}}"
 

@@ -58,7 +58,7 @@ def grant(mission: Mission, theorem_ids: Collection[UUID]) -> None:
 
 
 def follow_proof(submission: Submission, **signal: Any) -> None:
-    """Receives `theorems.verdicts.proof_accepted`."""
+    """Receives `theorems.submissions.verdicts.proof_accepted`."""
     if mission_ids := list(Membership.objects.filter(theorem=submission.theorem_id).values_list("mission", flat=True)):
         _spread(mission_ids, [submission.theorem_id])
 

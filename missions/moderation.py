@@ -11,7 +11,7 @@ from missions.models import Field, Item, Milestone, MilestoneEvent, Mission, Pro
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Conflict, Invalid, NotFound
-from theorems.moderation import TAKEN_DOWN
+from theorems.curation.moderation import TAKEN_DOWN
 
 
 @transaction.atomic

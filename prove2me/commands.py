@@ -10,7 +10,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from prove2me import locks
 from prove2me.errors import ApiError, StartupError
-from prove2me.services.lease import embedded_services
+from prove2me.runtime.services.lease import embedded_services
 
 
 def connect() -> None:

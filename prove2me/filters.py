@@ -6,7 +6,7 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from prove2me import highlighting, markdown
+from prove2me.text import highlighting, markdown
 
 register = template.Library()
 

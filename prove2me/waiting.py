@@ -1,4 +1,4 @@
-"""The views' and workers' side of `wait=N`. The sleeping is done outside Django, in `prove2me.site.holding`."""
+"""The views' and workers' side of `wait=N`. The sleeping is done in `prove2me.site.server.long_polls`."""
 
 import logging
 from typing import TypeVar

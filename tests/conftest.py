@@ -1,7 +1,7 @@
 import pytest
 
 from prove2me import redis
-from prove2me.services.lease import embedded_services
+from prove2me.runtime.services.lease import embedded_services
 from tests.client import ApiClient
 from tests.factories import UserFactory
 from tests.moderators import Desk

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from theorems import judges
+from theorems.environments import judges
 
 # Podman's default runtime, crun, refuses a host that mixes both cgroup versions.
 ENGINES = ("podman --runtime runc", "podman", "docker")

@@ -5,7 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from theorems import environments, judges, worker
+from theorems.environments import judges, registry
+from theorems.queue import worker
 
 
 @pytest.fixture(autouse=True)
@@ -17,20 +18,20 @@ def testserver_is_loopback(monkeypatch):
 
 @pytest.fixture(scope="session")
 def installation():
-    return judges.installation(environments.starter())
+    return judges.installation(registry.starter())
 
 
 @pytest.fixture(scope="session")
 def judge():
-    with closing(judges.judge_for(environments.starter())) as judge:
+    with closing(judges.judge_for(registry.starter())) as judge:
         yield judge
 
 
 @pytest.fixture
 def starter(db):
-    environment = environments.starter()
+    environment = registry.starter()
     environment.save()
-    environments.make_default(environment)
+    registry.make_default(environment)
     return environment
 
 

@@ -13,8 +13,8 @@ from pathlib import Path
 import httpx
 import pytest
 
-from prove2me import linux
-from prove2me.supervisor import python_module
+from prove2me.runtime import linux
+from prove2me.runtime.supervisor import python_module
 from tests import contract
 from tests.factories import PASSWORD
 from tests.processes import eventually, processes_of

@@ -7,8 +7,8 @@ import httpx
 import pytest
 from django.core.management import CommandError, call_command
 
-from prove2me.supervisor import python_module
-from theorems import presence
+from prove2me.runtime.supervisor import python_module
+from theorems.queue import presence
 
 
 def test_a_worker_is_healthy_only_while_it_reports(starter):

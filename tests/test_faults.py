@@ -58,7 +58,7 @@ def kill_the_checkers(server, worker):
 
 
 def kill_the_web_server(server, worker):
-    (web,) = with_argument(server, "prove2me.site.web")
+    (web,) = with_argument(server, "prove2me.site.server.web")
     web.kill()
 
 

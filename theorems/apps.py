@@ -5,7 +5,9 @@ class TheoremsConfig(AppConfig):
     name = "theorems"
 
     def ready(self) -> None:
-        from theorems import jobs, publication_job, rejudging, submission_job
+        from theorems.publications import publication_job
+        from theorems.queue import jobs
+        from theorems.submissions import rejudging, submission_job
 
         jobs.register(publication_job.KIND)
         jobs.register(rejudging.KIND)

@@ -5,8 +5,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from campaigns import collecting
-from campaigns.collecting import access_collection
+from campaigns import collections
+from campaigns.collections import access_collection
 from campaigns.models import Collection, Suggestion
 from missions import catalogue
 from missions.api.leaderboards import LeaderboardQuery, LeaderboardReply, LeaderboardView
@@ -61,8 +61,8 @@ class Permissions(Schema):
     def get_attribute(self, instance: Collection) -> dict[str, Any]:
         reader = self.context["request"].user
         return {
-            "is_owner": collecting.owns(reader, instance),
-            "can_manage_missions": collecting.edits(reader, instance),
+            "is_owner": collections.owns(reader, instance),
+            "can_manage_missions": collections.edits(reader, instance),
         }
 
 
@@ -101,11 +101,11 @@ class CollectionsView(ApiView):
 
     @operation("List collections, those with the most open missions first.", page=paging.of(CollectionReply))
     def get(self, request: Request) -> Response:
-        return self.page(self.paging, CollectionReply, collecting.counted())
+        return self.page(self.paging, CollectionReply, collections.counted())
 
     @operation("Moderators: create a collection.", body=CollectionBody, reply=CollectionDetail, status=201)
     def post(self, request: Request) -> Response:
-        return self.reply(CollectionDetail, collecting.create(self.user, **self.body(CollectionBody)), status=201)
+        return self.reply(CollectionDetail, collections.create(self.user, **self.body(CollectionBody)), status=201)
 
 
 class CollectionView(ApiView):
@@ -116,12 +116,12 @@ class CollectionView(ApiView):
     @operation("Owner: rename or describe it. The slug stays.", body=CollectionPatch, reply=CollectionDetail)
     def patch(self, request: Request, slug: str) -> Response:
         collection = access_collection(slug)
-        collecting.edit(self.user, collection, **self.body(CollectionPatch))
+        collections.edit(self.user, collection, **self.body(CollectionPatch))
         return self.reply(CollectionDetail, collection)
 
     @operation("Owner: delete it. Its missions stay.")
     def delete(self, request: Request, slug: str) -> Response:
-        collecting.delete(self.user, access_collection(slug))
+        collections.delete(self.user, access_collection(slug))
         return Response(status=204)
 
 
@@ -130,26 +130,26 @@ class ListingsView(ApiView):
 
     @operation("List its missions, in the order added.", query=ListingsQuery, page=paging.of(ListingReply))
     def get(self, request: Request, slug: str) -> Response:
-        missions = collecting.missions_of(access_collection(slug), **self.query(ListingsQuery))
+        missions = collections.missions_of(access_collection(slug), **self.query(ListingsQuery))
         return self.page(self.paging, ListingReply, missions)
 
     @operation("Editors: add a public mission. Repeating is harmless.", body=ListingBody)
     def post(self, request: Request, slug: str) -> Response:
-        collecting.add(self.user, access_collection(slug), **self.body(ListingBody))
+        collections.add(self.user, access_collection(slug), **self.body(ListingBody))
         return Response(status=204)
 
 
 class ListingView(ApiView):
     @operation("Editors: take a mission out.")
     def delete(self, request: Request, slug: str, mission_id: UUID) -> Response:
-        collecting.remove(self.user, access_collection(slug), mission_id)
+        collections.remove(self.user, access_collection(slug), mission_id)
         return Response(status=204)
 
 
 class CollectionLeaderboardView(LeaderboardView):
     @operation("Rank who did the work in its missions.", query=LeaderboardQuery, reply=LeaderboardReply)
     def get(self, request: Request, slug: str) -> Response:
-        return self.leaderboard(collecting.missions_of(access_collection(slug)))
+        return self.leaderboard(collections.missions_of(access_collection(slug)))
 
 
 class SuggestionsView(ApiView):
@@ -157,7 +157,7 @@ class SuggestionsView(ApiView):
 
     @operation("For editors the pending suggestions, and for others their own.", page=paging.of(SuggestionReply))
     def get(self, request: Request, slug: str) -> Response:
-        return self.page(self.paging, SuggestionReply, collecting.suggestions(self.user, access_collection(slug)))
+        return self.page(self.paging, SuggestionReply, collections.suggestions(self.user, access_collection(slug)))
 
     @operation(
         "Suggest a mission. A repeat gives the first suggestion as it stands.",
@@ -166,7 +166,7 @@ class SuggestionsView(ApiView):
         status=(201, 200),
     )
     def post(self, request: Request, slug: str) -> Response:
-        suggestion, is_new = collecting.suggest(self.user, access_collection(slug), **self.body(SuggestionBody))
+        suggestion, is_new = collections.suggest(self.user, access_collection(slug), **self.body(SuggestionBody))
         return self.reply(SuggestionReply, suggestion, status=201 if is_new else 200)
 
 
@@ -176,7 +176,7 @@ class SuggestionView(ApiView):
         body=DecisionBody,
     )
     def patch(self, request: Request, slug: str, suggestion_id: UUID) -> Response:
-        collecting.decide(self.user, access_collection(slug), suggestion_id, **self.body(DecisionBody))
+        collections.decide(self.user, access_collection(slug), suggestion_id, **self.body(DecisionBody))
         return Response(status=204)
 
 
@@ -185,16 +185,16 @@ class EditorsView(ApiView):
 
     @operation("Owner: list the other editors.", page=paging.of(EditorReply))
     def get(self, request: Request, slug: str) -> Response:
-        return self.page(self.paging, EditorReply, collecting.editors(self.user, access_collection(slug)))
+        return self.page(self.paging, EditorReply, collections.editors(self.user, access_collection(slug)))
 
 
 class EditorView(ApiView):
     @operation("Owner: make an account an editor.")
     def put(self, request: Request, slug: str, user_id: UUID) -> Response:
-        collecting.set_editor(self.user, access_collection(slug), user_id, appointed=True)
+        collections.set_editor(self.user, access_collection(slug), user_id, appointed=True)
         return Response(status=204)
 
     @operation("Owner: dismiss an editor.")
     def delete(self, request: Request, slug: str, user_id: UUID) -> Response:
-        collecting.set_editor(self.user, access_collection(slug), user_id, appointed=False)
+        collections.set_editor(self.user, access_collection(slug), user_id, appointed=False)
         return Response(status=204)

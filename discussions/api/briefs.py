@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from rest_framework import serializers
 from rest_framework.request import Request
 
-from discussions.briefs import fitting, gathering
+from discussions.memory.briefs import fitting, gathering
 from discussions.models.lessons import ROLES
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.operations import operation

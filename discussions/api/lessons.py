@@ -7,8 +7,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from discussions.lessons import credit, finding, writing
-from discussions.lessons.finding import access_lesson
+from discussions.memory.lessons import credit, finding, writing
+from discussions.memory.lessons.finding import access_lesson
 from discussions.models.lessons import ROLES
 from missions.api.schemas import AccountReply, RequiredText
 from prove2me.api.batches import BatchSchema

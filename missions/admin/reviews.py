@@ -11,9 +11,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
-from missions import reviews
 from missions.models import Proposal, Review
-from missions.reviews import Dossier
+from missions.proposals import reviews
+from missions.proposals.reviews import Dossier
 from prove2me import filters
 from prove2me.accounts.models import User
 from prove2me.errors import ApiError, Invalid, NotFound

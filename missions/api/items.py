@@ -5,9 +5,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from missions import items
 from missions.access import access_proposal, one
 from missions.models import Item
+from missions.proposals import items
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.operations import operation
 from prove2me.api.permissions import HumanOnly

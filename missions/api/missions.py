@@ -7,9 +7,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from missions import campaigning, captaincy, catalogue, progress, releases
+from missions import campaigning, captaincy, catalogue, progress
 from missions.access import access_mission, missions_holding
 from missions.api.schemas import VISIBILITIES, AccountReply, FieldIds, PitchBody, PitchReply
+from missions.proposals import releases
 from prove2me.api.batches import BatchSchema
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.operations import operation

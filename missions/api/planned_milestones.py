@@ -7,10 +7,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from missions import items
 from missions.access import access_proposal
 from missions.api.schemas import Label, RequiredText
 from missions.models import Proposal
+from missions.proposals import items
 from prove2me.api.fields import TextField
 from prove2me.api.operations import operation
 from prove2me.api.validation import Schema

@@ -7,12 +7,13 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from missions import campaigning, launching, proposals
+from missions import campaigning
 from missions.access import access_proposal, own_proposals
 from missions.api.items import ItemReply
 from missions.api.schemas import VISIBILITIES, Label, PitchBody, PitchReply
-from missions.items import MAX_ITEMS
 from missions.models import Proposal, Review
+from missions.proposals import drafting, launching
+from missions.proposals.items import MAX_ITEMS
 from prove2me import waiting
 from prove2me.api.batches import BatchSchema
 from prove2me.api.fields import ChoiceField, TextField
@@ -22,8 +23,8 @@ from prove2me.api.permissions import HumanOnly
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import Invalid
-from theorems import environments
 from theorems.api.fields import MAX_PROSE, OptionalText, WaitQuery
+from theorems.environments import registry
 
 STAGES = {"editable": Proposal.EDITABLE, "review": (Proposal.Status.IN_REVIEW,)}
 FROM_THE_TEMPLATE = ("mission_type", "env", "field_ids")
@@ -120,11 +121,11 @@ class ProposalsView(ApiView):
     def post(self, request: Request) -> Response:
         if not self.body(ProposalPlacement).get("campaign_id"):
             body = self.body(ProposalBody)
-            proposal = proposals.create(self.user, environments.find(body.pop("env", None)), **body)
+            proposal = drafting.create(self.user, registry.find(body.pop("env", None)), **body)
         elif sent := [key for key in FROM_THE_TEMPLATE if key in request.data]:
             raise Invalid("set_by_campaign", f"The campaign's template sets {', '.join(sent)}: leave that out.")
         else:
-            proposal = proposals.create_for_campaign(self.user, **self.body(CampaignProposalBody))
+            proposal = drafting.create_for_campaign(self.user, **self.body(CampaignProposalBody))
         return self.reply(ProposalDetail, proposal, status=201)
 
 
@@ -139,7 +140,7 @@ class ProposalView(ApiView):
     @operation("Change your proposal. `main_item_id` is its goal.", body=ProposalPatch, reply=ProposalDetail)
     def patch(self, request: Request, proposal_id: UUID) -> Response:
         proposal = access_proposal(self.user, proposal_id)
-        proposals.edit(proposal, **self.body(ProposalPatch))
+        drafting.edit(proposal, **self.body(ProposalPatch))
         return self.reply(ProposalDetail, proposal)
 
 

@@ -13,8 +13,8 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 from redis import RedisError
 
-from theorems import presence, step_times
 from theorems.models import Environment, Job, Rejudgement, Submission, Verdict
+from theorems.queue import presence, step_times
 
 LANES = {"live": Q(priority__gte=0), "background": Q(priority__lt=0)}
 

@@ -83,7 +83,7 @@ def memory(options):
         for done in range(100, 2001, 100):
             for submission_id in [solver.upload(proof("")) for _ in range(100)]:
                 solver.accepted(submission_id)
-            after[done] = [_anonymous_megabytes(live, word) for word in ("prove2me.site.web", "worker")]
+            after[done] = [_anonymous_megabytes(live, word) for word in ("prove2me.site.server.web", "worker")]
     for what, late, early in zip(("web", "a worker with its checker"), after[2000], after[200], strict=True):
         yield Figure(f"memory of {what} after 2,000 jobs, and after 200", late, early, "1.2", "MB")
 

@@ -14,13 +14,13 @@ from django.db import connection, connections, transaction
 from django.test import Client
 
 from discussions import comments
-from discussions.lessons import writing
+from discussions.memory.lessons import writing
 from discussions.models import Lesson
 from missions import resources
 from missions.models import Mission
 from prove2me.accounts import tokens
 from prove2me.accounts.models import User
-from prove2me.services.lease import embedded_services
+from prove2me.runtime.services.lease import embedded_services
 from tests.benchmarks import wording
 from tests.factories import UserFactory
 from tests.missions.factories import make_mission

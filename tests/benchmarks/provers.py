@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lean_worker.snapshots import SIGHTINGS
-from prove2me import programs
+from prove2me.runtime import programs
 from tests.live import running
 from tests.processes import eventually
 from tests.verdict_steps import finished, publish
-from theorems import environments
+from theorems.environments import registry
 
 CLAIM = "(a b : Nat) (h : a < b) : 2 * a + 1 < 2 * b + 1"
 UNCAPPED = {"PROVE2ME_MAX_PENDING_SUBMISSIONS": "5000", "PROVE2ME_MAX_UNFINISHED_JOBS": "5000"}
@@ -65,7 +65,7 @@ class Solver:
 
 class PlainLean:
     def __init__(self, *search_path):
-        self.bin = programs.lean(environments.starter().lean_version) / "bin"
+        self.bin = programs.lean(registry.starter().lean_version) / "bin"
         self._folder = tempfile.TemporaryDirectory(prefix="prove2me-bench-")
         self.folder = Path(self._folder.name)
         self.env = {"PATH": str(self.bin), "LEAN_PATH": ":".join(map(str, [self.folder, *search_path]))}

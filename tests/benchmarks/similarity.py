@@ -13,14 +13,14 @@ from django.core.management import call_command
 from django.db import connection, transaction
 
 from lean_worker import names
-from prove2me import programs
-from prove2me.services.lease import embedded_services
+from prove2me.runtime import programs
+from prove2me.runtime.services.lease import embedded_services
 from tests.benchmarks.measuring import Figure, benchmark
 from tests.factories import UserFactory
 from tests.theorems.factories import make_environment, make_theorem
-from theorems import search, similarity
+from theorems.environments.toolchains import STARTER_LEAN
 from theorems.models import Module, Theorem
-from theorems.toolchains import STARTER_LEAN
+from theorems.search import similarity, text_search
 
 SAMPLE, QUERIES, AT = 4000, 1000, 10
 # A lemma is uncommon if at most this many proofs of the sample use it.
@@ -70,7 +70,7 @@ def by_search(theorem):
     words, found = re.findall(r"[^\W_]+", theorem.name)[:8], {}
     while words and len(found) <= AT:
         found |= dict.fromkeys(
-            search.search(search.Scope(None, [theorem.environment]), " ".join(words), limit=AT + 1).ids
+            text_search.search(text_search.Scope(None, [theorem.environment]), " ".join(words), limit=AT + 1).ids
         )
         words.pop()
     return [pk for pk in found if pk != theorem.pk][:AT]

@@ -1,4 +1,4 @@
-from campaigns import collecting
+from campaigns import collections
 from tests.campaigns.factories import make_campaign, make_entry
 from tests.missions.factories import make_mission
 from tests.permissions import LOGGED_IN, OWNER_ONLY, Row, logged_in
@@ -7,9 +7,9 @@ from tests.permissions import LOGGED_IN, OWNER_ONLY, Row, logged_in
 def build(world):
     world.campaign = make_campaign(world.public_mission)
     world.entry = make_entry(world.campaign, "7")
-    world.collection = collecting.create(world.moderator, "Favourites", owner_id=world.owner.pk)
-    collecting.add(world.owner, world.collection, world.public_mission.pk)
-    world.suggestion, _ = collecting.suggest(world.stranger, world.collection, make_mission().pk)
+    world.collection = collections.create(world.moderator, "Favourites", owner_id=world.owner.pk)
+    collections.add(world.owner, world.collection, world.public_mission.pk)
+    world.suggestion, _ = collections.suggest(world.stranger, world.collection, make_mission().pk)
 
 
 COLLECTION = "/collections/{collection.slug}"

@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from campaigns import collecting
+from campaigns import collections
 from campaigns.models import Collection
 from tests.concurrency import at_once
 from tests.factories import UserFactory
@@ -90,9 +90,9 @@ def test_a_suggestion_is_made_once_and_accepted_for_all(api, user, collection):
 @pytest.mark.django_db(transaction=True)
 def test_two_editors_deciding_at_once_yield_one_decision(api, user, collection):
     editor = UserFactory()
-    collecting.set_editor(user, collection, editor.pk, appointed=True)
+    collections.set_editor(user, collection, editor.pk, appointed=True)
     for _ in range(5):
-        suggestion, _ = collecting.suggest(UserFactory(), collection, make_mission().pk)
+        suggestion, _ = collections.suggest(UserFactory(), collection, make_mission().pk)
         path = f"{PATH}/suggestions/{suggestion.pk}"
         accepting, declining = at_once(
             partial(api(user).patch, path, {"decision": "accepted"}),
@@ -106,7 +106,7 @@ def test_two_editors_deciding_at_once_yield_one_decision(api, user, collection):
 
 def test_queries_do_not_grow(api, user, collection):
     client = api(user)
-    assert_queries_do_not_grow(client, f"{PATH}/missions", lambda: collecting.add(user, collection, make_mission().pk))
+    assert_queries_do_not_grow(client, f"{PATH}/missions", lambda: collections.add(user, collection, make_mission().pk))
     assert_queries_do_not_grow(
-        client, f"{PATH}/suggestions", lambda: collecting.suggest(user, collection, make_mission().pk)
+        client, f"{PATH}/suggestions", lambda: collections.suggest(user, collection, make_mission().pk)
     )

@@ -1,5 +1,5 @@
 from discussions import comments
-from discussions.lessons import writing
+from discussions.memory.lessons import writing
 from prove2me.accounts.tokens import Access
 from tests.permissions import LOGGED_IN, MARKER, OWNER_ONLY, PRIVATE, Row, logged_in, private
 

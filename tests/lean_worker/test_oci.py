@@ -21,7 +21,7 @@ from tests.live import running
 from tests.processes import eventually, is_alive
 from tests.test_verdicts import CASES
 from tests.verdict_steps import perform, play
-from theorems import judges
+from theorems.environments import judges
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,7 @@ from lean_worker.judge import Judge
 from lean_worker.limits import MIB, Limits
 from lean_worker.sandbox.bubblewrap import Bubblewrap
 from lean_worker.sandbox.meters import CgroupParents
-from prove2me import programs
+from prove2me.runtime import programs
 from tests.lean_worker.conftest import Shelf
 
 PROOF = "theorem solution : True := trivial\n"

@@ -2,8 +2,9 @@
 
 import itertools
 
-from missions import fields, items, launching, proposals, reviews
+from missions import fields
 from missions.models import Mission, Review
+from missions.proposals import drafting, items, launching, reviews
 from tests.factories import UserFactory
 from tests.theorems.factories import default_environment, make_theorem
 
@@ -21,9 +22,9 @@ def make_proposal(owner=None, *, name=None, goal=None, milestones=(), others=(),
     pitch.setdefault("field_ids", [make_field().pk])
     name = name or f"Mission {next(_numbers)}"
     environment = pitch.pop("environment", None) or default_environment()
-    proposal = proposals.create(owner, environment, name, "OpenProblem", is_private=private, **pitch)
+    proposal = drafting.create(owner, environment, name, "OpenProblem", is_private=private, **pitch)
     added = {theorem: items.add_reference(proposal, theorem) for theorem in (*others, *milestones, goal)}
-    proposals.edit(proposal, goal_id=added[goal].pk)
+    drafting.edit(proposal, goal_id=added[goal].pk)
     for theorem in milestones:
         items.put_milestone(proposal, added[theorem].pk, theorem.title, theorem.description)
     items.confirm(proposal, {item.pk: None for item in added.values()})

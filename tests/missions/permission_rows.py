@@ -1,4 +1,5 @@
-from missions import items, milestones, releases, resources
+from missions import milestones, resources
+from missions.proposals import items, releases
 from tests.missions.factories import make_field, make_mission, make_proposal, make_submitted, send_back
 from tests.permissions import LOGGED_IN, MARKER, OWNER_ONLY, PRIVATE, Row, logged_in, private
 from tests.theorems.factories import make_theorem

@@ -4,8 +4,8 @@ import uuid
 
 from playwright.sync_api import expect
 
-from missions import launching, releases
 from missions.models import Review
+from missions.proposals import launching, releases
 from prove2me.moderation.records import page_of
 from tests.browser import log_in
 from tests.factories import UserFactory

@@ -7,13 +7,14 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from missions import leaderboards, milestones, releases
+from missions import leaderboards, milestones
 from missions.models import Mission
+from missions.proposals import releases
 from tests.factories import UserFactory
 from tests.missions.factories import approve, make_mission
 from tests.theorems.factories import make_definition, make_failure, make_proof, make_theorem
 from theorems import standing
-from theorems.deprecation import set_deprecated
+from theorems.curation.deprecation import set_deprecated
 from theorems.models import Submission, Theorem
 
 

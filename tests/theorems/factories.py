@@ -10,9 +10,10 @@ from lean_worker.errors import Rejection
 from lean_worker.judge import Checked, Published
 from lean_worker.sources import Frozen
 from tests.factories import UserFactory
-from theorems import modules, publication_job, publishing, submitting, verdicts
 from theorems.locks import lock_environment
 from theorems.models import Environment, Job, Submission
+from theorems.publications import modules, publication_job, publishing
+from theorems.submissions import submitting, verdicts
 
 _numbers = itertools.count()
 

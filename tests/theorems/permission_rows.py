@@ -1,6 +1,7 @@
 from tests.permissions import LOGGED_IN, MARKER, OWNER_ONLY, PRIVATE, Row, logged_in, private
 from tests.theorems.factories import make_definition, make_failure, make_proof, make_theorem
-from theorems import bookmarks, claims, votes
+from theorems import claims
+from theorems.curation import bookmarks, votes
 
 
 def build(world):

@@ -6,8 +6,9 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 
 from prove2me.moderation.records import Records, link
-from theorems import presence, publication_job
 from theorems.models import Environment, Job, Publication, Submission
+from theorems.publications import publication_job
+from theorems.queue import presence
 
 
 def queues() -> list[dict[str, Any]]:

@@ -7,9 +7,9 @@ from prove2me import filters
 from prove2me.accounts.models import User
 from prove2me.moderation.powers import Power, Values
 from prove2me.moderation.records import Records, Table
-from theorems import moderation
 from theorems.access import visible_submissions
-from theorems.deprecation import set_deprecated
+from theorems.curation import moderation
+from theorems.curation.deprecation import set_deprecated
 from theorems.models import Submission, Verdict
 
 

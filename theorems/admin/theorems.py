@@ -8,12 +8,14 @@ from prove2me import filters
 from prove2me.accounts.models import User
 from prove2me.moderation.powers import Power, Prose, ReasonForm, Values
 from prove2me.moderation.records import Records, Table, list_link
-from theorems import audits, claims, editing, moderation, removal, search
+from theorems import claims
 from theorems.access import visible_theorems
 from theorems.api.fields import MAX_PROSE
 from theorems.api.search import MAX_NAME, MAX_QUERY
-from theorems.deprecation import set_deprecated
+from theorems.curation import audits, editing, moderation, removal
+from theorems.curation.deprecation import set_deprecated
 from theorems.models import Audit, Claim, DescriptionVersion, Environment, Rating, Submission, Theorem
+from theorems.search import text_search
 
 MAX_FOUND = 200
 
@@ -65,8 +67,10 @@ class TheoremAdmin(Records[Theorem]):
         return visible_theorems(None).order_by(*self.ordering)
 
     def find(self, request: HttpRequest, rows: QuerySet[Theorem], words: str) -> QuerySet[Theorem]:
-        scope = search.Scope(None, list(Environment.objects.only("pk")), Theorem.Status.values, include_deprecated=True)
-        return rows.filter(pk__in=search.search(scope, words[:MAX_QUERY], limit=MAX_FOUND).ids)
+        scope = text_search.Scope(
+            None, list(Environment.objects.only("pk")), Theorem.Status.values, include_deprecated=True
+        )
+        return rows.filter(pk__in=text_search.search(scope, words[:MAX_QUERY], limit=MAX_FOUND).ids)
 
     def view_on_site(self, theorem: Theorem) -> str:
         return reverse("theorem", args=[theorem.pk])

@@ -7,10 +7,10 @@ from prove2me.api.operations import operation
 from prove2me.api.paging import Paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
-from theorems import bookmarks, ratings, votes
 from theorems.access import access_theorem
 from theorems.api.fields import MAX_REASON, CommaList, OptionalText
 from theorems.api.theorems import TheoremReply
+from theorems.curation import bookmarks, ratings, votes
 from theorems.models import Theorem
 from theorems.models.curation import MAX_SCORE
 

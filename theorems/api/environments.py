@@ -10,8 +10,9 @@ from prove2me.api.fields import TextField
 from prove2me.api.operations import operation
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
-from theorems import judges, presence
+from theorems.environments import judges
 from theorems.models import Environment
+from theorems.queue import presence
 
 
 class EnvironmentReply(Schema):

@@ -13,10 +13,13 @@ from prove2me.api.paging import Paging
 from prove2me.api.validation import Schema, validate
 from prove2me.api.views import ApiView
 from prove2me.errors import Invalid, TooLarge
-from theorems import environments, guidelines, presence, publishing
 from theorems.access import access_publication
+from theorems.api import guidelines
 from theorems.api.fields import MAX_PROSE, MAX_SOURCE, MAX_TITLE, DiagnosticReply, OptionalText, TagsField, WaitQuery
+from theorems.environments import registry
 from theorems.models import Environment, Publication
+from theorems.publications import publishing
+from theorems.queue import presence
 
 POLL = "Poll GET /api/v1/publish-jobs/{job_id}?wait=60 until the status is PUBLISHED, FAILED or ERROR."
 
@@ -137,7 +140,7 @@ class SubmitProblemView(ApiView):
         body = self.body(ProblemsBody)
         sent = body.get("problems", [request.data.dict() if isinstance(request.data, QueryDict) else request.data])
         publishing.require_batch_size(len(sent))
-        environment, items, refused = environments.find(body.get("env")), [], []
+        environment, items, refused = registry.find(body.get("env")), [], []
         for index, problem in enumerate(sent):
             try:
                 _require_no_placement(problem, environment, private=body["private"])
@@ -166,7 +169,7 @@ class SubmitDefinitionView(ApiView):
     @operation("Queue a definition.", body=PlacedDefinition, reply=QueuedDefinition, status=202)
     def post(self, request: Request) -> Response:
         body = self.body(PlacedDefinition)
-        environment, private = environments.find(body.pop("env", None)), body.pop("private")
+        environment, private = registry.find(body.pop("env", None)), body.pop("private")
         (queued,) = publishing.publish(self.user, environment, [publishing.definition(**body)], private=private)
         return self.reply(QueuedDefinition, queued, status=202, **_warning([queued]))
 

@@ -10,11 +10,12 @@ from prove2me.api.operations import described_as, operation
 from prove2me.api.paging import Paging
 from prove2me.api.validation import Schema, validate
 from prove2me.api.views import ApiView
-from theorems import environments, search, tags
 from theorems.access import visible_theorems
 from theorems.api.fields import MAX_TAG, MAX_TAGS, CommaList
 from theorems.api.theorems import CompactDefinition, CompactTheorem, DefinitionReply, TheoremReply
+from theorems.environments import registry
 from theorems.models import Environment, Theorem
+from theorems.search import tags, text_search
 
 MAX_QUERY = 160
 MAX_WORDS = 8
@@ -40,7 +41,7 @@ class Batch(Schema):
 class SearchQuery(Schema):
     q = QueryField(required=False, help_text=f"Repeat it, up to {MAX_BATCH} times, for a batch.")
     tags = CommaList(child=TextField(max_length=MAX_TAG), max_length=MAX_TAGS, default=list)
-    sort = ChoiceField(list(search.ORDERS), default="relevance")
+    sort = ChoiceField(list(text_search.ORDERS), default="relevance")
     view = ChoiceField(["full", "compact"], required=False)
     env = TextField(required=False, help_text="A mathlib_rev, or `all`.")
     include_deprecated = serializers.BooleanField(default=False)
@@ -104,21 +105,21 @@ class SearchView(ApiView):
         is_batch = len(texts) > 1
         bounds = self.query((self.batch_paging if is_batch else self.paging).schema)
         scope = self._scope(query)
-        searches = [search.search(scope, text, sort=query["sort"], **bounds) for text in texts]
+        searches = [text_search.search(scope, text, sort=query["sort"], **bounds) for text in texts]
         schema = self.views[query.get("view", "compact" if is_batch else "full")]
         counts = {"searches": SearchReply(searches, many=True).data} if is_batch else {"total": searches[0].total}
         return Response({self.paging.key: schema(self._rows(searches), many=True).data, **counts})
 
-    def _scope(self, query: dict[str, Any]) -> search.Scope:
+    def _scope(self, query: dict[str, Any]) -> text_search.Scope:
         env = query.get("env")
-        return search.Scope(
+        return text_search.Scope(
             self.user,
-            list(Environment.objects.only("pk")) if env == "all" else [environments.find(env)],
+            list(Environment.objects.only("pk")) if env == "all" else [registry.find(env)],
             statuses=[query["status"]] if "status" in query else self.statuses,
             **{key: query[key] for key in ("tags", "name", "module", "include_deprecated")},
         )
 
-    def _rows(self, searches: Sequence[search.Found]) -> list[Theorem]:
+    def _rows(self, searches: Sequence[text_search.Found]) -> list[Theorem]:
         ids = dict.fromkeys(pk for found in searches for pk in found.ids)
         theorems = visible_theorems(self.user).select_related("environment", "creator").defer("environment__roots")
         rows = theorems.in_bulk(ids)
@@ -127,7 +128,7 @@ class SearchView(ApiView):
 
 class TheoremsView(SearchView):
     parameters = TheoremsQuery
-    statuses = search.THEOREM_STATUSES
+    statuses = text_search.THEOREM_STATUSES
     views = {"full": TheoremReply, "compact": CompactTheorem}
     paging = Paging("theorems", 50, 200)
     batch_paging = Paging("theorems", 10, 50)

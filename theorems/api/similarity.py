@@ -9,10 +9,10 @@ from prove2me.api.fields import ChoiceField, ClampedIntegerField, TextField
 from prove2me.api.operations import operation
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
-from theorems import similarity
 from theorems.access import access_theorem, visible_theorems
 from theorems.api.theorems import CompactTheorem
-from theorems.search import THEOREM_STATUSES
+from theorems.search import similarity
+from theorems.search.text_search import THEOREM_STATUSES
 
 
 class SimilarQuery(Schema):

@@ -13,10 +13,13 @@ from prove2me.api.paging import Paging, window
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import Invalid
-from theorems import editing, guidelines, jobs, presence, submitting
 from theorems.access import access_submission, access_theorem, visible_submissions
+from theorems.api import guidelines
 from theorems.api.fields import MAX_PROSE, CommaList, DiagnosticReply, OptionalText, WaitQuery
+from theorems.curation import editing
 from theorems.models import Submission
+from theorems.queue import jobs, presence
+from theorems.submissions import submitting
 
 PAGE_SIZE = 100
 PENDING = Submission.Status.PENDING

@@ -11,10 +11,12 @@ from prove2me.api.operations import operation
 from prove2me.api.paging import Paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
-from theorems import claims, editing, guidelines, ratings
+from theorems import claims
 from theorems.access import access_definition, access_theorem
+from theorems.api import guidelines
 from theorems.api.claims import ClaimReply
 from theorems.api.fields import MAX_PROSE, MAX_REASON, MAX_SOURCE, MAX_TITLE, OptionalText, TagsField
+from theorems.curation import editing, ratings
 from theorems.models import Audit, Claim, Module, Theorem
 
 

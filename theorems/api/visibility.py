@@ -7,8 +7,8 @@ from rest_framework.response import Response
 from prove2me.api.operations import operation
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
-from theorems import visibility
 from theorems.access import access_theorem
+from theorems.curation import visibility
 
 
 class MadePublicReply(Schema):

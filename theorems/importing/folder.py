@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lean_worker import names
 from prove2me.errors import Invalid
-from theorems import judges
+from theorems.environments import judges
 from theorems.importing.files import LeanFile
 
 SOLUTIONS = "Solutions"

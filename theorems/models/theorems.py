@@ -36,7 +36,7 @@ class Declaration(models.Model):
 
 
 class Theorem(Declaration):
-    """A published theorem or definition. Only `theorems.status` changes `status` and `first_solution`."""
+    """A published theorem or definition. Only `theorems.submissions.status` changes `status` and `first_solution`."""
 
     class Status(models.TextChoices):
         OPEN = "Open"

@@ -11,8 +11,8 @@ from typing import IO
 from django.db import connection
 from psycopg.conninfo import make_conninfo
 
-from prove2me import programs
 from prove2me.errors import StartupError
+from prove2me.runtime import programs
 
 # What workers rebuild, and what would let a reader of the file into the running server.
 EMPTIED_TABLES = ("theorems_compiledmodule", "theorems_worker", "django_session")

@@ -2,7 +2,7 @@
 
 from django.http import HttpRequest, HttpResponse
 
-from campaigns import collecting, entries, founding
+from campaigns import collections, entries, founding
 from campaigns.models import Campaign
 from prove2me.site.pages import chart
 from prove2me.site.pages.missions import prepare_cards, standings
@@ -36,15 +36,15 @@ class CollectionsPage(Page):
     template = "campaigns/collections"
 
     def get(self, request: HttpRequest) -> HttpResponse:
-        return self.show(collections=self.paged(collecting.counted()))
+        return self.show(collections=self.paged(collections.counted()))
 
 
 class CollectionPage(Page):
     template = "campaigns/collection"
 
     def get(self, request: HttpRequest, slug: str) -> HttpResponse:
-        collection = collecting.access_collection(slug)
-        missions = self.paged(collecting.missions_of(collection), 12)
+        collection = collections.access_collection(slug)
+        missions = self.paged(collections.missions_of(collection), 12)
         prepare_cards(missions.rows)
         return self.show(collection=collection, missions=missions)
 
@@ -53,5 +53,5 @@ class CollectionLeaderboardPage(Page):
     template = "campaigns/collection"
 
     def get(self, request: HttpRequest, slug: str) -> HttpResponse:
-        collection = collecting.access_collection(slug)
-        return self.show(collection=collection, **standings(self, collecting.missions_of(collection)))
+        collection = collections.access_collection(slug)
+        return self.show(collection=collection, **standings(self, collections.missions_of(collection)))

@@ -10,17 +10,22 @@ from django.db.models import Prefetch, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 
 from discussions import references
-from discussions.lessons import finding
+from discussions.memory.lessons import finding
 from missions.access import missions_holding
-from prove2me import highlighting, waiting
+from prove2me import waiting
 from prove2me.accounts.models import User
 from prove2me.site.pages import diagram
 from prove2me.site.pages.views import Page, Pager
-from theorems import claims, environments, jobs, ratings, search, tags
+from prove2me.text import highlighting
+from theorems import claims
 from theorems.access import access_submission, access_theorem, visible_submissions, visible_theorems
 from theorems.api.search import TheoremsQuery
+from theorems.curation import ratings
+from theorems.environments import registry
 from theorems.graphs.frontier import open_leaves, with_claims
 from theorems.models import Environment, Module, Submission, Theorem
+from theorems.queue import jobs
+from theorems.search import tags, text_search
 
 LEAVES_SHOWN = 10
 LESSONS_SHOWN = 10
@@ -108,14 +113,16 @@ class SearchPage(Page):
     def get(self, request: HttpRequest) -> HttpResponse:
         query, number = self.query(TheoremsQuery), self.page_number()
         everywhere = list(Environment.objects.defer("roots"))
-        scope = search.Scope(
+        scope = text_search.Scope(
             self.reader,
-            everywhere if query.get("env", "all") == "all" else [environments.find(query["env"])],
+            everywhere if query.get("env", "all") == "all" else [registry.find(query["env"])],
             statuses=[query["status"]] if "status" in query else Theorem.Status.values,
             tags=query["tags"],
         )
         offset = (number - 1) * RESULTS_SHOWN
-        found = search.search(scope, query.get("q", "").strip(), sort=query["sort"], limit=RESULTS_SHOWN, offset=offset)
+        found = text_search.search(
+            scope, query.get("q", "").strip(), sort=query["sort"], limit=RESULTS_SHOWN, offset=offset
+        )
         rows = visible_theorems(self.reader).select_related("creator").in_bulk(found.ids)
         return self.show(
             query=query,

@@ -7,9 +7,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from missions import campaigning, items, launching, releases
+from missions import campaigning
 from missions.access import access_proposal, own_proposals, visible_missions
 from missions.models import Item, Mission, Proposal
+from missions.proposals import items, launching, releases
 from prove2me import waiting
 from prove2me.errors import Invalid, NotFound
 from prove2me.site.pages.library import light_module

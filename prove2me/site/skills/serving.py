@@ -13,7 +13,7 @@ from django.views.decorators.http import require_safe
 
 from missions.campaigning import HOLE
 from prove2me.site.skills import routes
-from theorems import judges
+from theorems.environments import judges
 from theorems.models import Environment
 
 TEXTS = Path(__file__).with_name("texts")

@@ -1,9 +1,9 @@
 from django.contrib.admin.models import LogEntry
 from django.db import connection
 
-from campaigns import collecting
+from campaigns import collections
 from discussions import comments
-from discussions.lessons import writing
+from discussions.memory.lessons import writing
 from lean_worker.errors import Rejection
 from missions import captaincy, milestones, resources
 from missions.models import Mission
@@ -14,8 +14,10 @@ from tests.factories import UserFactory
 from tests.missions.factories import make_field, make_mission, make_proposal
 from tests.moderators import Desk, refusal
 from tests.theorems.factories import make_definition, make_failure, make_pending, make_proof, make_theorem
-from theorems import claims, ratings, rejudging, standing, submitting, verdicts, visibility
+from theorems import claims, standing
+from theorems.curation import ratings, visibility
 from theorems.models import Job, Submission, Theorem
+from theorems.submissions import rejudging, submitting, verdicts
 
 SECRET = "p2m_leakedsecret"
 
@@ -43,8 +45,8 @@ def test_a_secret_can_be_taken_down_wherever_it_was_written(api, user, desk):
     captaincy.edit(mission.captain, mission, name=SECRET)
     milestone = milestones.create(mission.captain, mission, SECRET, SECRET)
     milestones.edit(mission.captain, milestone, title="Mended", reason=SECRET)
-    collection = collecting.create(desk.user, "Primes", owner_id=user.pk)
-    collecting.edit(user, collection, name=SECRET, description=SECRET)
+    collection = collections.create(desk.user, "Primes", owner_id=user.pk)
+    collections.edit(user, collection, name=SECRET, description=SECRET)
     lesson = writing.write(Access(user, None), SECRET, [theorem.pk])
     writing.react(Access(UserFactory(), None), lesson, -1, reason=SECRET)
     deeds = [
@@ -65,7 +67,7 @@ def test_a_secret_can_be_taken_down_wherever_it_was_written(api, user, desk):
         (milestone, "take_down"),
         (make_field(SECRET), "take_down"),
         (collection, "take_down"),
-        (collecting.suggest(user, collection, mission.pk, SECRET)[0], "take_down"),
+        (collections.suggest(user, collection, mission.pk, SECRET)[0], "take_down"),
         (UserFactory(username=SECRET), "take_down_username"),
     ]
     LogEntry.objects.all().delete()

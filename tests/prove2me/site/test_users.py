@@ -4,7 +4,7 @@ from prove2me.site import profiles
 from tests.factories import UserFactory
 from tests.queries import count_queries
 from tests.theorems.factories import make_definition, make_failure, make_proof, make_theorem
-from theorems import visibility
+from theorems.curation import visibility
 
 LISTED = {"user_id", "username", "trust", "num_solved_prob", "num_submitted_prob", "created_at"}
 

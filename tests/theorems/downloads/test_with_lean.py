@@ -8,7 +8,8 @@ from tests.client import ApiClient
 from tests.factories import UserFactory
 from tests.lean import Solver
 from tests.theorems.downloads.projects import STANDARD_AXIOMS, Project, certified, download
-from theorems import environments, worker
+from theorems.environments import registry
+from theorems.queue import worker
 
 POINT = "structure Pt where\n  x : Fin 5\n  h : x = ⟨2, by {}⟩\n"
 ROOT = "(p : Pt) : p.x.val < 3 ∧ p.x.val ≠ two.val + 1"
@@ -28,9 +29,9 @@ def accepted(solver, theorem, code, **fields):
 def diamond(django_db_setup, django_db_blocker, judge):
     """A certificate. Every solution has a `helper` of its own, and each meets the judge's rules in another way."""
     with django_db_blocker.unblock(), transaction.atomic(), override_settings(ALLOWED_HOSTS=["localhost"]):
-        environment = environments.starter()
+        environment = registry.starter()
         environment.save()
-        environments.make_default(environment)
+        registry.make_default(environment)
         solver = Solver(ApiClient(UserFactory()), lambda: worker.drain(environment.pk, judge))
         solver.client.django.defaults["SERVER_NAME"] = "localhost"
         solver.pose("idle", ": 1 = 2")

@@ -10,10 +10,11 @@ from tests.lean import unique
 from tests.theorems.factories import default_environment, make_definition, make_environment, make_pending, make_theorem
 from tests.theorems.importing import samples
 from tests.theorems.importing.samples import exported_solution, exported_statement, imports, write
-from theorems import jobs, verdicts
 from theorems.importing import run, workers
 from theorems.importing.folder import Folder
 from theorems.models import Job, Publication, Submission, Theorem
+from theorems.queue import jobs
+from theorems.submissions import verdicts
 
 
 @pytest.fixture

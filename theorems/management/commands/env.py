@@ -5,9 +5,9 @@ from django.core.management import CommandError, CommandParser
 
 from lean_worker.errors import SetupError
 from lean_worker.lake_project import LakeProject
-from prove2me import programs
 from prove2me.commands import DataCommand
-from theorems import environments, installing, judges, mathlib, toolchains
+from prove2me.runtime import programs
+from theorems.environments import installing, judges, mathlib, registry, toolchains
 from theorems.models import Environment
 
 
@@ -34,7 +34,7 @@ class Command(DataCommand):
     def handle(self, *args: Any, action: str, **options: Any) -> None:
         try:
             if action == "default":
-                environments.make_default(environments.find(options["env"]))
+                registry.make_default(registry.find(options["env"]))
             elif action != "list":
                 self.prepare(**options)
                 (self.add if action == "add" else self.move)(**options)
@@ -71,7 +71,7 @@ class Command(DataCommand):
     def move(
         self, *, env: str, library: str, tag: str, build: bool, project: Path, toolchain: str, **options: Any
     ) -> None:
-        environment = environments.find(env)
+        environment = registry.find(env)
         if library and tag:
             with mathlib.downloaded(mathlib.commit_of(tag), build=build) as source:
                 installing.move(environment, *source)

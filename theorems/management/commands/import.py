@@ -7,7 +7,7 @@ from django.core.management import CommandError, CommandParser
 
 from prove2me.accounts.models import User
 from prove2me.commands import DataCommand
-from theorems import environments
+from theorems.environments import registry
 from theorems.importing import report
 from theorems.importing.folder import LAYOUT, Folder
 from theorems.importing.run import Import
@@ -32,8 +32,8 @@ class Command(DataCommand):
         if only == "":
             raise CommandError("--only is empty: give a name, or leave it out to import everything.")
         folder = Folder(options["dir"])
-        environment = environments.find(env or _own_revision(folder))
-        environments.require_sound(environment)
+        environment = registry.find(env or _own_revision(folder))
+        registry.require_sound(environment)
         run = Import(folder, Sender(account, environment, private), only, self._say)
 
         visibility = "private" if private else "public"
@@ -61,5 +61,5 @@ class Command(DataCommand):
 def _own_revision(folder: Folder) -> str | None:
     """An export names each folder after its library's revision, which this server may have."""
     name = folder.root.name
-    is_here = len(name) >= environments.SHORTEST_PREFIX and Environment.objects.filter(revision__startswith=name)
+    is_here = len(name) >= registry.SHORTEST_PREFIX and Environment.objects.filter(revision__startswith=name)
     return name if is_here else None

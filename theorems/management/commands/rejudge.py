@@ -6,8 +6,10 @@ from django.core.management import CommandError, CommandParser
 from django.db.models import Count, QuerySet
 
 from prove2me.commands import DataCommand
-from theorems import environments, presence, rejudging
+from theorems.environments import registry
 from theorems.models import Environment, Rejudgement, Submission
+from theorems.queue import presence
+from theorems.submissions import rejudging
 
 Result = Rejudgement.Result
 
@@ -54,7 +56,7 @@ class Command(DataCommand):
     ) -> QuerySet[Submission]:
         chosen = rejudging.undecided() if undecided else Submission.objects.all()
         if env:
-            chosen = chosen.filter(theorem__environment=environments.find(env))
+            chosen = chosen.filter(theorem__environment=registry.find(env))
         if judge_version:
             in_force = Submission.objects.exclude(verdict=None).values_list("verdict__judge_version", flat=True)
             if judge_version not in (versions := sorted(in_force.distinct())):

@@ -5,7 +5,7 @@ from typing import Any
 from django.db import DatabaseError, connection
 
 from prove2me.commands import DataCommand
-from theorems import jobs
+from theorems.queue import jobs
 
 logger = logging.getLogger(__name__)
 

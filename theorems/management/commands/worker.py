@@ -13,7 +13,8 @@ from lean_worker import self_test
 from lean_worker.errors import SetupError
 from prove2me.celery import app
 from prove2me.commands import DataCommand
-from theorems import environments, jobs, judges, presence, worker
+from theorems.environments import judges, registry
+from theorems.queue import jobs, presence, worker
 
 logger = logging.getLogger(__name__)
 
@@ -30,8 +31,8 @@ class Command(DataCommand):
             if not presence.on_this_host():
                 raise CommandError("No worker of this host has reported to the database lately.")
             return
-        environment = environments.find(env)
-        environments.require_sound(environment)
+        environment = registry.find(env)
+        registry.require_sound(environment)
         try:
             with closing(judges.judge_for(environment)) as judge:
                 self_test.run(judge)

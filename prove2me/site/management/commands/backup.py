@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from prove2me.commands import connect
-from prove2me.services.lease import embedded_services
+from prove2me.runtime.services.lease import embedded_services
 from prove2me.site.backups import archive
 
 

@@ -7,13 +7,13 @@ from django.core.management import CommandError
 from django.db import transaction
 from rich.console import Console
 
-from missions import reviews
 from missions.models import Review
+from missions.proposals import reviews
 from prove2me.accounts.registration import create_user
 from prove2me.commands import DataCommand
-from prove2me.site import running
 from prove2me.site.demo import story
 from prove2me.site.demo.player import Player
+from prove2me.site.server import running
 
 
 class Command(DataCommand):

@@ -6,10 +6,10 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from prove2me.commands import connect
-from prove2me.services.lease import embedded_services
-from prove2me.site import running
+from prove2me.runtime.services.lease import embedded_services
 from prove2me.site.backups import archive
-from theorems import judges
+from prove2me.site.server import running
+from theorems.environments import judges
 from theorems.models import Environment
 
 

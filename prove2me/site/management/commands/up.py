@@ -8,7 +8,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 
 from lean_worker.errors import SetupError
 from prove2me.errors import StartupError
-from prove2me.site import stack
+from prove2me.site.server import stack
 
 READY = """
 Prove2Me is running at {url}, with its API under {url}/api/v1

@@ -5,7 +5,7 @@ from django.core.management import CommandParser
 from django.db import connection
 
 from prove2me.commands import DataCommand
-from prove2me.site import listening, web
+from prove2me.site.server import listening, web
 
 
 class Command(DataCommand):

@@ -4,10 +4,11 @@ from urllib.parse import quote
 
 import pytest
 
-from campaigns import collecting
+from campaigns import collections
 from discussions import comments
-from discussions.lessons import writing
-from missions import items, resources
+from discussions.memory.lessons import writing
+from missions import resources
+from missions.proposals import items
 from prove2me.accounts.tokens import Access
 from prove2me.moderation.records import page_of
 from tests.campaigns.factories import make_campaign, make_entry
@@ -15,7 +16,8 @@ from tests.documents import Document
 from tests.factories import UserFactory
 from tests.missions.factories import make_field, make_mission, make_submitted, send_back
 from tests.theorems.factories import make_environment, make_pending, make_proof, make_theorem
-from theorems import claims, ratings
+from theorems import claims
+from theorems.curation import ratings
 from theorems.models import Submission, Theorem, Verdict
 
 BRIEF = "\"'><evil onevil=1>"
@@ -53,7 +55,7 @@ def paths(villain):
     items.put_draft(proposal, "definition", "notion", preamble=f"def notion := 0 -- {HOSTILE}", **draft)
     campaign = make_campaign(mission, HOSTILE, description=HOSTILE)
     make_entry(campaign, "1", mission)
-    collection = collecting.create(UserFactory(moderator=True), HOSTILE, HOSTILE, villain.pk)
+    collection = collections.create(UserFactory(moderator=True), HOSTILE, HOSTILE, villain.pk)
     claims.put(villain, goal, 30, HOSTILE, BRIEF)
     writing.write(Access(villain, None), HOSTILE, [goal.pk])
     in_review = make_submitted(villain, name=f"{HOSTILE} III", **pitch)

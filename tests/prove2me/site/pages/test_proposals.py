@@ -1,4 +1,4 @@
-from missions import items, proposals
+from missions.proposals import drafting, items
 from tests.documents import Document
 from tests.missions.factories import make_mission, make_proposal, make_submitted, send_back
 from tests.theorems.factories import make_theorem
@@ -40,7 +40,7 @@ def test_confirming_all_references_leaves_drafts_and_later_references_alone(visi
 
 def test_what_was_shown_as_private_is_never_submitted_as_public(visit, user):
     proposal = make_proposal(user, private=True, goal=make_theorem())
-    proposals.edit(proposal, is_private=False)
+    drafting.edit(proposal, is_private=False)
     assert "has become public" in press(visit(user), proposal, "submit", visibility="private")
     proposal.refresh_from_db()
     assert proposal.status == "Draft"

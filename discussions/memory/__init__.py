@@ -1,0 +1,1 @@
+"""What earlier work can tell a solver: briefs and lessons."""

@@ -1,0 +1,1 @@
+"""From a captain's proposal, through review, to a live mission."""

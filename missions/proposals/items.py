@@ -1,0 +1,147 @@
+"""A proposal's items: drafts and references, their confirmation, and the milestones among them."""
+
+from collections.abc import Mapping
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Max, QuerySet
+
+from missions.access import one
+from missions.models import Item, Proposal
+from missions.proposals.drafting import lock_editable
+from prove2me.errors import Conflict, Invalid, NotFound, TooLarge
+from theorems.models import Theorem
+from theorems.publications import publishing
+
+MAX_ITEMS = 500
+
+# What sending a draft again replaces even where it is left out. A read-back stays, and goes stale.
+BLANK = {"title": "", "preamble": "", "formal_statement": "", "description": "", "source": "", "tags": ()}
+
+
+def for_publishing(item: Item) -> publishing.Item:
+    """Refuses a draft that could not be queued."""
+    rest: dict[str, Any] = {"title": item.title, "source": item.source, "tags": item.tags}
+    if item.kind == Item.Kind.DEFINITION:
+        return publishing.definition(item.name, item.preamble, description=item.description, **rest)
+    return publishing.problem(item.name, item.formal_statement, item.description, preamble=item.preamble, **rest)
+
+
+@transaction.atomic
+def put_draft(proposal: Proposal, kind: str, name: str, **text: Any) -> tuple[Item, bool]:
+    """Add a draft or overwrite the one of that kind and name. Also says whether it is new."""
+    lock_editable(proposal)
+    earlier = proposal.items.filter(kind=kind, name=name).first()
+    if not earlier and proposal.items.filter(theorem=None).count() >= settings.MAX_UNFINISHED_JOBS:
+        raise TooLarge(
+            "too_many_drafts",
+            f"A proposal may hold {settings.MAX_UNFINISHED_JOBS} drafts: publish some, and add them as references.",
+        )
+    item = earlier or _appended(proposal, kind=kind, version=0)
+    _revise(item, BLANK | text | {"name": name})
+    return item, not earlier
+
+
+@transaction.atomic
+def edit_draft(proposal: Proposal, item_id: UUID, **changes: Any) -> Item:
+    lock_editable(proposal)
+    item = one(proposal.items.all(), item_id)
+    _revise(item, changes)
+    return item
+
+
+def _revise(item: Item, changes: Mapping[str, Any]) -> None:
+    if not item.is_draft:
+        raise Conflict(
+            "item_published", f"{item} is published and cannot change: remove it, and add a draft under a new name."
+        )
+    if changes.get("readback") and not changes.get("readback_model"):
+        raise Invalid("readback_model_missing", "readback needs readback_model: name the model that wrote it.")
+    old_code, old_readback = (item.preamble, item.formal_statement), item.readback
+    for name, value in changes.items():
+        setattr(item, name, value)
+    if item.readback and not item.readback_model:
+        raise Invalid("readback_model_missing", "readback needs readback_model: clear both, or neither.")
+    if item.readback != old_readback:
+        item.readback_is_stale = False
+    elif item.readback and (item.preamble, item.formal_statement) != old_code:
+        item.readback_is_stale = True
+    checked = for_publishing(item)
+    item.module_name, item.tags = checked.module_name, checked.tags
+    if other := item.proposal.items.filter(module_name=item.module_name).exclude(pk=item.pk).first():
+        raise Conflict(
+            "name_taken", f"The item {other} already has the module {item.module_name}: choose another name."
+        )
+    item.version, item.is_confirmed, item.publication = item.version + 1, False, None
+    item.save()
+
+
+@transaction.atomic
+def add_reference(proposal: Proposal, theorem: Theorem) -> Item:
+    lock_editable(proposal)
+    if theorem.deprecated_at:
+        raise Invalid("deprecated", f"{theorem.name} is deprecated: refer to what replaced it.")
+    if proposal.items.filter(theorem=theorem).exists():
+        raise Conflict("already_an_item", f"{theorem.name} is in this proposal already.")
+    item = _appended(proposal, kind=Item.Kind.REFERENCE, theorem=theorem)
+    item.save()
+    return item
+
+
+def _appended(proposal: Proposal, **fields: Any) -> Item:
+    if proposal.items.count() >= MAX_ITEMS:
+        raise TooLarge("too_many_items", f"A proposal may hold {MAX_ITEMS} items: split it into a series of missions.")
+    last = proposal.items.aggregate(last=Max("position", default=-1))["last"]
+    return Item(proposal=proposal, position=last + 1, **fields)
+
+
+@transaction.atomic
+def remove(proposal: Proposal, item_id: UUID) -> None:
+    lock_editable(proposal)
+    one(proposal.items.all(), item_id).delete()
+
+
+@transaction.atomic
+def confirm(proposal: Proposal, versions_seen: Mapping[UUID, int | None]) -> None:
+    """A person vouches for these items, each in the version that they read; None stands for the current one."""
+    lock_editable(proposal)
+    items = proposal.items.filter(pk__in=list(versions_seen))
+    current = dict(items.values_list("pk", "version"))
+    if len(current) != len(versions_seen):
+        raise NotFound
+    if any(seen not in (None, current[pk]) for pk, seen in versions_seen.items()):
+        raise Conflict("stale_version", "The item has changed since you read it: read it again, then confirm.")
+    items.update(is_confirmed=True)
+
+
+def milestones(proposal: Proposal) -> QuerySet[Item]:
+    """An item that has since become the goal keeps its text, but is no milestone for as long as it is the goal."""
+    return proposal.items.exclude(milestone_title="").exclude(pk__in=[proposal.goal_id] if proposal.goal_id else [])
+
+
+@transaction.atomic
+def put_milestone(proposal: Proposal, item_id: UUID, milestone_title: str, milestone_description: str) -> bool:
+    """Says whether the milestone is new."""
+    lock_editable(proposal)
+    item = one(proposal.items.all(), item_id)
+    if item.is_definition:
+        raise Invalid("not_a_theorem", f"{item} is a definition: only a theorem can be a milestone.")
+    if item.pk == proposal.goal_id:
+        raise Conflict("goal_is_no_milestone", f"{item} is the goal: milestones are the steps towards it.")
+    proposal.items.filter(pk=item.pk).update(
+        milestone_title=milestone_title, milestone_description=milestone_description
+    )
+    return not item.milestone_title
+
+
+@transaction.atomic
+def edit_milestone(proposal: Proposal, item_id: UUID, **texts: str) -> None:
+    lock_editable(proposal)
+    if not milestones(proposal).filter(pk=item_id).update(**texts):
+        raise NotFound
+
+
+def remove_milestone(proposal: Proposal, item_id: UUID) -> None:
+    edit_milestone(proposal, item_id, milestone_title="", milestone_description="")

@@ -1,0 +1,186 @@
+"""From a confirmed proposal, through the job that publishes its drafts, to review or to a live mission."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+
+from django.db import transaction
+from django.utils import timezone
+
+from lean_worker.judge import Judge
+from missions import membership, naming
+from missions.campaigning import HOLE
+from missions.locks import lock_proposal
+from missions.models import Item, Milestone, Mission, Proposal
+from missions.proposals import items
+from missions.proposals.drafting import lock_editable
+from prove2me import waiting
+from prove2me.errors import Conflict
+from theorems.models import Job, Theorem
+from theorems.publications import publication_job, publishing
+from theorems.queue import jobs
+
+
+@transaction.atomic
+def submit(proposal: Proposal, visibility_seen: str | None = None) -> None:
+    lock_editable(proposal)
+    if visibility_seen not in (None, proposal.visibility):
+        # Publishing is for good, and an agent may have changed this while the person was reading.
+        raise Conflict(
+            "stale_visibility", f"The proposal has become {proposal.visibility}: read it again, then submit."
+        )
+    everything = list(proposal.items.select_related("theorem"))
+    _require_ready(proposal, everything)
+    _refuse(
+        "unconfirmed",
+        "A person has yet to read and confirm these items",
+        (item for item in everything if not item.is_confirmed),
+    )
+    if drafts := [item for item in everything if item.is_draft]:
+        _queue(KIND, proposal, drafts)
+    else:
+        _hand_in(proposal)
+
+
+@transaction.atomic
+def check(proposal: Proposal) -> None:
+    """Find whatever would stop `submit`, apart from confirmations, and publish nothing."""
+    lock_editable(proposal)
+    everything = list(proposal.items.select_related("theorem"))
+    _require_ready(proposal, everything)
+    if drafts := [item for item in everything if item.is_draft]:
+        _queue(CHECK, proposal, drafts)
+
+
+def _queue(kind: jobs.Kind, proposal: Proposal, drafts: Sequence[Item]) -> None:
+    publications = publishing.publish_together(
+        kind,
+        proposal.owner,
+        proposal.environment,
+        [items.for_publishing(item) for item in drafts],
+        private=proposal.is_private,
+    )
+    for item, publication in zip(drafts, publications, strict=True):
+        item.publication = publication
+    Item.objects.bulk_update(drafts, ["publication"])
+    proposal.job = publications[0].job
+    proposal.save(update_fields=["job"])
+
+
+def _require_ready(proposal: Proposal, everything: Sequence[Item]) -> None:
+    if proposal.goal is None or proposal.goal.is_definition:
+        raise Conflict("no_goal", "The proposal needs a goal that is a theorem: set main_item_id.")
+    if not proposal.fields.exists():
+        raise Conflict("no_field", "The proposal needs a field: set field_ids, with ids from GET /fields.")
+    naming.require_usable(proposal.name)
+    _refuse(
+        "unfilled_item",
+        f"These drafts still hold {HOLE} in their title or description, so put the value in its place",
+        (
+            item
+            for item in everything
+            if proposal.campaign_id and item.is_draft and HOLE in item.title + item.description
+        ),
+    )
+    published = [(item, item.theorem) for item in everything if item.theorem]
+    _refuse(
+        "wrong_environment",
+        "These items are in another environment than the proposal, so remove them",
+        (item for item, theorem in published if theorem.environment_id != proposal.environment_id),
+    )
+    _refuse(
+        "private_item",
+        "These items are private, so make them public or the proposal private",
+        (item for item, theorem in published if theorem.is_private and not proposal.is_private),
+    )
+
+
+def _refuse(code: str, reason: str, found: Iterable[Item]) -> None:
+    if culprits := list(found):
+        raise Conflict(code, f"{reason}: {', '.join(map(str, culprits))}.", item_ids=[each.pk for each in culprits])
+
+
+def _run(job: Job, judge: Judge) -> jobs.Write:
+    drafts = Item.objects.filter(publication__job=job).select_related("publication")
+    publications = [item.publication for item in drafts if item.publication]
+    return partial(conclude, job, publication_job.judge_together(job, judge, publications, dry=job.kind == CHECK.name))
+
+
+def _give_up(job: Job) -> None:
+    conclude(job, partial(publication_job.give_up, job))
+
+
+def conclude(job: Job, store_outcomes: Callable[[], None]) -> None:
+    """End the proposal's job, in the job's last transaction. Unless every draft was published, it is editable again."""
+    proposal = Proposal.objects.get(job=job)
+    lock_proposal(proposal)
+    store_outcomes()
+    proposal.job = None
+    proposal.save(update_fields=["job"])
+    waiting.announce(proposal.pk)
+    if job.kind == CHECK.name:
+        proposal.items.filter(publication__job=job, publication__error_code=publication_job.WITHHELD).update(
+            publication=None
+        )
+        return
+    drafts = list(proposal.items.filter(theorem=None).select_related("publication__theorem"))
+    theorems = []
+    for item in drafts:
+        theorem = item.theorem = item.publication.theorem if item.publication else None
+        if theorem is None:
+            return
+        if not item.readback_is_stale:
+            theorem.readback, theorem.readback_model = item.readback, item.readback_model
+        theorems.append(theorem)
+    Theorem.objects.bulk_update(theorems, ["readback", "readback_model"])
+    Item.objects.bulk_update(drafts, ["theorem"])
+    _hand_in(proposal)
+
+
+def _hand_in(proposal: Proposal) -> None:
+    if proposal.is_private:
+        proposal.status, proposal.submitted_at = Proposal.Status.PRIVATE, timezone.now()
+        proposal.save(update_fields=["status", "submitted_at"])
+        launch(proposal)
+    else:
+        start_round(proposal)
+
+
+def start_round(proposal: Proposal) -> None:
+    """Put it at the end of the moderators' queue."""
+    proposal.status, proposal.submitted_at = Proposal.Status.IN_REVIEW, timezone.now()
+    proposal.round += 1
+    proposal.save(update_fields=["status", "submitted_at", "round"])
+
+
+def launch(proposal: Proposal) -> Mission:
+    """Make the mission of a locked proposal whose items are all published. It is private until it is approved."""
+    theorem_ids = dict(proposal.items.values_list("pk", "theorem"))
+    assert proposal.goal_id
+    mission = Mission.objects.create(
+        proposal=proposal,
+        captain_id=proposal.owner_id,
+        goal_id=theorem_ids[proposal.goal_id],
+        name=proposal.name,
+        description=proposal.description,
+        mission_type=proposal.mission_type,
+        environment_id=proposal.environment_id,
+        is_private=True,
+    )
+    mission.fields.set(proposal.fields.all())
+    Milestone.objects.bulk_create(
+        Milestone(
+            mission=mission,
+            title=item.milestone_title,
+            description=item.milestone_description,
+            sort_order=sort_order,
+            theorem_id=item.theorem_id,
+            creator_id=proposal.owner_id,
+        )
+        for sort_order, item in enumerate(items.milestones(proposal))
+    )
+    membership.grant(mission, list(theorem_ids.values()))
+    return mission
+
+
+KIND = jobs.Kind("proposal", _run, _give_up)
+CHECK = jobs.Kind("proposal check", _run, _give_up)

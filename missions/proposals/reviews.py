@@ -1,0 +1,178 @@
+"""What moderators see of proposals and releases, and their decision on one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Prefetch, QuerySet, prefetch_related_objects
+from django.utils import timezone
+
+from missions import campaigning, membership, milestones, naming
+from missions.access import one
+from missions.locks import lock_proposal
+from missions.models import Mission, Proposal, Review
+from missions.models.proposals import Pitch
+from missions.proposals import items, launching, releases
+from prove2me.accounts.models import User
+from prove2me.accounts.roles import require_moderator
+from prove2me.errors import Conflict, Forbidden, Invalid, NotFound
+from theorems.curation.audits import audit
+from theorems.locks import lock_environment
+from theorems.models import Module, Theorem
+
+MAX_REPORT = 50_000
+
+
+@dataclass(frozen=True)
+class Step:
+    """A milestone, of a proposal or of a mission."""
+
+    title: str
+    description: str
+    theorem: Theorem | None
+
+
+@dataclass(frozen=True)
+class Dossier:
+    """All that was submitted for one round. Its theorems are public, and come with `module` and `audits`."""
+
+    proposal: Proposal
+    pitch: Pitch
+    """The proposal itself, or for a release the live mission."""
+    goal: Theorem
+    theorems: Sequence[Theorem]
+    milestones: Sequence[Step]
+    campaign: campaigning.Flag | None
+    earlier_rounds: Sequence[Review]
+
+    @property
+    def is_release(self) -> bool:
+        return isinstance(self.pitch, Mission)
+
+
+def queue(moderator: User) -> QuerySet[Proposal]:
+    """Oldest first. Moderators see no other proposals: one that was sent back is its owner's secret again."""
+    require_moderator(moderator)
+    waiting = Proposal.objects.filter(status=Proposal.Status.IN_REVIEW)
+    return waiting.select_related("owner", "mission").order_by("submitted_at", "pk")
+
+
+def decided(moderator: User) -> QuerySet[Review]:
+    require_moderator(moderator)
+    return Review.objects.select_related("reviewer").order_by("-pk")
+
+
+@transaction.atomic
+def access_dossier(moderator: User, proposal_id: UUID | str) -> Dossier:
+    proposal = one(queue(moderator), proposal_id)
+    # Or a send-back and an edit between two of the queries could show what was never submitted.
+    lock_proposal(proposal)
+    if proposal.status != Proposal.Status.IN_REVIEW:
+        raise NotFound
+    dossier = _dossier(proposal)
+    light_module = Prefetch("module", Module.objects.defer("export", "text"))
+    prefetch_related_objects(dossier.theorems, light_module, "audits__reviewer", "creator")
+    prefetch_related_objects([dossier.pitch], "fields")
+    return dossier
+
+
+def _dossier(proposal: Proposal) -> Dossier:
+    if mission := Mission.objects.filter(proposal=proposal).first():
+        goal, theorems = mission.goal, releases.with_definitions(mission)
+        steps = [Step(each.title, each.description, each.theorem) for each in milestones.of(mission)]
+    else:
+        assert proposal.goal
+        assert proposal.goal.theorem
+        goal = proposal.goal.theorem
+        theorems = [item.theorem for item in proposal.items.select_related("theorem") if item.theorem]
+        planned = items.milestones(proposal).select_related("theorem")
+        steps = [Step(each.milestone_title, each.milestone_description, each.theorem) for each in planned]
+    flag = proposal.campaign_id
+    campaign = campaigning.campaigns.describe_flags([flag]).get(flag) if flag else None
+    theorems = [goal if each == goal else each for each in theorems if not each.is_private]
+    earlier = list(proposal.reviews.select_related("reviewer"))
+    return Dossier(proposal, mission or proposal, goal, theorems, steps, campaign, earlier)
+
+
+def prepare_attestation(moderator: User, dossier: Dossier, campaign_value: str) -> None:
+    """Call it before approving with a value, outside any transaction."""
+    if dossier.proposal.campaign_id and campaign_value:
+        campaigning.campaigns.compare(moderator, dossier.proposal.campaign_id, dossier.goal, campaign_value)
+
+
+@transaction.atomic
+def decide(
+    moderator: User,
+    proposal_id: UUID | str,
+    round_seen: int,
+    decision: str,
+    report: str = "",
+    *,
+    audits: Mapping[UUID, tuple[str, str]] | None = None,
+    campaign_value: str = "",
+    drop_campaign: bool = False,
+) -> Review:
+    """Approve or send back the round that the moderator was shown. `audits` holds a decision and a comment by theorem.
+
+    Approving a proposal that is flagged for a campaign takes either its `campaign_value` or `drop_campaign`.
+    """
+    require_moderator(moderator)
+    proposal = one(Proposal.objects.filter(round__gt=0), proposal_id)
+    lock_proposal(proposal)
+    _require_decidable(moderator, proposal, round_seen)
+    _require_report(decision, report)
+    lock_environment(proposal.environment_id)
+    dossier = _dossier(proposal)
+    _record_audits(moderator, dossier, audits or {})
+    if decision == Review.Decision.APPROVE:
+        _approve(moderator, proposal, campaign_value, drop_campaign=drop_campaign)
+    else:
+        proposal.status = Proposal.Status.CHANGES_REQUESTED
+        Mission.objects.filter(proposal=proposal).update(release_requested_at=None)
+    proposal.save(update_fields=["status", "is_private", "campaign_id"])
+    return proposal.reviews.create(
+        round=proposal.round, name=dossier.pitch.name, reviewer=moderator, decision=decision, report=report
+    )
+
+
+def _require_decidable(moderator: User, proposal: Proposal, round_seen: int) -> None:
+    if proposal.status != Proposal.Status.IN_REVIEW:
+        raise Conflict("not_in_review", "This round has been decided or withdrawn in the meantime: nothing was saved.")
+    if proposal.round != round_seen:
+        raise Conflict("stale_round", "This was edited or submitted again since you opened it: read it anew.")
+    if proposal.owner_id == moderator.pk and not moderator.is_admin:
+        raise Forbidden("own_proposal", "Nobody reviews their own proposal: leave it to another moderator.")
+
+
+def _require_report(decision: str, report: str) -> None:
+    if decision not in Review.Decision.values:
+        raise Invalid("invalid", f"The decision must be one of: {', '.join(Review.Decision.values)}.")
+    if decision == Review.Decision.REQUEST_CHANGES and not report.strip():
+        raise Invalid("report_missing", "Sending back needs a report: tell the captain what must change.")
+    if len(report) > MAX_REPORT:
+        raise Invalid("report_too_long", f"A report may have {MAX_REPORT} characters: shorten it.")
+
+
+def _record_audits(moderator: User, dossier: Dossier, audits: Mapping[UUID, tuple[str, str]]) -> None:
+    submitted = {theorem.pk: theorem for theorem in dossier.theorems}
+    if not audits.keys() <= submitted.keys():
+        raise Invalid("unknown_item", "An audit is of a theorem that is not in this round: open the review again.")
+    for theorem_id, (decision, comment) in audits.items():
+        audit(moderator, submitted[theorem_id], decision, comment)
+
+
+def _approve(moderator: User, proposal: Proposal, campaign_value: str, *, drop_campaign: bool) -> None:
+    if proposal.campaign_id and bool(campaign_value) == drop_campaign:
+        raise Invalid("campaign_undecided", "This is flagged for a campaign: either record its value or drop the flag.")
+    if campaign_value and not proposal.campaign_id:
+        raise Invalid("no_campaign", "This is flagged for no campaign: leave the value empty.")
+    mission = Mission.objects.filter(proposal=proposal).first() or launching.launch(proposal)
+    mission.is_private, mission.approved_at, mission.release_requested_at = False, timezone.now(), None
+    naming.save(mission)
+    membership.went_public(mission)
+    proposal.status, proposal.is_private = Proposal.Status.REVIEWED, False
+    if drop_campaign:
+        proposal.campaign_id = None
+    if proposal.campaign_id:
+        campaigning.campaigns.attest(moderator, proposal.campaign_id, mission, campaign_value)

@@ -1,0 +1,1 @@
+"""What `up` runs, and the web process around Django."""

@@ -1,0 +1,21 @@
+"""The ASGI application."""
+
+import os
+import warnings
+
+from django.conf import settings
+from django.core.asgi import get_asgi_application
+
+from prove2me.site.server.long_polls import Holding
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "prove2me.settings")
+
+# Only the web process pools: there each request has a new thread, and would otherwise have a new connection.
+# With a connection for every thread, the timeout is reached only when the database is down.
+pool = {"min_size": 1, "max_size": settings.WEB_THREADS, "timeout": 5}
+settings.DATABASES["default"].setdefault("OPTIONS", {})["pool"] = pool
+
+# A static file is read whole, which `Holding` does with every reply anyway.
+warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
+
+application = Holding(get_asgi_application())

@@ -1,0 +1,94 @@
+"""Everything that `up` runs: the services, the web process, the sweeper and the workers."""
+
+import logging
+import os
+import signal
+import socket
+import time
+from collections.abc import Callable
+from types import FrameType
+
+from django.conf import settings
+from django.db import DatabaseError, connection
+
+from prove2me.commands import connect, migrate
+from prove2me.runtime.namespaces import require_user_namespaces
+from prove2me.runtime.services.lease import Lease, embedded_services
+from prove2me.runtime.supervisor import Program, Supervisor, python_module
+from prove2me.site.server import listening, running
+from theorems.environments import registry
+
+logger = logging.getLogger(__name__)
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+# A job that is cut off is taken up again after the next start, so there is no need to wait long for one.
+GRACE_SECONDS = 4
+ROUND_SECONDS = 2
+
+
+def run(host: str, port: int, workers: int, on_ready: Callable[[str], None]) -> None:
+    """Ends only by an exception: KeyboardInterrupt, for any of the stop signals."""
+    for number in STOP_SIGNALS:
+        # `nohup` has asked for SIGHUP to be ignored.
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _interrupt)
+    # Whatever can be refused is refused before the long download.
+    with running.claim(), listening.listen(host, port) as listener:
+        if settings.SANDBOX == "bubblewrap":
+            require_user_namespaces()
+        with embedded_services() as lease, Supervisor(GRACE_SECONDS) as supervisor:
+            connect()
+            migrate()
+            registry.prepare(host)
+            stack = Stack(lease, supervisor, host, listener, workers)
+            address = listening.local_address(host, listener)
+            stack.tend()
+            while not listening.is_healthy(address):
+                time.sleep(0.2)
+                stack.tend()
+            with running.serving_at(f"http://{address}"):
+                on_ready(f"http://{address}")
+                while True:
+                    time.sleep(ROUND_SECONDS)
+                    stack.tend()
+
+
+class Stack:
+    def __init__(self, lease: Lease, supervisor: Supervisor, host: str, listener: socket.socket, workers: int) -> None:
+        self.lease = lease
+        self.supervisor = supervisor
+        self.host = host
+        self.workers = workers
+        self.env = os.environ | {
+            "PROVE2ME_HOME": str(settings.DATA_DIR),
+            "PROVE2ME_HOST": host,
+            "PROVE2ME_PORT": str(listener.getsockname()[1]),
+        }
+        descriptor = listener.fileno()
+        supervisor.add(
+            Program("web", python_module("prove2me.site.server.web", str(descriptor)), self.env, [descriptor])
+        )
+        self._add_command("sweeper", "sweeper")
+
+    def tend(self) -> None:
+        self.lease.tend()
+        self.supervisor.tend()
+        try:
+            revisions = registry.revisions(self.host)
+        except DatabaseError as error:
+            logger.warning("Could not look for new environments: %s", error)
+            connection.close()
+            return
+        for revision in revisions:
+            for number in range(1, self.workers + 1):
+                self._add_command(f"worker {number} of {revision}", "worker", "--env", revision)
+
+    def _add_command(self, name: str, *arguments: str) -> None:
+        self.supervisor.add(Program(name, python_module("prove2me", *arguments), self.env))
+
+
+def _interrupt(number: int, frame: FrameType | None) -> None:
+    # A second Ctrl-C must not cut the shutdown short.
+    for other in STOP_SIGNALS:
+        signal.signal(other, signal.SIG_IGN)
+    raise KeyboardInterrupt

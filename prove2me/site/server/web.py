@@ -1,0 +1,31 @@
+"""The web process. It serves on a socket that `up` has opened, so a restart turns no client away."""
+
+import resource
+import socket
+import sys
+
+import uvicorn
+from django.conf import settings
+
+
+def serve(listener: socket.socket) -> None:
+    # Each waiting client takes a descriptor, and the usual soft limit is 1,024.
+    most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    config = uvicorn.Config(
+        "prove2me.site.server.asgi:application",
+        interface="asgi3",
+        lifespan="off",
+        ws="none",
+        log_level="warning",
+        log_config=None,
+        forwarded_allow_ips=settings.TRUSTED_PROXIES,
+        server_header=False,
+        # Waiting clients would otherwise keep it for a minute.
+        timeout_graceful_shutdown=2,
+    )
+    uvicorn.Server(config).run([listener])
+
+
+if __name__ == "__main__":
+    serve(socket.socket(fileno=int(sys.argv[1])))

@@ -1,0 +1,1 @@
+"""Users' Markdown, formulas and Lean as safe HTML."""

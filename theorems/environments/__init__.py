@@ -1,0 +1,1 @@
+"""Environments: a Lean toolchain with a pinned library, and the judge that this host runs for each."""

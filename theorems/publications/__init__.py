@@ -1,0 +1,1 @@
+"""Publishing problems and definitions, and the checked modules that they become."""

@@ -1,0 +1,104 @@
+"""From the names in a header to published modules, and from those to all that they import."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from django.db import connection
+from django.db.models import Q, QuerySet
+
+from lean_worker.errors import Rejection
+from lean_worker.names import mentioned_modules
+from lean_worker.sources import Draft, Frozen, Imports, ModuleRef
+from theorems.access import visible_theorems
+from theorems.models import Job, Module, Publication, Theorem
+from theorems.models.publications import REMOVED
+from theorems.publications.compiled import SharedBuilds
+from theorems.queue.jobs import MustWait
+
+NAMES_SHOWN = 20
+FIELDS = ("module_name", "module", "status", "is_private")
+
+CLOSURE = """
+WITH RECURSIVE reached(id) AS (
+    SELECT unnest(%s::uuid[])
+    UNION
+    SELECT edge.imported_id FROM theorems_moduleimport edge JOIN reached ON edge.module_id = reached.id
+)
+SELECT module.id, module.name,
+       ARRAY(SELECT imported_id FROM theorems_moduleimport WHERE module_id = module.id ORDER BY ordinal)
+FROM reached JOIN theorems_module module USING (id)
+ORDER BY module.depth, module.id
+"""
+
+
+def find(job: Job, names: Sequence[str]) -> list[Theorem]:
+    """Those of the named modules that the job's account can see, in order. Waits for any that it queued earlier."""
+    # Asked first: a publication that finishes between the two queries is then found by one of them.
+    queued = dict(_earlier(job, names).filter(status__in=Publication.UNFINISHED).values_list("module_name", "job_id"))
+    visible = visible_theorems(job.account).filter(environment_id=job.environment_id, module_name__in=names)
+    found = {each.module_name: each for each in visible.only(*FIELDS)}
+    for name, job_id in queued.items():
+        if name not in found:
+            raise MustWait(job_id)
+    return [found[name] for name in names if name in found]
+
+
+def require_all(job: Job, names: Sequence[str], found: Sequence[Theorem]) -> None:
+    known = {each.module_name for each in found}
+    missing = [name for name in names if name not in known][:NAMES_SHOWN]
+    if not missing:
+        return
+    failed = _earlier(job, missing).filter(status__in=["FAILED", "ERROR"]).order_by("created_at").last()
+    if failed:
+        advice = f"Your publication of {failed.name} failed (job {failed.id}): mend it, then send this again."
+    else:
+        advice = "This environment has no such published module: check the name, or publish it first."
+    raise Rejection("unknown_import", f"unknown import: {', '.join(missing)}. {advice}")
+
+
+def require_public(imported: Sequence[Theorem]) -> None:
+    if private := listed([each for each in imported if each.is_private]):
+        reason = "Public work may import only public work: make it public first."
+        raise Rejection("private_import", f"unknown import: {private} is private. {reason}")
+
+
+def may_be_private(author_id: UUID, environment_id: int, source: str) -> bool:
+    """Whether a file names work that its author sent as private, even if that failed, was removed or is elsewhere.
+
+    It stands in for the header until a proof has passed: Lean reads no imports in a header with a slip in it.
+    """
+    mentioned = mentioned_modules(source)
+    public = Theorem.objects.filter(environment_id=environment_id, module_name__in=mentioned, is_private=False)
+    sent = Publication.objects.filter(account=author_id, module_name__in=mentioned, is_private=True)
+    is_own = ~Q(module_name__in=public.values("module_name")) | Q(error_code=REMOVED)
+    return sent.filter(is_own).exclude(theorem__is_private=False).exists()
+
+
+def private_mentions(author_id: UUID, environment_id: int, source: str) -> QuerySet[Theorem]:
+    own = Theorem.objects.filter(environment_id=environment_id, creator=author_id, is_private=True)
+    return own.filter(module_name__in=mentioned_modules(source)).only(*FIELDS)
+
+
+def listed(theorems: Sequence[Theorem]) -> str:
+    return ", ".join(each.module_name for each in theorems[:NAMES_SHOWN])
+
+
+def closure(module_ids: Sequence[UUID]) -> Imports:
+    modules = []
+    if module_ids:
+        with connection.cursor() as cursor:
+            cursor.execute(CLOSURE, [list(module_ids)])
+            modules = [ModuleRef(str(key), name, tuple(map(str, imports))) for key, name, imports in cursor]
+    return Imports([str(key) for key in module_ids], modules, _frozen, SharedBuilds())
+
+
+def _frozen(key: str) -> Frozen:
+    module = Module.objects.get(pk=key)
+    draft = Draft(module.name, module.text, module.theorem_name or None, module.statement_line)
+    return Frozen(draft, bytes(module.export), module.has_metaprograms)
+
+
+def _earlier(job: Job, names: Sequence[str]) -> QuerySet[Publication]:
+    return Publication.objects.filter(
+        account_id=job.account_id, environment_id=job.environment_id, module_name__in=names, job_id__lt=job.pk
+    )

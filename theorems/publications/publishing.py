@@ -1,0 +1,129 @@
+"""Takes problems and definitions in and queues them. `publication_job` has them judged."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+
+from django.conf import settings
+from django.db import transaction
+
+from lean_worker import names
+from prove2me.accounts.models import User
+from prove2me.errors import Invalid, TooLarge, TooMany
+from theorems.environments import judges, registry
+from theorems.locks import lock_account
+from theorems.models import Environment, Publication
+from theorems.publications import publication_job
+from theorems.queue import jobs
+
+
+@dataclass(frozen=True)
+class Item:
+    """A problem or a definition that is fit to be queued. Its fields are `Declaration`'s."""
+
+    name: str
+    module_name: str
+    title: str
+    preamble: str
+    formal_statement: str
+    description: str = ""
+    source: str = ""
+    tags: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        require_size(self.preamble + self.formal_statement)
+
+
+def problem(
+    name: str,
+    formal_statement: str,
+    description: str,
+    *,
+    preamble: str = "",
+    title: str = "",
+    source: str = "",
+    tags: Sequence[str] = (),
+) -> Item:
+    if not names.is_theorem_name(name):
+        raise Invalid(
+            "invalid_name",
+            "theorem_name must be a valid Lean identifier: parts joined by dots, without «», "
+            f"and at most {names.MAX_NAME_BYTES} bytes long.",
+        )
+    if not formal_statement.strip():
+        raise Invalid("invalid", "formal_statement is empty: declare the theorem there, with the proof `sorry`.")
+    module = names.theorem_module(name)
+    return Item(name, module, title or name, preamble, formal_statement, description, source, list(tags))
+
+
+def definition(
+    name: str, code: str, *, title: str = "", description: str = "", source: str = "", tags: Sequence[str] = ()
+) -> Item:
+    if not names.is_definition_name(name):
+        raise Invalid(
+            "invalid_name",
+            f"definition_name must be up to {names.MAX_NAME_BYTES} ASCII letters, digits or underscores.",
+        )
+    return Item(name, names.definition_module(name), title or name, code, "", description, source, list(tags))
+
+
+def require_size(lean_text: str) -> None:
+    size, limit = len(lean_text.encode()), judges.limits().source_bytes
+    if size > limit:
+        raise TooLarge("source_too_large", f"The Lean text has {size} bytes, and the limit is {limit}: split it up.")
+
+
+def require_batch_size(size: int) -> None:
+    if size > settings.MAX_UNFINISHED_JOBS:
+        limit = settings.MAX_UNFINISHED_JOBS
+        raise TooLarge("batch_too_large", f"A batch may hold {limit} problems, and this has {size}: send it in parts.")
+
+
+@transaction.atomic
+def publish(
+    account: User, environment: Environment, items: Sequence[Item], *, private: bool, priority: int = 0
+) -> list[Publication]:
+    """Queue all of them in order, or none. An item that was sent before gives its earlier job."""
+    registry.require_sound(environment)
+    require_batch_size(len(items))
+    lock_account(account.pk)
+    own = Publication.objects.filter(account=account)
+    earlier = own.filter(environment=environment, is_private=private, module_name__in=[i.module_name for i in items])
+    known = {_identity(each): each for each in earlier.exclude(status__in=["FAILED", "ERROR"])}
+    new = {_identity(item): item for item in items if _identity(item) not in known}
+    if new:
+        _require_room(account, len(new))
+    for identity, item in new.items():
+        job = jobs.enqueue(publication_job.KIND, account, environment, priority=priority)
+        known[identity] = Publication.objects.create(
+            account=account, environment=environment, job=job, is_private=private, **asdict(item)
+        )
+    return [known[_identity(item)] for item in items]
+
+
+@transaction.atomic
+def publish_together(
+    kind: jobs.Kind, account: User, environment: Environment, items: Sequence[Item], *, private: bool
+) -> list[Publication]:
+    """Queue them as one job of a kind that calls `publication_job.judge_together`."""
+    registry.require_sound(environment)
+    lock_account(account.pk)
+    _require_room(account, len(items))
+    job = jobs.enqueue(kind, account, environment)
+    return Publication.objects.bulk_create(
+        Publication(account=account, environment=environment, job=job, is_private=private, **asdict(item))
+        for item in items
+    )
+
+
+def _require_room(account: User, more: int) -> None:
+    unfinished = Publication.objects.filter(account=account, status__in=Publication.UNFINISHED)
+    if unfinished.count() + more > settings.MAX_UNFINISHED_JOBS:
+        raise TooMany(
+            "too_many_jobs",
+            f"An account may have {settings.MAX_UNFINISHED_JOBS} unfinished jobs, so nothing was queued: "
+            "wait for some to finish.",
+        )
+
+
+def _identity(item: Item | Publication) -> tuple[str, str, str]:
+    return item.name, item.preamble, item.formal_statement

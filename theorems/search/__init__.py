@@ -1,0 +1,1 @@
+"""Finding theorems by words, tags and likeness."""

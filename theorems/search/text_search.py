@@ -1,0 +1,118 @@
+"""Finds theorems and definitions in the index that `models.search` describes. docs/library.md gives the rules."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
+from uuid import UUID
+
+from django.contrib.postgres.search import SearchQuery
+from django.db import connection, transaction
+from django.db.models import Case, Count, Q, QuerySet, When, Window
+
+from lean_worker import names
+from prove2me.accounts.models import User
+from theorems.models import Environment, SearchEntry, Term, Theorem
+from theorems.search import spelling
+from theorems.search.tags import normalise
+
+THEOREM_STATUSES = (Theorem.Status.OPEN, Theorem.Status.PROVED, Theorem.Status.DISPROVED)
+ORDERS = {
+    "relevance": ("size", "-vote_count", "pk"),
+    "newest": ("-created_at", "pk"),
+    "votes": ("-vote_count", "-created_at", "pk"),
+}
+# Anything shorter holds no trigram.
+SHORTEST_RUN = 3
+# With the default 4 MB, a common word's bitmap turns lossy and its matches go to disk. Compiling never pays here.
+ROOMY = "SET LOCAL work_mem = '64MB'; SET LOCAL jit = off"
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Where to look, and for whom."""
+
+    reader: User | None
+    environments: Collection[Environment]
+    statuses: Collection[str] = THEOREM_STATUSES
+    tags: Sequence[str] = ()
+    name: str = ""
+    module: str = ""
+    include_deprecated: bool = False
+
+    def entries(self) -> QuerySet[SearchEntry]:
+        entries = SearchEntry.objects.visible_to(self.reader)
+        entries = entries.filter(environment_id__in=self._environment_ids, status__in=self.statuses)
+        if not self.include_deprecated:
+            entries = entries.filter(is_deprecated=False)
+        if self.tags:
+            # A tag of which nothing is left is one that no theorem has.
+            entries = entries.filter(tags__contains=normalise(self.tags) or [""])
+        theorems = Theorem.objects.filter(environment__in=self._environment_ids)
+        if self.name:
+            modules = [names.theorem_module(self.name), names.definition_module(self.name)]
+            entries = entries.filter(theorem__in=theorems.filter(module_name__in=modules, name=self.name))
+        if self.module:
+            entries = entries.filter(theorem__in=theorems.filter(module_name=self.module))
+        return entries
+
+    def words(self) -> QuerySet[Term]:
+        return Term.objects.visible_to(self.reader).filter(environment_id__in=self._environment_ids, is_tag=False)
+
+    @property
+    def _environment_ids(self) -> list[int]:
+        return [each.pk for each in self.environments]
+
+
+@dataclass(frozen=True)
+class Found:
+    q: str
+    total: int
+    ids: list[UUID]
+
+
+def search(scope: Scope, q: str = "", *, sort: str = "relevance", limit: int, offset: int = 0) -> Found:
+    """One page, and the exact total. Without `q`, relevance is newest first."""
+    entries = scope.entries()
+    order: list[str | Case] = [*ORDERS["newest" if sort == "relevance" and not q else sort]]
+    if not q and not scope.tags:
+        ids = entries.order_by(*order).values_list("pk", flat=True)
+        return Found(q, entries.count(), list(ids[offset : offset + limit]))
+    if q:
+        matching, *closer = _tiers(q, scope)
+        entries = entries.filter(matching)
+        if sort == "relevance":
+            order.insert(0, Case(*(When(~tier, then=-rank) for rank, tier in enumerate(closer)), default=-len(closer)))
+    return Found(q, *_count_and_page(entries, order, limit, offset))
+
+
+@transaction.atomic
+def _count_and_page(
+    entries: QuerySet[SearchEntry], order: Sequence[str | Case], limit: int, offset: int
+) -> tuple[int, list[UUID]]:
+    """In one pass, since the total reads every match anyway."""
+    with connection.cursor() as cursor:
+        cursor.execute(ROOMY)
+    rows = entries.order_by(*order).values_list("pk", Window(Count("*")))[offset : offset + limit]
+    if page := list(rows):
+        return page[0][1], [pk for pk, _ in page]
+    return entries.count() if offset else 0, []
+
+
+def _tiers(q: str, scope: Scope) -> list[Q]:
+    """What it means to match, and then ever closer matches. Each condition implies those before it."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT lower(search_plain(%(q)s)), search_runs(%(q)s), search_words(%(q)s)", {"q": q.strip()})
+        folded, runs, phrase = cursor.fetchone()
+    if all(len(run) < SHORTEST_RUN for run in runs.split()):
+        return [Q(title__startswith=folded or q), Q(title=folded)]
+    words = list(dict.fromkeys(phrase.split()))
+    spellings = [[word, *spelling.corrections(word, scope.words())] for word in words]
+    spelled = Q(*(reduce(or_, (Q(label__contains=each) for each in options)) for options in spellings))
+    stems = SearchQuery(phrase, config="english")
+    if runs != phrase:
+        stems |= SearchQuery(runs, config="english")
+    in_part = Q(*(Q(label__contains=word) for word in words))
+    whole = Q(*(Q(label__contains=f" {word} ") for word in words))
+    in_label = [spelled, in_part] if any(len(options) > 1 for options in spellings) else [in_part]
+    return [Q(stems=stems) | spelled, *in_label, whole, Q(label__contains=f"| {phrase} |")]

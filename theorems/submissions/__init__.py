@@ -1,0 +1,1 @@
+"""Solutions, their verdicts, and the statuses that follow from those."""

@@ -1,0 +1,58 @@
+"""The job that judges one submission."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from lean_worker.errors import Rejection
+from lean_worker.judge import Checked, Judge
+from theorems.models import Job, Submission, Theorem
+from theorems.publications import dependencies
+from theorems.queue import jobs
+from theorems.submissions import verdicts
+
+
+@dataclass(frozen=True)
+class Finding:
+    outcome: Checked | Rejection
+    imported: Sequence[Theorem] = ()
+    seconds: float | None = None
+
+
+def run(job: Job, judge: Judge) -> jobs.Write:
+    submission = Submission.objects.select_related("theorem").get(job=job)
+    finding = examine(job, judge, submission)
+    return partial(verdicts.record, submission, finding.outcome, finding.imported, seconds=finding.seconds)
+
+
+def examine(job: Job, judge: Judge, submission: Submission) -> Finding:
+    target = submission.theorem
+    started = time.monotonic()
+    imported: list[Theorem] = []
+    outcome: Checked | Rejection
+    try:
+        names = judge.platform_imports(submission.source)
+        imported = dependencies.find(job, names)
+        dependencies.require_all(job, names, imported)
+        if not target.is_private:
+            dependencies.require_public(imported)
+        closure = dependencies.closure([each.module_id for each in imported])
+        if any(module.key == str(target.module_id) for module in closure.closure):
+            raise Rejection(
+                "imports_target",
+                f"A proof may not import its own target theorem ({target.module_name}), directly or through another "
+                "module: import what the target's preamble imports, or copy the preamble.",
+            )
+        disproof = submission.proof_type == Submission.ProofType.DISPROVE
+        outcome = judge.judge(submission.source, closure, dependencies.closure([target.module_id]), disproof=disproof)
+    except Rejection as rejection:
+        outcome = rejection
+    return Finding(outcome, imported, time.monotonic() - started)
+
+
+def give_up(job: Job) -> None:
+    verdicts.record_service_error(Submission.objects.get(job=job))
+
+
+KIND = jobs.Kind("submission", run, give_up)

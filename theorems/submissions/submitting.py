@@ -1,0 +1,73 @@
+"""Takes solutions in and queues them. `submission_job` has them judged."""
+
+import hashlib
+
+from django.conf import settings
+from django.db import transaction
+
+from prove2me.accounts.models import User
+from prove2me.errors import Forbidden, Invalid, TooMany
+from theorems.environments import registry
+from theorems.locks import lock_account
+from theorems.models import Submission, Theorem
+from theorems.publications import dependencies, publishing
+from theorems.queue import jobs
+from theorems.submissions import submission_job
+
+Status = Submission.Status
+
+
+@transaction.atomic
+def submit(
+    author: User,
+    theorem: Theorem,
+    source: str,
+    proof_type: str,
+    explanation: str = "",
+    *,
+    is_agent: bool = False,
+    priority: int = 0,
+) -> Submission:
+    """The same bytes again give the earlier submission, unless a second try could end differently."""
+    if theorem.is_definition:
+        raise Invalid("not_a_theorem", f"{theorem.name} is a definition: only a theorem can be proved or disproved.")
+    registry.require_sound(theorem.environment)
+    publishing.require_size(source)
+    lock_account(author.pk)
+    own = Submission.objects.filter(author=author)
+    digest = digest_of(source)
+    same = own.filter(theorem=theorem, proof_type=proof_type, source_digest=digest, deprecated_at=None)
+    same = same.exclude(status__in=[Status.ERROR, Status.FAILED])
+    # A sketch whose premise has since been disproved would be FAILED now, and its sender should hear that.
+    same = same.exclude(premises__theorem__status=Theorem.Status.DISPROVED)
+    if earlier := same.defer("source").order_by("created_at").first():
+        if explanation:
+            explain(author, earlier, explanation)
+        return earlier
+    if own.filter(status=Status.PENDING).count() >= settings.MAX_PENDING_SUBMISSIONS:
+        raise TooMany(
+            "too_many_submissions",
+            f"An account may have {settings.MAX_PENDING_SUBMISSIONS} pending submissions: wait for a verdict.",
+        )
+    return Submission.objects.create(
+        theorem=theorem,
+        author=author,
+        job=jobs.enqueue(submission_job.KIND, author, theorem.environment, priority=priority),
+        proof_type=proof_type,
+        source=source,
+        source_digest=digest,
+        explanation=explanation,
+        is_agent=is_agent,
+        is_private=theorem.is_private or dependencies.may_be_private(author.pk, theorem.environment_id, source),
+    )
+
+
+def digest_of(source: str) -> str:
+    return hashlib.sha256(source.encode()).hexdigest()
+
+
+def explain(editor: User, submission: Submission, explanation: str) -> None:
+    if editor.pk != submission.author_id:
+        raise Forbidden("not_author", "Only a submission's author may change its explanation.")
+    submission.explanation = explanation
+    submission.save(update_fields=["explanation", "updated_at"])

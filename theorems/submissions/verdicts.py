@@ -1,0 +1,159 @@
+"""Stores what the judge found about a submission, with all that follows from it, in the caller's transaction."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict
+from functools import partial
+from uuid import UUID
+
+from django.db import transaction
+from django.dispatch import Signal
+
+from lean_worker import messages
+from lean_worker.errors import Rejection, ServiceFault
+from lean_worker.judge import Checked
+from lean_worker.toolchain import judge_version
+from prove2me import waiting
+from theorems import standing
+from theorems.locks import lock_environment
+from theorems.models import Premise, Submission, SubmissionImport, Theorem, Verdict
+from theorems.models.jobs import SERVICE_ERROR
+from theorems.publications import dependencies
+from theorems.queue.jobs import SERVICE_ERROR_MESSAGE
+from theorems.submissions import status
+
+logger = logging.getLogger(__name__)
+
+Status = Submission.Status
+
+proof_accepted = Signal()
+"""Sent with the `submission` of a proof or a sketch that has passed, in its transaction and under the lock."""
+
+SERVICE_FAILURE = Rejection(SERVICE_ERROR, "")
+REVOKED = "\n\nThis proof had passed, and lost that verdict when it was judged again."
+
+
+def record(
+    submission: Submission, outcome: Checked | Rejection, imported: Sequence[Theorem], *, seconds: float | None = None
+) -> None:
+    """Give a pending or rejected submission a verdict. Visibility and statuses are read again, after Lean."""
+    lock_environment(submission.theorem.environment_id)
+    is_kept_hidden = False
+    if isinstance(outcome, Rejection):
+        file = (submission.author_id, submission.theorem.environment_id, submission.source)
+        if is_kept_hidden := dependencies.may_be_private(*file):
+            # As imports, these show it when they are made public, and take it along when they are removed.
+            imported = list(dict.fromkeys([*imported, *dependencies.private_mentions(*file)]))
+    involved = Theorem.objects.filter(pk__in=[submission.theorem_id, *(each.pk for each in imported)])
+    private = list(involved.filter(is_private=True).only(*dependencies.FIELDS))
+    submission.is_private = is_kept_hidden or bool(private)
+    if submission.verdict_id:
+        submission.imports.all().delete()
+        submission.premises.all().delete()
+    SubmissionImport.objects.bulk_create(
+        SubmissionImport(submission=submission, imported=each, ordinal=ordinal) for ordinal, each in enumerate(imported)
+    )
+    try:
+        if isinstance(outcome, Rejection):
+            raise outcome
+        if all(each.pk != submission.theorem_id for each in private):
+            dependencies.require_public(private)
+        premises = _premises_of(submission, outcome)
+        _require_usable(submission, premises)
+    except Rejection as rejection:
+        _append(submission, *_worded(rejection), rejection, seconds)
+        return
+    Premise.objects.bulk_create(Premise(submission=submission, theorem=each) for each in premises)
+    _append(submission, _status_on(premises), "", outcome, seconds)
+    status.settle(submission.theorem_id)
+    proof_accepted.send(Submission, submission=submission)
+
+
+def record_service_error(submission: Submission) -> None:
+    record(submission, SERVICE_FAILURE, [])
+
+
+def revise(
+    submission: Submission, outcome: Checked | Rejection, seconds: float | None
+) -> tuple[Verdict, status.Settled]:
+    """Give a checked submission a new verdict, and tell what that reopens. Hold the environment's lock.
+
+    What has become of its premises is not held against it: a proof that passes again keeps its date and its credit.
+    """
+    if isinstance(outcome, Rejection):
+        rejected_as, message = _worded(outcome)
+        with standing.tallying([submission.theorem_id]):
+            submission.premises.all().delete()
+            verdict = _append(submission, rejected_as, message + REVOKED, outcome, seconds)
+        return verdict, status.settle(submission.theorem_id, lost_proof=True)
+    premises = _premises_of(submission, outcome)
+    submission.verdict = verdict = _create(submission, _status_on(premises), "", outcome, seconds)
+    submission.save(update_fields=["verdict", "updated_at"])
+    if {each.pk for each in premises} == set(submission.premises.values_list("theorem", flat=True)):
+        return verdict, {}
+    submission.premises.all().delete()
+    Premise.objects.bulk_create(Premise(submission=submission, theorem=each) for each in premises)
+    reopened = status.settle(submission.theorem_id, lost_proof=True)
+    proof_accepted.send(Submission, submission=submission)
+    return verdict, reopened
+
+
+def note(submission: Submission, rejection: Rejection, seconds: float | None) -> Verdict:
+    """Put a judgement on the record without putting it in force."""
+    return _create(submission, *_worded(rejection), rejection, seconds)
+
+
+def _require_usable(submission: Submission, premises: Sequence[Theorem]) -> None:
+    if false := dependencies.listed([each for each in premises if each.status == Theorem.Status.DISPROVED]):
+        raise Rejection("disproved_premise", f"The proof uses a Disproved theorem: {false}. Find another way.")
+    unproved = dependencies.listed([each for each in premises if each.status == Theorem.Status.OPEN])
+    if unproved and submission.proof_type == Submission.ProofType.DISPROVE:
+        raise Rejection("open_premise", f"A disproof may use only Proved theorems, and these are Open: {unproved}.")
+
+
+def _premises_of(submission: Submission, outcome: Checked) -> list[Theorem]:
+    premises = list(
+        Theorem.objects.filter(module__in=[UUID(key) for key in outcome.premises]).only(*dependencies.FIELDS)
+    )
+    if len(premises) != len(outcome.premises):
+        raise ServiceFault(f"a premise of submission {submission.pk} is not a published theorem")
+    return premises
+
+
+def _status_on(premises: Sequence[Theorem]) -> str:
+    is_whole = all(each.status == Theorem.Status.PROVED for each in premises)
+    return Status.ACCEPTED if is_whole else Status.SKETCH_ACCEPTED
+
+
+def _worded(rejection: Rejection) -> tuple[str, str]:
+    return (Status.ERROR, SERVICE_ERROR_MESSAGE) if rejection is SERVICE_FAILURE else messages.for_solution(rejection)
+
+
+def _create(
+    submission: Submission, verdict: str, message: str, outcome: Checked | Rejection, seconds: float | None
+) -> Verdict:
+    environment = submission.theorem.environment
+    transaction.on_commit(partial(logger.info, "Submission %s was judged %s", submission.pk, verdict))
+    return Verdict.objects.create(
+        submission=submission,
+        status=verdict,
+        error_code=outcome.code if isinstance(outcome, Rejection) else "",
+        error_message=message,
+        diagnostics=[asdict(each) for each in outcome.diagnostics],
+        seconds=seconds,
+        toolchain=environment.toolchain,
+        library_revision=environment.revision,
+        judge_version=judge_version(),
+    )
+
+
+def _append(
+    submission: Submission, verdict: str, message: str, outcome: Checked | Rejection, seconds: float | None
+) -> Verdict:
+    submission.verdict = _create(submission, verdict, message, outcome, seconds)
+    # Only `status.settle` makes a submission ACCEPTED.
+    submission.status = Status.SKETCH_ACCEPTED if verdict == Status.ACCEPTED else verdict
+    submission.accepted_at = None
+    submission.save(update_fields=["verdict", "status", "accepted_at", "is_private", "updated_at"])
+    waiting.announce(submission.pk)
+    return submission.verdict
