@@ -13,15 +13,13 @@ from functools import cache
 from pathlib import Path
 
 from lean_worker.errors import SetupError
+from lean_worker.kernels import release
 
 logger = logging.getLogger(__name__)
 
 SOURCES = Path(__file__).with_name("lean")
 PROGRAMS = ("judge", "relay", "warden")
 OLDEST_SUPPORTED = (4, 33)
-
-# Each row: the first release whose kernel is free of a way to prove False, and where that is reported.
-KERNEL_FIXES = [((4, 33, 1), "lean4 #14806 and #14807")]
 
 
 @cache
@@ -31,19 +29,6 @@ def judge_version() -> str:
     for source in sorted([*SOURCES.rglob("*.lean"), SOURCES / "lakefile.toml"]):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:12]
-
-
-def release(version: str) -> tuple[int, ...]:
-    return tuple(int(part) for part in version.partition("-")[0].split("."))
-
-
-def kernel_flaw(version: str) -> str | None:
-    """Why this version must not judge strangers' work, and the upgrade; None if no flaw is known."""
-    for fixed_in, report in KERNEL_FIXES:
-        if release(version) < fixed_in or (release(version) == fixed_in and "-" in version):
-            upgrade = ".".join(map(str, fixed_in))
-            return f"the kernel of Lean {version} can be made to accept False ({report}; fixed in Lean {upgrade})"
-    return None
 
 
 @dataclass(frozen=True)
@@ -87,12 +72,19 @@ class Toolchain:
                 logger.info("Building the checker for Lean %s, which takes about a minute", self.version)
                 with tempfile.TemporaryDirectory(dir=cache_dir) as scratch:
                     project = shutil.copytree(SOURCES, Path(scratch, "project"), copy_function=shutil.copyfile)
+                    # Lake keeps what its traces show to be up to date. A build that is cut off leaves nothing behind.
+                    earlier = cache_dir / f"lake-{self.commit[:12]}"
+                    if earlier.exists():
+                        shutil.copytree(earlier, project / ".lake", dirs_exist_ok=True)
                     self.lake("build", cwd=project)
                     finished = Path(scratch, "finished")
                     finished.mkdir()
                     for program in PROGRAMS:
                         (project / ".lake/build/bin" / program).rename(finished / program)
                     finished.rename(built)
+                    if earlier.exists():
+                        earlier.rename(Path(scratch, "earlier"))
+                    (project / ".lake").rename(earlier)
         return built
 
     def host_libraries(self, programs: Path) -> set[Path]:

@@ -10,8 +10,8 @@ from django.db import transaction
 
 from lean_worker import library
 from lean_worker.errors import SetupError
+from lean_worker.kernels import release
 from lean_worker.lake_project import LakeProject
-from lean_worker.toolchain import release
 from prove2me import locks
 from theorems.environments import judges, mathlib, registry, toolchains
 from theorems.environments.toolchains import Choice

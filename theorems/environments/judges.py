@@ -11,12 +11,12 @@ from django.conf import settings
 from lean_worker.errors import SetupError
 from lean_worker.installation import Installation
 from lean_worker.judge import Judge
+from lean_worker.kernels import kernel_flaw, memory_flaw
 from lean_worker.limits import Limits
 from lean_worker.sandbox.base import Runner
 from lean_worker.sandbox.bubblewrap import Bubblewrap
 from lean_worker.sandbox.engine import ENGINES, Engine
 from lean_worker.sandbox.oci import Oci
-from lean_worker.toolchain import kernel_flaw
 from prove2me.runtime import programs
 from prove2me.runtime.namespaces import require_user_namespaces
 from theorems.environments import toolchains
@@ -91,6 +91,8 @@ def require_sandbox() -> None:
 
 def objection(lean_version: str, bind_host: str | None = None) -> str | None:
     """Why this server must not judge with that Lean, if it must not."""
+    if flaw := memory_flaw(lean_version, limits().memory_bytes):
+        return f"PROVE2ME_JUDGE_MEMORY_BYTES is too high: {flaw}. Lower it, or use a fixed Lean."
     hosts = [bind_host or settings.BIND_HOST, urlsplit(settings.PUBLIC_URL).hostname or "", *settings.ALLOWED_HOSTS]
     flaw = kernel_flaw(lean_version)
     if flaw is None or all(map(_is_loopback, hosts)):

@@ -13,8 +13,9 @@ from pathlib import Path
 from django.conf import settings
 
 from lean_worker.errors import SetupError
+from lean_worker.kernels import release
 from lean_worker.lake_project import LakeProject
-from lean_worker.toolchain import OLDEST_SUPPORTED, Toolchain, release
+from lean_worker.toolchain import OLDEST_SUPPORTED, Toolchain
 from prove2me import locks
 from theorems.environments import judges, toolchains
 

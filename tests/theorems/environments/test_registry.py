@@ -1,17 +1,8 @@
 import pytest
 
 from lean_worker.errors import SetupError
-from lean_worker.toolchain import kernel_flaw
 from tests.theorems.factories import make_environment, make_theorem
 from theorems.environments import registry
-
-
-@pytest.mark.parametrize(
-    ("version", "flawed"),
-    [("4.32.2", True), ("4.33.0-rc1", True), ("4.33.0", True), ("4.33.1", False), ("4.100.0", False)],
-)
-def test_flawed_kernels_are_known(version, flawed):
-    assert bool(kernel_flaw(version)) == flawed
 
 
 @pytest.mark.parametrize(
@@ -29,3 +20,12 @@ def test_a_flawed_kernel_judges_on_loopback_only(api, user, settings, exposure):
     sound = make_environment(lean_version="4.33.1")
     assert registry.revisions() == [sound.revision]
     assert api(user).post("/verify", {"theorem_id": theorem.pk, "code": "x"}).status_code == 409
+
+
+def test_too_much_memory_is_refused_with_a_lean_that_it_would_make_unsound(db, settings):
+    make_environment(lean_version="4.33.1")
+    settings.JUDGE_LIMITS = {"memory_bytes": 17 << 30}
+    with pytest.raises(SetupError, match=r"PROVE2ME_JUDGE_MEMORY_BYTES.*#15241"):
+        registry.prepare("127.0.0.1")
+    fixed = make_environment(lean_version="4.34.1")
+    assert registry.revisions() == [fixed.revision]
