@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol, Self
 
+from lean_worker import interruption
 from lean_worker.errors import ServiceFault
 from lean_worker.limits import Limits
 
@@ -76,6 +77,9 @@ class Sandbox(ABC):
         next_watch = time.monotonic() + WATCH_SECONDS
         unsent = memoryview(send)
         while not until():
+            if interruption.is_requested():
+                self.close()
+                raise interruption.Interrupted
             now = time.monotonic()
             if not self._outputs or now >= next_watch:
                 next_watch = now + WATCH_SECONDS
