@@ -1,5 +1,6 @@
-"""Reads settings. A slip is refused by name, since the default that it would leave in force may be an open one."""
+"""Reads settings. A typo is refused by name, since the default that it would leave in force may be an open one."""
 
+import difflib
 import io
 import os
 from collections.abc import Callable, Collection
@@ -15,11 +16,19 @@ from prove2me.errors import StartupError
 Value = TypeVar("Value")
 
 PREFIX = "PROVE2ME_"
+HOME = "PROVE2ME_HOME"
 SWITCH = dict.fromkeys(["true", "yes", "on", "1"], True) | dict.fromkeys(["false", "no", "off", "0"], False)
 
 
 def lines_of(file: Path) -> list[Binding]:
-    return list(parse_stream(io.StringIO(file.read_text("utf-8-sig")))) if file.exists() else []
+    content = file.read_bytes() if file.exists() else b""
+    try:
+        # UTF-16 without a byte order mark would pass for UTF-8, with a NUL after each letter.
+        text = content.replace(b"\0", b"\xff").decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise StartupError(f"{file} is not UTF-8 text, at line {line}: save it as UTF-8.") from None
+    return list(parse_stream(io.StringIO(text, newline=None)))
 
 
 class Reader:
@@ -27,21 +36,32 @@ class Reader:
 
     def __init__(self, file: Path) -> None:
         self._file = file
-        values = {}
+        self._in_file: dict[str, str] = {}
+        self._read: set[str] = set()
         for line in lines_of(file):
-            if line.error or (line.key and line.value is None):
+            if line.error or (line.key and line.value is None) or "=" in (line.key or ""):
                 raise StartupError(f"{file} has a line that is not NAME=value, at or after line {line.original.line}.")
             if line.key and line.value is not None:
-                values[line.key] = line.value
-        self._unread = set(values)
-        os.environ.update({name: value for name, value in values.items() if name not in os.environ})
+                self._in_file[line.key] = line.value
+        os.environ.update({name: value for name, value in self._in_file.items() if name not in os.environ})
 
     def require_all_read(self) -> None:
-        if unknown := sorted(name for name in self._unread if name.startswith(PREFIX)):
-            raise StartupError(f"{unknown[0]} is no setting that {self._file} can hold: see docs/settings.md.")
+        """The file holds only settings. The environment is shared, so only a near miss is refused there."""
+        for name in sorted(self._in_file.keys() - self._read):
+            raise StartupError(f"{_visible(name)} is no setting that {self._file} can hold: {self._advice(name)}")
+        ours = [name for name in self._read if name.startswith(PREFIX)]
+        for name in sorted(os.environ.keys() - self._read - {HOME}):
+            if difflib.get_close_matches(name.upper(), [*ours, HOME], cutoff=0.9):
+                raise StartupError(f"{_visible(name)}, in the environment, is no setting: {self._advice(name)}")
+
+    def _advice(self, name: str) -> str:
+        if name == HOME:
+            return "set it in the environment."
+        meant = difflib.get_close_matches(name.upper(), [*self._read, HOME], n=1, cutoff=0.7)
+        return f"did you mean {meant[0]}?" if meant else "see docs/settings.md."
 
     def _parsed(self, name: str, default: str, parse: Callable[[str], Value], wanted: str) -> Value:
-        self._unread.discard(name)
+        self._read.add(name)
         try:
             return parse(os.environ.get(name, default))
         except (ValueError, KeyError, ImproperlyConfigured):
@@ -72,3 +92,8 @@ class Reader:
     def mail(self, name: str) -> dict[str, Any]:
         wanted = "an address like smtp+tls://user:password@host:587"
         return dict(self._parsed(name, "consolemail://", environ.Env.email_url_config, wanted))
+
+
+def _visible(name: str) -> str:
+    """A byte order mark or a look-alike letter is written as its code."""
+    return name.encode("unicode_escape").decode()

@@ -10,27 +10,25 @@ from prove2me.errors import Forbidden
 
 def set_suspended(moderator: User, account: User, *, suspended: bool) -> None:
     """Its tokens, keys and sessions end for good. Its work stays."""
-    require_moderator(moderator)
     if account == moderator:
         raise Forbidden("own_account", "Nobody suspends their own account: ask an admin.")
-    if account.is_moderator:
-        require_admin(moderator)
+    _require_say_over(moderator, account)
     account.is_active = not suspended
     account.save(update_fields=["is_active"])
 
 
 def take_down_avatar(moderator: User, account: User) -> None:
-    require_moderator(moderator)
+    _require_say_over(moderator, account)
     profiles.remove_avatar(account)
 
 
 def take_down_profile(moderator: User, account: User) -> None:
-    require_moderator(moderator)
+    _require_say_over(moderator, account)
     profiles.update_profile(account, {"bio": "", "affiliation": "", "location": "", "social_links": []})
 
 
 def take_down_username(moderator: User, account: User) -> None:
-    require_moderator(moderator)
+    _require_say_over(moderator, account)
     profiles.update_profile(account, {"username": f"user_{account.pk.hex[:8]}"})
 
 
@@ -38,3 +36,10 @@ def set_moderator(admin: User, account: User, *, appointed: bool) -> None:
     require_admin(admin)
     group, _ = Group.objects.get_or_create(name=MODERATORS)
     (account.groups.add if appointed else account.groups.remove)(group)
+
+
+def _require_say_over(moderator: User, account: User) -> None:
+    """Only an admin acts on the account of a moderator or an admin."""
+    require_moderator(moderator)
+    if account.is_moderator:
+        require_admin(moderator)

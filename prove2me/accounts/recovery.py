@@ -6,7 +6,7 @@ from django.conf import settings
 from django.contrib.auth.tokens import default_token_generator
 from django.db import transaction
 
-from prove2me.accounts import mail, rate_limits
+from prove2me.accounts import mail, passwords, rate_limits
 from prove2me.accounts.models import User
 from prove2me.errors import Invalid
 
@@ -32,5 +32,6 @@ def access_reset(user_id: UUID, token: str) -> User:
 def reset_password(user_id: UUID, token: str, password: str) -> None:
     """Spends the link, and ends the account's sessions, tokens and API keys."""
     user = access_reset(user_id, token)
+    passwords.require_uncommon(password)
     user.set_password(password)
     user.save(update_fields=["password"])

@@ -11,7 +11,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare, salted_hmac
 
-from prove2me.accounts import mail, rate_limits
+from prove2me.accounts import mail, passwords, rate_limits
 from prove2me.accounts.models import MODERATORS, Registration, User
 from prove2me.errors import Conflict, Forbidden, Invalid
 
@@ -22,6 +22,7 @@ MAX_WRONG_TRIES = 5
 def register(email: str, password: str, profile: dict[str, Any], client: str) -> None:
     email = email.lower()
     _require_admitted(email)
+    passwords.require_uncommon(password)
     rate_limits.spend(mail_per_client=client, mail_per_email=email)
     password_hash = make_password(password)
     with transaction.atomic():
@@ -29,8 +30,10 @@ def register(email: str, password: str, profile: dict[str, Any], client: str) ->
             email=email, defaults={"password_hash": password_hash, "code_expires_at": timezone.now()}
         )
         # Checked for a first registration and a known address too, so that all cases take equally long.
-        pending.contested |= not check_password(password, pending.password_hash)
-        pending.profile = profile
+        if check_password(password, pending.password_hash):
+            pending.profile = profile
+        else:
+            pending.contested = True
         code = _renew_code(pending)
         known = User.objects.with_email(email).exists()
         if known:
@@ -60,6 +63,8 @@ def confirm(email: str, code: str, client: str, password: str | None = None) -> 
     """Turn a registration into an account. Whoever holds the code owns the address, and so may set its `password`."""
     email = email.lower()
     _require_admitted(email)
+    if password is not None:
+        passwords.require_uncommon(password)
     rate_limits.spend(confirm_per_client=client, confirm_per_email=email)
     with transaction.atomic():
         live = Registration.objects.filter(code_expires_at__gt=timezone.now(), wrong_tries__lt=MAX_WRONG_TRIES)
@@ -72,7 +77,10 @@ def confirm(email: str, code: str, client: str, password: str | None = None) -> 
                     "This address was registered with more than one password: "
                     "send the code again together with the `password` that the account should have.",
                 )
-            return _create(email, make_password(password) if password else pending.password_hash, **pending.profile)
+            if password is None or check_password(password, pending.password_hash):
+                return _create(email, pending.password_hash, **pending.profile)
+            # The profile came with another password, and so perhaps from a stranger.
+            return _create(email, make_password(password))
         if pending:
             pending.wrong_tries += 1
             pending.save(update_fields=["wrong_tries"])
@@ -86,6 +94,7 @@ def confirm(email: str, code: str, client: str, password: str | None = None) -> 
 @transaction.atomic
 def create_user(email: str, password: str, *, username: str = "", moderator: bool = False, admin: bool = False) -> User:
     """A confirmed account, on the operator's word."""
+    passwords.require_uncommon(password)
     user = _create(email.lower(), make_password(password), username=username, is_superuser=admin)
     if moderator:
         user.groups.add(Group.objects.get_or_create(name=MODERATORS)[0])

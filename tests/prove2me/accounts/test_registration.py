@@ -1,3 +1,4 @@
+import io
 import re
 
 import pytest
@@ -64,20 +65,20 @@ def test_replies_do_not_tell_known_addresses_from_others(client, user, path):
 
 
 def test_registering_a_known_address_changes_nothing(client, user):
-    register(client, "intruder", user.email)
+    register(client, "an intruder", user.email)
     assert "already" in mail.outbox[-1].subject
     assert not Registration.objects.exists()
     assert can_log_in(client, PASSWORD, user.email)
 
 
-@pytest.mark.parametrize("passwords", [(PASSWORD, "intruder"), ("intruder", PASSWORD)])
+@pytest.mark.parametrize("passwords", [(PASSWORD, "an intruder"), ("an intruder", PASSWORD)])
 def test_a_stranger_who_registers_the_same_address_does_not_get_the_account(client, passwords):
     for password in passwords:
         register(client, password)
     assert confirm(client, newest_code()).json()["code"] == "password_needed"
     assert confirm(client, newest_code(), password=PASSWORD).status_code == 200
     assert can_log_in(client, PASSWORD)
-    assert not can_log_in(client, "intruder")
+    assert not can_log_in(client, "an intruder")
 
 
 def test_only_the_newest_code_works(client, monkeypatch):
@@ -127,7 +128,7 @@ def test_a_mail_failure_is_reported(client, monkeypatch):
     ("flags", "roles"), [([], (False, False)), (["--moderator"], (True, False)), (["--admin"], (True, True))]
 )
 def test_createuser_makes_a_confirmed_account(client, flags, roles):
-    register(client, "intruder")
+    register(client, "an intruder")
     call_command("createuser", EMAIL, "--password", PASSWORD, *flags)
     user = User.objects.get()
     assert (user.is_moderator, user.is_admin) == roles
@@ -140,3 +141,41 @@ def test_createuser_explains_a_refusal(user):
         call_command("createuser", user.email.upper(), "--password", PASSWORD)
     with pytest.raises(CommandError, match="at least 6"):
         call_command("createuser", EMAIL, "--password", "x")
+
+
+@pytest.mark.parametrize(("order", "username"), [("os", "Ada"), ("oso", "Ada"), ("so", "intro_"), ("s", "intro_")])
+def test_nothing_of_a_stranger_s_registration_is_kept(client, order, username):
+    bodies = {"o": {"username": "Ada"}, "s": {"password": "an intruder", "username": "Fool", "country": "Nowhere"}}
+    for who in order:
+        register(client, **bodies[who])
+    assert confirm(client, newest_code(), password=PASSWORD).status_code == 200
+    user = User.objects.get()
+    assert (user.username[:6], user.country) == (username, "")
+
+
+def test_a_common_password_is_refused_wherever_one_is_set(client, user):
+    register(client)
+    refused = [register(client, "Password1"), confirm(client, newest_code(), password="qwerty123")]
+    assert [(each.status_code, list(each.json()["fields"])) for each in refused] == [(400, ["password"])] * 2
+    with pytest.raises(CommandError, match="commonest"):
+        call_command("createuser", EMAIL, "--password", "letmein")
+    client.django.post("/reset-password", {"email": user.email})
+    link = re.search(r"/reset-password/\S+", mail.outbox[-1].body)[0]
+    assert "commonest" in client.django.post(link, {"password": "123456"}).text
+    assert can_log_in(client, PASSWORD, user.email)
+
+
+def test_createuser_reads_a_piped_password(client, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO(f"{PASSWORD}\n"))
+    call_command("createuser", EMAIL)
+    assert can_log_in(client, PASSWORD)
+
+
+def test_createuser_asks_twice_at_a_terminal(client, monkeypatch):
+    typed = iter([PASSWORD, "a typo", PASSWORD, PASSWORD])
+    monkeypatch.setattr("sys.stdin.isatty", lambda: True)
+    monkeypatch.setattr("prove2me.accounts.management.commands.createuser.getpass", lambda prompt: next(typed))
+    with pytest.raises(CommandError, match="differ"):
+        call_command("createuser", EMAIL)
+    call_command("createuser", EMAIL)
+    assert can_log_in(client, PASSWORD)

@@ -113,3 +113,9 @@ def test_a_hidden_column_cannot_be_probed(world, desk):  # noqa: F811
     assert [each.name for each in desk.client.get(f"{list_of(Theorem)}?q=open claim").context["cl"].result_list] == [
         "open_claim"
     ]
+
+
+def test_a_nul_in_an_address_is_a_bad_request(desk):
+    theorems = list_of(Theorem)
+    for path in ("?status__exact=%00", "?q=%00", "%00/change/", "%00/history/", "%00/do/audit/"):
+        assert desk.client.get(theorems + path).status_code == 400

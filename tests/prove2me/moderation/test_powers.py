@@ -1,3 +1,4 @@
+import pytest
 from django.contrib.admin.models import LogEntry
 from django.db import connection
 
@@ -116,6 +117,19 @@ def test_suspension_ends_tokens_and_only_an_admin_touches_moderators(api, user, 
     admin.use(desk.user, "dismiss")
     assert (user.is_moderator, desk.user.is_moderator) == (True, False)
     assert LogEntry.objects.count() == 4
+
+
+@pytest.mark.parametrize("role", ["moderator", "admin"])
+@pytest.mark.parametrize("action", ["take_down_avatar", "take_down_profile", "take_down_username"])
+def test_only_an_admin_takes_down_a_profile_of_the_staff(desk, role, action):
+    avatar = Avatar.objects.create(content=b"x", content_type="image/png")
+    colleague = UserFactory(bio="Hello.", avatar=avatar, **{role: True})
+    profile = User.objects.filter(pk=colleague.pk).values_list("username", "bio", "avatar")
+    before = profile.get()
+    assert "Only an admin" in refusal(desk.use(colleague, action))
+    assert profile.get() == before
+    Desk(UserFactory(admin=True)).use(colleague, action)
+    assert profile.get() != before
 
 
 def test_a_mission_is_unlisted_and_handed_over(api, user, desk):

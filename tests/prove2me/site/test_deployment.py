@@ -11,6 +11,7 @@ from lean_worker.limits import Limits
 from prove2me import configuration
 from prove2me import settings as defaults
 from prove2me.errors import StartupError
+from tests.factories import PASSWORD
 from tests.live import Live
 
 PUBLIC = {"PROVE2ME_PUBLIC_URL": "https://proofs.example.org"}
@@ -91,12 +92,12 @@ def test_every_setting_is_documented():
 )
 def test_who_may_register(api, settings, policy, email, status):
     settings.REGISTRATION = policy
-    assert api().post("/register", {"email": email, "password": "secret"}).status_code == status
+    assert api().post("/register", {"email": email, "password": PASSWORD}).status_code == status
     assert len(mail.outbox) == (status == 201)
 
 
 def test_closing_registration_voids_codes_that_are_out(api, settings):
-    body = {"email": "ada@example.org", "password": "secret"}
+    body = {"email": "ada@example.org", "password": PASSWORD}
     api().post("/register", body)
     code = re.search(r"\b\d{6}\b", mail.outbox[-1].body)[0]
     settings.REGISTRATION = "closed"

@@ -16,7 +16,7 @@ Its data is in {home}
 
 Next, in another terminal:
   {command} demo
-  {command} createuser you@example.org --password PASSWORD
+  {command} createuser you@example.org
 
 Ctrl-C stops everything.
 """
