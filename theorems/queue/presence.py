@@ -1,9 +1,7 @@
 """Which environments have a worker at the moment."""
 
-import logging
 import os
 import socket
-import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,13 +9,12 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import DatabaseError
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from theorems.models import Worker
-
-logger = logging.getLogger(__name__)
+from theorems.queue import heartbeat
 
 NO_WORKER = (
     "No worker is running for this environment at the moment. The work is kept and is judged as soon as one starts, "
@@ -42,29 +39,16 @@ def warning(environment_id: int) -> dict[str, Any]:
 def announced(environment_id: int) -> Iterator[None]:
     """Count this process as a worker for the length of the block."""
     worker = Worker(id=uuid.uuid4(), environment_id=environment_id, name=f"{socket.gethostname()}:{os.getpid()}")
-    finished = threading.Event()
 
     def renew() -> None:
         worker.expires_at = Now() + timedelta(seconds=settings.JOB_LEASE_SECONDS)
         worker.save()
 
-    def keep_renewing() -> None:
-        while not finished.wait(settings.JOB_LEASE_SECONDS / 4):
-            try:
-                renew()
-            except DatabaseError as error:
-                logger.warning("Could not report that this worker is alive: %s", error)
-            finally:
-                connection.close()
-
     Worker.objects.filter(expires_at__lt=Now()).delete()
     renew()
-    thread = threading.Thread(target=keep_renewing, daemon=True)
-    thread.start()
     try:
-        yield
+        with heartbeat.beating(renew, settings.JOB_LEASE_SECONDS / 4):
+            yield
     finally:
-        finished.set()
-        thread.join()
         with suppress(DatabaseError):  # the row then expires
             worker.delete()

@@ -1,20 +1,18 @@
 """What a worker process does when it is woken."""
 
 import logging
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import copy_context
+from collections.abc import Callable
+from functools import partial
 
 from django.conf import settings
-from django.db import DatabaseError, close_old_connections, connection
+from django.db import close_old_connections, connection
 
 from lean_worker import timing
 from lean_worker.judge import Judge
 from prove2me import logs
 from theorems.locks import lock_environment
 from theorems.models import Environment, Job
-from theorems.queue import jobs, step_times
+from theorems.queue import heartbeat, jobs, step_times
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +35,8 @@ def _attempt(job: Job, judge: Judge) -> None:
 
     try:
         _require_current(job, judge)
-        with _renewing(job), timing.measured() as seconds:
+        # The lease is short, so that a dead worker's job soon moves on, however long a live one takes.
+        with heartbeat.beating(partial(jobs.renew, job), settings.JOB_LEASE_SECONDS / 4), timing.measured() as seconds:
             write = jobs.kinds[job.kind].run(job, judge)
             with timing.step("store"):
                 jobs.finish(job, store)
@@ -60,24 +59,3 @@ def _attempt(job: Job, judge: Judge) -> None:
 def _require_current(job: Job, judge: Judge) -> None:
     if not Environment.objects.filter(pk=job.environment_id, lean_commit=judge.installation.toolchain.commit).exists():
         raise Outdated
-
-
-@contextmanager
-def _renewing(job: Job) -> Iterator[None]:
-    """Keeps the lease short, so that a dead worker's job soon moves on, however long a live one takes."""
-    finished = threading.Event()
-
-    def renew() -> None:
-        while not finished.wait(settings.JOB_LEASE_SECONDS / 4):
-            try:
-                jobs.renew(job)
-            except DatabaseError as error:
-                logger.warning("Could not renew the lease of %s: %s", job, error)
-            finally:
-                connection.close()
-
-    threading.Thread(target=copy_context().run, args=[renew], daemon=True).start()
-    try:
-        yield
-    finally:
-        finished.set()
