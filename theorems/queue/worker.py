@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import partial
 
 from django.conf import settings
@@ -15,6 +16,9 @@ from theorems.models import Environment, Job
 from theorems.queue import heartbeat, jobs, step_times
 
 logger = logging.getLogger(__name__)
+
+assignment: ContextVar[tuple[Environment, Judge]] = ContextVar("assignment")
+"""The environment that this process works for, and its warm judge. `prove2me worker` sets it for the Celery task."""
 
 
 class Outdated(Exception):

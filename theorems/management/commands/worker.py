@@ -1,13 +1,9 @@
-import logging
-import signal
 import warnings
 from contextlib import closing
 from typing import Any
 
 from celery.exceptions import SecurityWarning
-from celery.worker import state
 from django.core.management import CommandError, CommandParser
-from django.db import InterfaceError, OperationalError, connection
 
 from lean_worker import self_test
 from lean_worker.errors import SetupError
@@ -15,8 +11,6 @@ from prove2me.celery import app
 from prove2me.commands import DataCommand
 from theorems.environments import judges, registry
 from theorems.queue import jobs, presence, worker
-
-logger = logging.getLogger(__name__)
 
 
 class Command(DataCommand):
@@ -36,18 +30,7 @@ class Command(DataCommand):
         try:
             with closing(judges.judge_for(environment)) as judge:
                 self_test.run(judge)
-
-                @app.task(name=jobs.WORK_TASK)
-                def work() -> None:
-                    try:
-                        worker.drain(environment.pk, judge, should_stop=lambda: state.should_stop is not None)
-                    except worker.Outdated:
-                        logger.warning("%s has moved to another toolchain, so this worker stops", environment)
-                        signal.raise_signal(signal.SIGTERM)
-                    except (OperationalError, InterfaceError) as error:
-                        logger.warning("Lost the database; the sweeper will wake this worker again: %s", error)
-                        connection.close()
-
+                worker.assignment.set((environment, judge))
                 jobs.wake(environment.pk)
                 # Celery warns root of pickled messages, and this queue takes only JSON.
                 warnings.simplefilter("ignore", SecurityWarning)
