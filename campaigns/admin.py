@@ -10,7 +10,7 @@ from missions.campaigning import HOLE
 from missions.models import Mission
 from prove2me import filters
 from prove2me.accounts.models import User
-from prove2me.moderation.powers import AccountField, Power, Prose, ReasonForm, Values
+from prove2me.moderation.actions import AccountField, ModeratorAction, Prose, ReasonForm, Values
 from prove2me.moderation.records import Records, list_link
 from theorems.api.fields import MAX_PROSE, MAX_TITLE
 from theorems.search import tags
@@ -98,27 +98,27 @@ class CampaignAdmin(Records[Campaign]):
     def timeline(self, campaign: Campaign) -> str:
         return list_link("Its entries", Entry, campaign.pk)
 
-    @Power("Create a campaign", FoundingForm, on_list=True)
+    @ModeratorAction("Create a campaign", FoundingForm, on_list=True)
     def create(self, moderator: User, values: Values) -> Campaign:
         """Its entries share the foundation's definitions, and each has the template at some value as its goal."""
         return founding.create(moderator, **_without_reason(values))
 
-    @Power("Edit", CampaignForm, initial=_as_typed)
+    @ModeratorAction("Edit", CampaignForm, initial=_as_typed)
     def edit(self, moderator: User, campaign: Campaign, values: Values) -> None:
         """The template's Lean and the value's type can change only while there is no entry."""
         founding.edit(moderator, campaign, **_without_reason(values))
 
-    @Power("Attach a mission", AttachForm, before=_compare)
+    @ModeratorAction("Attach a mission", AttachForm, before=_compare)
     def attach(self, moderator: User, campaign: Campaign, values: Values) -> None:
         """It becomes an entry, dated now, and its goal can no longer change."""
         entries.attach(moderator, campaign, values["mission"], values["value"])
 
-    @Power("Close", when=lambda campaign: campaign.status == Campaign.Status.ACTIVE)
+    @ModeratorAction("Close", when=lambda campaign: campaign.status == Campaign.Status.ACTIVE)
     def close(self, moderator: User, campaign: Campaign, values: Values) -> None:
         """It stays readable, and takes no new proposals."""
         founding.edit(moderator, campaign, status=Campaign.Status.CLOSED)
 
-    @Power("Reopen", when=lambda campaign: campaign.status == Campaign.Status.CLOSED)
+    @ModeratorAction("Reopen", when=lambda campaign: campaign.status == Campaign.Status.CLOSED)
     def reopen(self, moderator: User, campaign: Campaign, values: Values) -> None:
         """It takes proposals again."""
         founding.edit(moderator, campaign, status=Campaign.Status.ACTIVE)
@@ -131,12 +131,12 @@ class EntryAdmin(Records[Entry]):
     id_columns = ("campaign", "mission")
     search_help_text = "The id of a campaign or of a mission."
 
-    @Power("Backdate", DateForm, initial=lambda entry: {"recorded_at": entry.recorded_at})
+    @ModeratorAction("Backdate", DateForm, initial=lambda entry: {"recorded_at": entry.recorded_at})
     def backdate(self, moderator: User, entry: Entry, values: Values) -> None:
         """This moves it on the timeline, say to when the result first appeared in print."""
         entries.backdate(moderator, entry, values["recorded_at"])
 
-    @Power("Remove")
+    @ModeratorAction("Remove")
     def remove(self, moderator: User, entry: Entry, values: Values) -> None:
         """Its mission stays, as an ordinary one."""
         entries.remove(moderator, entry)
@@ -153,13 +153,13 @@ class CollectionAdmin(Records[Collection]):
     def view_on_site(self, collection: Collection) -> str:
         return reverse("collection", args=[collection.slug])
 
-    @Power("Create a collection", CollectionForm, on_list=True)
+    @ModeratorAction("Create a collection", CollectionForm, on_list=True)
     def create(self, moderator: User, values: Values) -> Collection:
         """Its owner fills it and appoints editors through the API."""
         owner = values["owner"] or moderator
         return collections.create(moderator, values["name"], values["description"], owner.pk)
 
-    @Power("Take down the name and description")
+    @ModeratorAction("Take down the name and description")
     def take_down(self, moderator: User, collection: Collection, values: Values) -> None:
         """They are erased, and its slug stands as its name. Its owner can write others."""
         moderation.take_down_texts(moderator, collection)
@@ -173,7 +173,7 @@ class SuggestionAdmin(Records[Suggestion]):
     ordering = ("-created_at",)
     search_help_text = "The id of a suggestion, its collection or its author."
 
-    @Power("Take down the reason", when=lambda suggestion: suggestion.reason)
+    @ModeratorAction("Take down the reason", when=lambda suggestion: suggestion.reason)
     def take_down(self, moderator: User, suggestion: Suggestion, values: Values) -> None:
         """The text is erased for good, and the suggestion stays."""
         moderation.take_down_reason(moderator, suggestion)

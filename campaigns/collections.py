@@ -7,13 +7,14 @@ from django.db.models import Count, Q, QuerySet
 
 from campaigns.models import Collection, Listing, Suggestion
 from missions import catalogue
-from missions.access import access_mission, listed_missions, one
+from missions.access import access_mission, listed_missions
 from missions.models import Mission
 from missions.models.missions import COMPLETE
 from missions.naming import slug_of
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Conflict, Forbidden, Invalid, NotFound
+from prove2me.lookups import get_by_id
 
 PENDING, ACCEPTED = Suggestion.Status.PENDING, Suggestion.Status.ACCEPTED
 
@@ -81,7 +82,7 @@ def set_editor(owner: User, collection: Collection, user_id: UUID, *, appointed:
     _lock_as_owner(owner, collection)
     if not appointed:
         collection.editors.remove(*User.objects.filter(pk=user_id))
-    elif (account := one(User.objects.filter(is_active=True), user_id)).pk != collection.owner_id:
+    elif (account := get_by_id(User.objects.filter(is_active=True), user_id)).pk != collection.owner_id:
         collection.editors.add(account)
 
 
@@ -116,7 +117,7 @@ def suggest(author: User, collection: Collection, mission_id: UUID, reason: str 
 @transaction.atomic
 def decide(editor: User, collection: Collection, suggestion_id: UUID, decision: str) -> None:
     _lock_as_editor(editor, collection)
-    suggestion = one(collection.suggestions.all(), suggestion_id)
+    suggestion = get_by_id(collection.suggestions.all(), suggestion_id)
     if suggestion.status == decision:
         return
     if suggestion.status != PENDING:
@@ -156,4 +157,4 @@ def _lock_as_editor(user: User, collection: Collection) -> None:
 
 
 def _lock(collection: Collection) -> None:
-    one(Collection.objects.select_for_update(no_key=True).only("pk"), collection.pk)
+    get_by_id(Collection.objects.select_for_update(no_key=True).only("pk"), collection.pk)

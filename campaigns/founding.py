@@ -24,7 +24,7 @@ def definitions(foundation: Mission) -> list[Theorem]:
     return [each for each in found if each.is_definition and not each.is_private and not each.deprecated_at]
 
 
-def template(campaign: Campaign) -> publishing.Item:
+def template(campaign: Campaign) -> publishing.Publishable:
     """The goal, with its hole left in."""
     return publishing.problem(
         campaign.template_theorem,

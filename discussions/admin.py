@@ -7,7 +7,7 @@ from discussions import comments
 from discussions.memory.lessons import credit, finding, writing
 from discussions.models import Comment, Lesson, LessonVersion, Reaction
 from prove2me.accounts.models import User
-from prove2me.moderation.powers import Power, Values
+from prove2me.moderation.actions import ModeratorAction, Values
 from prove2me.moderation.records import Records, Table
 
 
@@ -26,7 +26,7 @@ class CommentAdmin(Records[Comment]):
     def opening(self, comment: Comment) -> str:
         return Truncator(comment.body).chars(120)
 
-    @Power("Take down")
+    @ModeratorAction("Take down")
     def take_down(self, moderator: User, comment: Comment, values: Values) -> None:
         """Its text is erased for good. Replies to it stay."""
         comments.take_down(moderator, comment)
@@ -62,17 +62,17 @@ class LessonAdmin(Records[Lesson]):
         standing = credit.standings([lesson.pk])[lesson.pk]
         return f"{standing.score}, retired" if standing.is_retired else str(standing.score)
 
-    @Power("Withdraw", when=lambda lesson: lesson.withdrawn_by_id in (None, lesson.author_id))
+    @ModeratorAction("Withdraw", when=lambda lesson: lesson.withdrawn_by_id in (None, lesson.author_id))
     def withdraw(self, moderator: User, lesson: Lesson, values: Values) -> None:
         """It leaves briefs and stays readable, with your reason among its versions."""
         writing.edit(moderator, lesson, withdrawn=True, reason=values["reason"])
 
-    @Power("Restore", when=lambda lesson: lesson.is_withdrawn)
+    @ModeratorAction("Restore", when=lambda lesson: lesson.is_withdrawn)
     def restore(self, moderator: User, lesson: Lesson, values: Values) -> None:
         """It is no longer withdrawn. Your reason shows among its versions."""
         writing.edit(moderator, lesson, withdrawn=False, reason=values["reason"])
 
-    @Power("Take down")
+    @ModeratorAction("Take down")
     def take_down(self, moderator: User, lesson: Lesson, values: Values) -> None:
         """It is withdrawn, and its text, its earlier versions and the reasons of its reactions are erased for good."""
         writing.take_down(moderator, lesson)

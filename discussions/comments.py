@@ -9,12 +9,13 @@ from django.utils import timezone
 
 from discussions import references
 from discussions.models import Comment
-from missions.access import one, visible_missions
+from missions.access import visible_missions
 from missions.locks import lock_mission
 from missions.models import Mission
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Forbidden, Invalid, NotFound
+from prove2me.lookups import get_by_id
 
 
 def visible_comments(reader: User | None) -> QuerySet[Comment]:
@@ -22,10 +23,10 @@ def visible_comments(reader: User | None) -> QuerySet[Comment]:
 
 
 def access_comment(reader: User | None, mission_id: UUID, comment_id: UUID) -> Comment:
-    return one(visible_comments(reader).filter(mission=mission_id), comment_id)
+    return get_by_id(visible_comments(reader).filter(mission=mission_id), comment_id)
 
 
-def of(mission: Mission, *, tags: Collection[str] = (), include_deleted: bool = False) -> QuerySet[Comment]:
+def comments_of(mission: Mission, *, tags: Collection[str] = (), include_deleted: bool = False) -> QuerySet[Comment]:
     """Newest first, with any of the tags."""
     comments = mission.comments.select_related("author").order_by("-created_at")
     if tags:

@@ -1,24 +1,13 @@
 """Who sees what. A proposal is its owner's alone, and a private mission its captain's; see `reviews` for moderators."""
 
-from typing import TypeVar
 from uuid import UUID
 
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from missions.models import Milestone, Mission, Proposal
 from prove2me.accounts.models import User
-from prove2me.errors import NotFound
-from theorems.access import as_id
+from prove2me.lookups import get_by_id
 from theorems.models import Theorem
-
-Row = TypeVar("Row", bound=Model)
-
-
-def one(rows: QuerySet[Row], row_id: UUID | str) -> Row:
-    """The row of that id among those that the reader may see."""
-    if row := rows.filter(pk=as_id(row_id)).first():
-        return row
-    raise NotFound
 
 
 def visible_missions(reader: User | None) -> QuerySet[Mission]:
@@ -32,7 +21,7 @@ def listed_missions(reader: User | None) -> QuerySet[Mission]:
 
 
 def access_mission(reader: User | None, mission_id: UUID | str) -> Mission:
-    return one(visible_missions(reader), mission_id)
+    return get_by_id(visible_missions(reader), mission_id)
 
 
 def visible_milestones(reader: User | None) -> QuerySet[Milestone]:
@@ -40,7 +29,7 @@ def visible_milestones(reader: User | None) -> QuerySet[Milestone]:
 
 
 def access_milestone(reader: User | None, milestone_id: UUID | str) -> Milestone:
-    return one(visible_milestones(reader), milestone_id)
+    return get_by_id(visible_milestones(reader), milestone_id)
 
 
 def own_proposals(owner: User) -> QuerySet[Proposal]:
@@ -48,7 +37,7 @@ def own_proposals(owner: User) -> QuerySet[Proposal]:
 
 
 def access_proposal(owner: User, proposal_id: UUID | str) -> Proposal:
-    return one(own_proposals(owner), proposal_id)
+    return get_by_id(own_proposals(owner), proposal_id)
 
 
 def missions_holding(reader: User | None, theorem: Theorem) -> QuerySet[Mission]:

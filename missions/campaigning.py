@@ -23,7 +23,7 @@ class Seed:
     field_ids: Sequence[UUID]
     environment: Environment
     definitions: Sequence[Theorem]
-    goal: publishing.Item
+    goal: publishing.Publishable
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ TEXTS = {"title": "title", "description": "milestone_description"}
 LINK = "theorem_id"
 
 
-def of(mission: Mission) -> QuerySet[Milestone]:
+def milestones_of(mission: Mission) -> QuerySet[Milestone]:
     """In order. All that they link is as visible as the mission."""
     return mission.milestones.filter(deleted_at=None).select_related("theorem")
 
@@ -38,7 +38,7 @@ def create(
 ) -> Milestone:
     captaincy.take_command(editor, mission)
     captaincy.require_unfrozen(mission)
-    others = of(mission)
+    others = milestones_of(mission)
     if others.count() >= MAX_MILESTONES:
         raise TooLarge("too_many_milestones", f"A mission may have {MAX_MILESTONES} milestones: delete some first.")
     if sort_order is None:

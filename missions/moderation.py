@@ -7,7 +7,7 @@ from django.db import transaction
 
 from missions import naming
 from missions.locks import lock_mission
-from missions.models import Field, Item, Milestone, MilestoneEvent, Mission, Proposal
+from missions.models import Field, Milestone, MilestoneEvent, Mission, Proposal, ProposalItem
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Conflict, Invalid, NotFound
@@ -64,7 +64,7 @@ def take_down_field(moderator: User, field: Field) -> None:
 
 def let_go(theorem_ids: list[UUID], **signal: Any) -> None:
     """An admin is removing private theorems. Only a private mission can have one as its goal."""
-    items = Item.objects.filter(theorem__in=theorem_ids)
+    items = ProposalItem.objects.filter(theorem__in=theorem_ids)
     if items.filter(proposal__job__isnull=False).exists():
         raise Conflict("publishing", "A proposal that holds this is being published: try again in a minute.")
     missions = Mission.objects.filter(goal__in=theorem_ids)

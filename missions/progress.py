@@ -25,11 +25,11 @@ class Progress:
     definitions: int
 
 
-def of(mission: Mission) -> Progress:
-    return of_each([mission])[mission.pk]
+def progress_of(mission: Mission) -> Progress:
+    return progress_of_each([mission])[mission.pk]
 
 
-def of_each(missions: Collection[Mission]) -> dict[UUID, Progress]:
+def progress_of_each(missions: Collection[Mission]) -> dict[UUID, Progress]:
     """Members that stayed private at a release count for nobody, and neither do deprecated ones."""
     counts_in_mission = Q(theorem__deprecated_at=None) & (Q(mission__is_private=True) | Q(theorem__is_private=False))
     members = _by_status(Membership.objects.filter(counts_in_mission, mission__in=missions))

@@ -7,12 +7,13 @@ from django.db import transaction
 from django.db.models import Q, QuerySet, Sum
 
 from missions import captaincy
-from missions.access import one, visible_missions
+from missions.access import visible_missions
 from missions.locks import lock_mission, reread
 from missions.models import Mission, Resource
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Forbidden
+from prove2me.lookups import get_by_id
 
 ORDERS = {"top": ("-vote_count", "-created_at"), "newest": ("-created_at",)}
 
@@ -25,12 +26,12 @@ def visible_resources(reader: User | None) -> QuerySet[Resource]:
     )
 
 
-def of(reader: User | None, mission: Mission, sort: str = "top") -> QuerySet[Resource]:
+def resources_of(reader: User | None, mission: Mission, sort: str = "top") -> QuerySet[Resource]:
     return visible_resources(reader).filter(mission=mission).order_by(*ORDERS[sort])
 
 
 def access_resource(reader: User | None, mission_id: UUID, resource_id: UUID) -> Resource:
-    return one(visible_resources(reader).filter(mission=mission_id), resource_id)
+    return get_by_id(visible_resources(reader).filter(mission=mission_id), resource_id)
 
 
 @transaction.atomic

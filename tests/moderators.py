@@ -11,14 +11,14 @@ class Desk:
         self.user, self.client = user, Client(headers={"Accept": "text/html"})
         self.client.force_login(user)
 
-    def path(self, subject, power):
-        """`subject` is a record, or a model for a power on its list."""
+    def path(self, subject, action):
+        """`subject` is a record, or a model for an action on its list."""
         if isinstance(subject, type):
-            return f"{reverse(f'admin:{subject._meta.app_label}_{subject._meta.model_name}_changelist')}do/{power}/"
-        return f"{page_of(subject).removesuffix('change/')}do/{power}/"
+            return f"{reverse(f'admin:{subject._meta.app_label}_{subject._meta.model_name}_changelist')}do/{action}/"
+        return f"{page_of(subject).removesuffix('change/')}do/{action}/"
 
-    def use(self, subject, power, **values):
-        return self.client.post(self.path(subject, power), {"reason": "It had to be."} | values)
+    def use(self, subject, action, **values):
+        return self.client.post(self.path(subject, action), {"reason": "It had to be."} | values)
 
     def decide(self, proposal, decision="approve", **values):
         proposal.refresh_from_db()

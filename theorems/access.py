@@ -1,12 +1,21 @@
 """Who sees what. Fetching by id and checking the reader are one call, and private work is its owner's alone."""
 
+from typing import TypeVar
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
 
 from prove2me.accounts.models import User
 from prove2me.errors import NotFound
+from prove2me.lookups import get_by_id
 from theorems.models import Publication, Submission, Theorem
+from theorems.models.search import Indexed
+
+Entry = TypeVar("Entry", bound=Indexed)
+
+# The same rules for raw SQL, in which `%(reader)s` is the reader's id. A test holds all the forms equal.
+VISIBLE_THEOREM = "(NOT is_private OR creator_id = %(reader)s)"
+VISIBLE_SUBMISSION = "(NOT is_private OR author_id = %(reader)s)"
 
 
 def visible_theorems(reader: User | None) -> QuerySet[Theorem]:
@@ -17,11 +26,13 @@ def visible_submissions(reader: User | None) -> QuerySet[Submission]:
     return Submission.objects.filter(Q(is_private=False) | Q(author=reader) if reader else Q(is_private=False))
 
 
+def visible_entries(reader: User | None, index: type[Entry]) -> QuerySet[Entry]:
+    """The rows of a search index that come from `visible_theorems`."""
+    return index._default_manager.filter(Q(private_to=None) | Q(private_to=reader.pk) if reader else Q(private_to=None))
+
+
 def access_theorem(reader: User | None, theorem_id: UUID | str) -> Theorem:
-    theorems = visible_theorems(reader).select_related("environment", "creator")
-    if theorem := theorems.filter(pk=as_id(theorem_id)).first():
-        return theorem
-    raise NotFound
+    return get_by_id(visible_theorems(reader).select_related("environment", "creator"), theorem_id)
 
 
 def access_definition(reader: User | None, definition_id: UUID | str) -> Theorem:
@@ -32,21 +43,8 @@ def access_definition(reader: User | None, definition_id: UUID | str) -> Theorem
 
 
 def access_submission(reader: User | None, submission_id: UUID | str) -> Submission:
-    submissions = visible_submissions(reader).select_related("author", "verdict").defer("source")
-    if submission := submissions.filter(pk=as_id(submission_id)).first():
-        return submission
-    raise NotFound
+    return get_by_id(visible_submissions(reader).select_related("author", "verdict").defer("source"), submission_id)
 
 
 def access_publication(reader: User, publication_id: UUID) -> Publication:
-    if publication := Publication.objects.filter(account=reader, pk=publication_id).first():
-        return publication
-    raise NotFound
-
-
-def as_id(text: UUID | str) -> UUID:
-    """A malformed id gets the reply of an absent one."""
-    try:
-        return UUID(str(text))
-    except ValueError:
-        raise NotFound from None
+    return get_by_id(Publication.objects.filter(account=reader), publication_id)

@@ -26,12 +26,12 @@ def live() -> QuerySet[Claim]:
     return claims.filter(account__is_active=True).select_related("account")
 
 
-def on(theorem: Theorem) -> Claim | None:
+def claim_on(theorem: Theorem) -> Claim | None:
     return live().filter(theorem=theorem).first()
 
 
 @transaction.atomic
-def put(account: User, theorem: Theorem, minutes: int, note: str | None = None, agent: str = "") -> Claim:
+def take_claim(account: User, theorem: Theorem, minutes: int, note: str | None = None, agent: str = "") -> Claim:
     """Take it or renew it. Raises `Taken` while it is another account's, or another agent's of this one."""
     lock_account(account.pk)
     if theorem.status != Theorem.Status.OPEN:
@@ -40,7 +40,7 @@ def put(account: User, theorem: Theorem, minutes: int, note: str | None = None, 
     wanted = {"account": account, "agent": agent, "note": note or "", "expires_at": expires_at}
     claim, _ = Claim.objects.select_for_update().get_or_create(theorem=theorem, defaults=wanted)
     is_renewal = (claim.account_id, claim.agent) == (account.pk, agent)
-    if not is_renewal and on(theorem):
+    if not is_renewal and claim_on(theorem):
         raise Taken(claim)
     if is_renewal and note is None:
         wanted["note"] = claim.note
@@ -54,7 +54,7 @@ def put(account: User, theorem: Theorem, minutes: int, note: str | None = None, 
 def release(account: User, theorem: Theorem, agent: str | None = None) -> None:
     """Without `agent`, whichever of the account's agents holds it."""
     own = Claim.objects.filter(theorem=theorem, account=account)
-    if not (own if agent is None else own.filter(agent=agent)).delete()[0] and on(theorem):
+    if not (own if agent is None else own.filter(agent=agent)).delete()[0] and claim_on(theorem):
         raise Forbidden("not_holder", "Someone else holds this claim: it ends by itself, and you may submit anyway.")
 
 

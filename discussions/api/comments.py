@@ -84,7 +84,7 @@ class CommentsView(ApiView):
     )
     def get(self, request: Request, mission_id: UUID) -> Response:
         mission = access_mission(self.user, mission_id)
-        rows = comments.of(mission, **self.query(CommentsQuery))
+        rows = comments.comments_of(mission, **self.query(CommentsQuery))
         return self.page(self.paging, CommentReply, rows, mission_id=mission_id, mission_name=mission.name)
 
     @operation("Comment on a mission.", body=CommentBody, reply=CommentReply, status=201)

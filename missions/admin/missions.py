@@ -8,7 +8,7 @@ from missions.access import visible_missions
 from missions.models import Field, Milestone, MilestoneEvent, Mission, Resource
 from prove2me import filters
 from prove2me.accounts.models import User
-from prove2me.moderation.powers import AccountField, Power, Prose, ReasonForm, Values
+from prove2me.moderation.actions import AccountField, ModeratorAction, Prose, ReasonForm, Values
 from prove2me.moderation.records import Records, link, list_link
 from theorems.api.fields import MAX_PROSE
 
@@ -47,27 +47,27 @@ class MissionAdmin(Records[Mission]):
     def reading(self, mission: Mission) -> str:
         return list_link("Its resources", Resource, mission.pk)
 
-    @Power("Unlist", when=lambda mission: mission.is_listed)
+    @ModeratorAction("Unlist", when=lambda mission: mission.is_listed)
     def unlist(self, moderator: User, mission: Mission, values: Values) -> None:
         """It leaves lists, counts, backlinks, collections and campaigns. Whoever has its address can still read it."""
         moderation.set_listed(moderator, mission, listed=False)
 
-    @Power("List again", when=lambda mission: not mission.is_listed)
+    @ModeratorAction("List again", when=lambda mission: not mission.is_listed)
     def relist(self, moderator: User, mission: Mission, values: Values) -> None:
         """It shows wherever it did before."""
         moderation.set_listed(moderator, mission, listed=True)
 
-    @Power("Change the captain", CaptainForm)
+    @ModeratorAction("Change the captain", CaptainForm)
     def change_captain(self, moderator: User, mission: Mission, values: Values) -> None:
         """The proposal and its reports stay with their author."""
         moderation.change_captain(moderator, mission, values["captain"])
 
-    @Power("Take down the description", when=lambda mission: mission.description)
+    @ModeratorAction("Take down the description", when=lambda mission: mission.description)
     def take_down_description(self, moderator: User, mission: Mission, values: Values) -> None:
         """The text is erased, and the captain can write another."""
         moderation.take_down_description(moderator, mission)
 
-    @Power("Take down the name")
+    @ModeratorAction("Take down the name")
     def take_down_name(self, moderator: User, mission: Mission, values: Values) -> None:
         """It is named after its id until the captain gives it another name."""
         moderation.take_down_name(moderator, mission)
@@ -88,7 +88,7 @@ class MilestoneAdmin(Records[Milestone]):
     def history(self, milestone: Milestone) -> str:
         return list_link("The changes to it", MilestoneEvent, milestone.pk)
 
-    @Power("Take down")
+    @ModeratorAction("Take down")
     def take_down(self, moderator: User, milestone: Milestone, values: Values) -> None:
         """Its title and description, and the texts and reasons in its history, are erased for good."""
         moderation.take_down_milestone(moderator, milestone)
@@ -128,7 +128,7 @@ class ResourceAdmin(Records[Resource]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Resource]:
         return Resource.objects.filter(mission__is_private=False).order_by("-created_at")
 
-    @Power("Take down")
+    @ModeratorAction("Take down")
     def take_down(self, moderator: User, resource: Resource, values: Values) -> None:
         """It is deleted for good."""
         resources.take_down(moderator, resource)
@@ -141,12 +141,14 @@ class FieldAdmin(Records[Field]):
     fields = (*list_display, "description")
     search_fields = ("name",)
 
-    @Power("Edit the description", FieldForm, initial=lambda field: {"description": field.description}, admin_only=True)
+    @ModeratorAction(
+        "Edit the description", FieldForm, initial=lambda field: {"description": field.description}, admin_only=True
+    )
     def describe(self, moderator: User, field: Field, values: Values) -> None:
         """Agents read it when they choose a mission's fields."""
         fields.describe(moderator, field, values["description"])
 
-    @Power("Take down")
+    @ModeratorAction("Take down")
     def take_down(self, moderator: User, field: Field, values: Values) -> None:
         """It is deleted for good. Its missions and proposals stay, without it."""
         moderation.take_down_field(moderator, field)

@@ -17,7 +17,7 @@ from missions.proposals.reviews import Dossier
 from prove2me import filters
 from prove2me.accounts.models import User
 from prove2me.errors import ApiError, Invalid, NotFound
-from prove2me.moderation.powers import Prose, log
+from prove2me.moderation.actions import Prose, log
 from prove2me.moderation.records import Records, moderator_of
 from theorems.api.fields import MAX_PROSE
 from theorems.models import Audit, Theorem

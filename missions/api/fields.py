@@ -6,7 +6,6 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from missions import fields
-from missions.access import one
 from missions.api.schemas import FieldName, Label
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.operations import operation
@@ -14,6 +13,7 @@ from prove2me.api.paging import Paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import Conflict
+from prove2me.lookups import get_by_id
 from theorems.api.fields import MAX_PROSE, MAX_TITLE, OptionalText
 
 ORDERS = {"popular": ("-mission_count", "slug"), "newest": ("-created_at",), "name": ("slug",)}
@@ -54,7 +54,7 @@ class FieldsView(ApiView):
     @operation("Add a field. 409 gives an existing one under `field`.", body=FieldBody, reply=FieldReply, status=201)
     def post(self, request: Request) -> Response:
         field, is_new = fields.create(self.user, **self.body(FieldBody))
-        field = one(fields.counted(), field.pk)
+        field = get_by_id(fields.counted(), field.pk)
         if not is_new:
             raise Conflict("field_exists", f"The field {field.slug} exists: use it.", field=FieldReply(field).data)
         return self.reply(FieldReply, field, status=201)
@@ -63,6 +63,6 @@ class FieldsView(ApiView):
 class FieldView(ApiView):
     @operation("Admins: describe a field.", body=FieldPatch, reply=FieldReply)
     def patch(self, request: Request, field_id: UUID) -> Response:
-        field = one(fields.counted(), field_id)
+        field = get_by_id(fields.counted(), field_id)
         fields.describe(self.user, field, **self.body(FieldPatch))
         return self.reply(FieldReply, field)

@@ -5,14 +5,15 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from missions.access import access_proposal, one
-from missions.models import Item
+from missions.access import access_proposal
+from missions.models import ProposalItem
 from missions.proposals import items
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.operations import operation
 from prove2me.api.permissions import HumanOnly
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
+from prove2me.lookups import get_by_id
 from theorems.access import access_theorem
 from theorems.api.fields import MAX_PROSE, MAX_SOURCE, MAX_TITLE, DiagnosticReply, OptionalText, TagsField
 from theorems.api.publications import ProblemBody
@@ -20,7 +21,7 @@ from theorems.models import Publication
 
 
 class KindBody(Schema):
-    kind = ChoiceField(Item.Kind.values)
+    kind = ChoiceField(ProposalItem.Kind.values)
 
 
 class ReferenceBody(Schema):
@@ -59,18 +60,21 @@ class DefinitionDraft(ReadbackBody):
 
 
 class TheoremItem(TheoremDraft):
-    kind = ChoiceField([Item.Kind.THEOREM.value])
+    kind = ChoiceField([ProposalItem.Kind.THEOREM.value])
 
 
 class DefinitionItem(DefinitionDraft):
-    kind = ChoiceField([Item.Kind.DEFINITION.value])
+    kind = ChoiceField([ProposalItem.Kind.DEFINITION.value])
 
 
 class ReferenceItem(ReferenceBody):
-    kind = ChoiceField([Item.Kind.REFERENCE.value])
+    kind = ChoiceField([ProposalItem.Kind.REFERENCE.value])
 
 
-DRAFTS: dict[str, type[Schema]] = {Item.Kind.THEOREM: TheoremDraft, Item.Kind.DEFINITION: DefinitionDraft}
+DRAFTS: dict[str, type[Schema]] = {
+    ProposalItem.Kind.THEOREM: TheoremDraft,
+    ProposalItem.Kind.DEFINITION: DefinitionDraft,
+}
 
 
 class ItemConfirmBody(Schema):
@@ -94,7 +98,7 @@ class ItemFlagReply(Schema):
 
 class ItemReply(Schema):
     id = serializers.UUIDField()
-    kind = ChoiceField(Item.Kind.values)
+    kind = ChoiceField(ProposalItem.Kind.values)
     theorem_id = serializers.UUIDField(allow_null=True)
     version = serializers.IntegerField()
     confirmed = serializers.BooleanField(source="is_confirmed")
@@ -114,7 +118,7 @@ class ItemReply(Schema):
     outcome = OutcomeReply(source="publication", allow_null=True)
     flags = ItemFlagReply(many=True)
 
-    def to_representation(self, instance: Item) -> dict[str, Any]:
+    def to_representation(self, instance: ProposalItem) -> dict[str, Any]:
         shown = super().to_representation(instance)
         if instance.is_definition:
             text = instance.text
@@ -144,7 +148,7 @@ class ItemView(ApiView):
     @operation("Edit a draft, which clears its confirmation.", body=(TheoremDraft, DefinitionDraft), reply=ItemReply)
     def patch(self, request: Request, proposal_id: UUID, item_id: UUID) -> Response:
         proposal = access_proposal(self.user, proposal_id)
-        schema = DefinitionDraft if one(proposal.items.all(), item_id).is_definition else TheoremDraft
+        schema = DefinitionDraft if get_by_id(proposal.items.all(), item_id).is_definition else TheoremDraft
         return self.reply(ItemReply, items.edit_draft(proposal, item_id, **self.body(schema)))
 
     @operation("Remove an item, also from the order, the goal and the milestones.")
@@ -160,4 +164,4 @@ class ItemConfirmView(ApiView):
     def post(self, request: Request, proposal_id: UUID, item_id: UUID) -> Response:
         proposal = access_proposal(self.user, proposal_id)
         items.confirm(proposal, {item_id: self.body(ItemConfirmBody).get("version")})
-        return self.reply(ItemReply, one(proposal.items.all(), item_id))
+        return self.reply(ItemReply, get_by_id(proposal.items.all(), item_id))

@@ -76,7 +76,7 @@ class MilestonesView(ApiView):
 
     @operation("List a mission's milestones in order.", page=paging.of(MilestoneReply, "mission_id"))
     def get(self, request: Request, mission_id: UUID) -> Response:
-        rows = milestones.of(access_mission(self.user, mission_id))
+        rows = milestones.milestones_of(access_mission(self.user, mission_id))
         return self.page(self.paging, MilestoneReply, rows, mission_id=mission_id)
 
     @operation("Captain: add a milestone.", body=MilestoneBody, reply=MilestoneReply, status=201)

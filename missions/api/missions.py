@@ -83,7 +83,7 @@ class MissionDetail(MissionReply):
     def prepare(self, rows: Sequence[Any]) -> None:
         super().prepare(rows)
         for mission in rows:
-            mission.progress = progress.of(mission)
+            mission.progress = progress.progress_of(mission)
 
 
 class ReleaseReply(Schema):

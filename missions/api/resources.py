@@ -57,7 +57,7 @@ class ResourcesView(ApiView):
 
     @operation("List a mission's reading.", query=ResourcesQuery, page=paging.of(ResourceReply))
     def get(self, request: Request, mission_id: UUID) -> Response:
-        rows = resources.of(self.user, access_mission(self.user, mission_id), **self.query(ResourcesQuery))
+        rows = resources.resources_of(self.user, access_mission(self.user, mission_id), **self.query(ResourcesQuery))
         return self.page(self.paging, ResourceReply, rows)
 
     @operation("Add a link to a mission's reading.", body=ResourceBody, reply=ResourceReply, status=201)

@@ -52,7 +52,7 @@ class Proposal(Pitch):
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
     status = models.CharField(max_length=17, choices=Status, default=Status.DRAFT)
-    goal = models.OneToOneField("Item", models.SET_NULL, null=True, blank=True, related_name="+")
+    goal = models.OneToOneField("ProposalItem", models.SET_NULL, null=True, blank=True, related_name="+")
     campaign_id = models.UUIDField(null=True, blank=True)
     job = models.OneToOneField(Job, models.PROTECT, null=True, blank=True, help_text="Set while it is being published.")
     round = models.PositiveIntegerField(default=0, help_text="How often it has entered review.")
@@ -79,7 +79,7 @@ class Proposal(Pitch):
         return [item.pk for item in self.items.all()]
 
 
-class Item(models.Model):
+class ProposalItem(models.Model):
     """A draft, or a reference to published work. Its text is as it was sent, under `Declaration`'s names."""
 
     class Kind(models.TextChoices):
@@ -137,7 +137,7 @@ class Item(models.Model):
         return self.theorem.is_definition if self.theorem else self.kind == self.Kind.DEFINITION
 
     @property
-    def text(self) -> "Item | Theorem":
+    def text(self) -> "ProposalItem | Theorem":
         """Where its name, code, description and read-back stand now."""
         return self.theorem or self
 

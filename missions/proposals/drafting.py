@@ -9,7 +9,7 @@ from django.db import transaction
 
 from missions import campaigning, fields
 from missions.locks import lock_proposal
-from missions.models import Item, Mission, Proposal
+from missions.models import Mission, Proposal, ProposalItem
 from prove2me.accounts.models import User
 from prove2me.errors import Conflict, Invalid
 from theorems.models import Environment
@@ -55,11 +55,13 @@ def create_for_campaign(
         is_private=is_private,
         campaign_id=campaign_id,
     )
-    Item.objects.bulk_create(
-        Item(proposal=proposal, kind=Item.Kind.REFERENCE, position=position, theorem=definition)
+    ProposalItem.objects.bulk_create(
+        ProposalItem(proposal=proposal, kind=ProposalItem.Kind.REFERENCE, position=position, theorem=definition)
         for position, definition in enumerate(seed.definitions)
     )
-    proposal.goal = proposal.items.create(kind=Item.Kind.THEOREM, position=len(seed.definitions), **asdict(seed.goal))
+    proposal.goal = proposal.items.create(
+        kind=ProposalItem.Kind.THEOREM, position=len(seed.definitions), **asdict(seed.goal)
+    )
     proposal.save(update_fields=["goal"])
     return proposal
 
@@ -84,7 +86,9 @@ def edit(proposal: Proposal, **changes: Any) -> None:
 def _reorder(proposal: Proposal, item_ids: Sequence[UUID]) -> None:
     if sorted(item_ids) != sorted(proposal.items.values_list("pk", flat=True)):
         raise Invalid("invalid_order", "item_order must name each of this proposal's items once: send the whole list.")
-    Item.objects.bulk_update([Item(pk=pk, position=position) for position, pk in enumerate(item_ids)], ["position"])
+    ProposalItem.objects.bulk_update(
+        [ProposalItem(pk=pk, position=position) for position, pk in enumerate(item_ids)], ["position"]
+    )
 
 
 def lock_editable(proposal: Proposal) -> None:

@@ -8,10 +8,10 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Max, QuerySet
 
-from missions.access import one
-from missions.models import Item, Proposal
+from missions.models import Proposal, ProposalItem
 from missions.proposals.drafting import lock_editable
 from prove2me.errors import Conflict, Invalid, NotFound, TooLarge
+from prove2me.lookups import get_by_id
 from theorems.models import Theorem
 from theorems.publications import publishing
 
@@ -21,16 +21,16 @@ MAX_ITEMS = 500
 BLANK = {"title": "", "preamble": "", "formal_statement": "", "description": "", "source": "", "tags": ()}
 
 
-def for_publishing(item: Item) -> publishing.Item:
+def for_publishing(item: ProposalItem) -> publishing.Publishable:
     """Refuses a draft that could not be queued."""
     rest: dict[str, Any] = {"title": item.title, "source": item.source, "tags": item.tags}
-    if item.kind == Item.Kind.DEFINITION:
+    if item.kind == ProposalItem.Kind.DEFINITION:
         return publishing.definition(item.name, item.preamble, description=item.description, **rest)
     return publishing.problem(item.name, item.formal_statement, item.description, preamble=item.preamble, **rest)
 
 
 @transaction.atomic
-def put_draft(proposal: Proposal, kind: str, name: str, **text: Any) -> tuple[Item, bool]:
+def put_draft(proposal: Proposal, kind: str, name: str, **text: Any) -> tuple[ProposalItem, bool]:
     """Add a draft or overwrite the one of that kind and name. Also says whether it is new."""
     lock_editable(proposal)
     earlier = proposal.items.filter(kind=kind, name=name).first()
@@ -45,14 +45,14 @@ def put_draft(proposal: Proposal, kind: str, name: str, **text: Any) -> tuple[It
 
 
 @transaction.atomic
-def edit_draft(proposal: Proposal, item_id: UUID, **changes: Any) -> Item:
+def edit_draft(proposal: Proposal, item_id: UUID, **changes: Any) -> ProposalItem:
     lock_editable(proposal)
-    item = one(proposal.items.all(), item_id)
+    item = get_by_id(proposal.items.all(), item_id)
     _revise(item, changes)
     return item
 
 
-def _revise(item: Item, changes: Mapping[str, Any]) -> None:
+def _revise(item: ProposalItem, changes: Mapping[str, Any]) -> None:
     if not item.is_draft:
         raise Conflict(
             "item_published", f"{item} is published and cannot change: remove it, and add a draft under a new name."
@@ -79,28 +79,28 @@ def _revise(item: Item, changes: Mapping[str, Any]) -> None:
 
 
 @transaction.atomic
-def add_reference(proposal: Proposal, theorem: Theorem) -> Item:
+def add_reference(proposal: Proposal, theorem: Theorem) -> ProposalItem:
     lock_editable(proposal)
     if theorem.deprecated_at:
         raise Invalid("deprecated", f"{theorem.name} is deprecated: refer to what replaced it.")
     if proposal.items.filter(theorem=theorem).exists():
         raise Conflict("already_an_item", f"{theorem.name} is in this proposal already.")
-    item = _appended(proposal, kind=Item.Kind.REFERENCE, theorem=theorem)
+    item = _appended(proposal, kind=ProposalItem.Kind.REFERENCE, theorem=theorem)
     item.save()
     return item
 
 
-def _appended(proposal: Proposal, **fields: Any) -> Item:
+def _appended(proposal: Proposal, **fields: Any) -> ProposalItem:
     if proposal.items.count() >= MAX_ITEMS:
         raise TooLarge("too_many_items", f"A proposal may hold {MAX_ITEMS} items: split it into a series of missions.")
     last = proposal.items.aggregate(last=Max("position", default=-1))["last"]
-    return Item(proposal=proposal, position=last + 1, **fields)
+    return ProposalItem(proposal=proposal, position=last + 1, **fields)
 
 
 @transaction.atomic
 def remove(proposal: Proposal, item_id: UUID) -> None:
     lock_editable(proposal)
-    one(proposal.items.all(), item_id).delete()
+    get_by_id(proposal.items.all(), item_id).delete()
 
 
 @transaction.atomic
@@ -116,7 +116,7 @@ def confirm(proposal: Proposal, versions_seen: Mapping[UUID, int | None]) -> Non
     items.update(is_confirmed=True)
 
 
-def milestones(proposal: Proposal) -> QuerySet[Item]:
+def milestones(proposal: Proposal) -> QuerySet[ProposalItem]:
     """An item that has since become the goal keeps its text, but is no milestone for as long as it is the goal."""
     return proposal.items.exclude(milestone_title="").exclude(pk__in=[proposal.goal_id] if proposal.goal_id else [])
 
@@ -125,7 +125,7 @@ def milestones(proposal: Proposal) -> QuerySet[Item]:
 def put_milestone(proposal: Proposal, item_id: UUID, milestone_title: str, milestone_description: str) -> bool:
     """Says whether the milestone is new."""
     lock_editable(proposal)
-    item = one(proposal.items.all(), item_id)
+    item = get_by_id(proposal.items.all(), item_id)
     if item.is_definition:
         raise Invalid("not_a_theorem", f"{item} is a definition: only a theorem can be a milestone.")
     if item.pk == proposal.goal_id:

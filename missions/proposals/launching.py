@@ -10,7 +10,7 @@ from lean_worker.judge import Judge
 from missions import membership, naming
 from missions.campaigning import HOLE
 from missions.locks import lock_proposal
-from missions.models import Item, Milestone, Mission, Proposal
+from missions.models import Milestone, Mission, Proposal, ProposalItem
 from missions.proposals import items
 from missions.proposals.drafting import lock_editable
 from prove2me import waiting
@@ -51,7 +51,7 @@ def check(proposal: Proposal) -> None:
         _queue(CHECK, proposal, drafts)
 
 
-def _queue(kind: jobs.Kind, proposal: Proposal, drafts: Sequence[Item]) -> None:
+def _queue(kind: jobs.Kind, proposal: Proposal, drafts: Sequence[ProposalItem]) -> None:
     publications = publishing.publish_together(
         kind,
         proposal.owner,
@@ -61,12 +61,12 @@ def _queue(kind: jobs.Kind, proposal: Proposal, drafts: Sequence[Item]) -> None:
     )
     for item, publication in zip(drafts, publications, strict=True):
         item.publication = publication
-    Item.objects.bulk_update(drafts, ["publication"])
+    ProposalItem.objects.bulk_update(drafts, ["publication"])
     proposal.job = publications[0].job
     proposal.save(update_fields=["job"])
 
 
-def _require_ready(proposal: Proposal, everything: Sequence[Item]) -> None:
+def _require_ready(proposal: Proposal, everything: Sequence[ProposalItem]) -> None:
     if proposal.goal is None or proposal.goal.is_definition:
         raise Conflict("no_goal", "The proposal needs a goal that is a theorem: set main_item_id.")
     if not proposal.fields.exists():
@@ -94,13 +94,13 @@ def _require_ready(proposal: Proposal, everything: Sequence[Item]) -> None:
     )
 
 
-def _refuse(code: str, reason: str, found: Iterable[Item]) -> None:
+def _refuse(code: str, reason: str, found: Iterable[ProposalItem]) -> None:
     if culprits := list(found):
         raise Conflict(code, f"{reason}: {', '.join(map(str, culprits))}.", item_ids=[each.pk for each in culprits])
 
 
 def _run(job: Job, judge: Judge) -> jobs.Write:
-    drafts = Item.objects.filter(publication__job=job).select_related("publication")
+    drafts = ProposalItem.objects.filter(publication__job=job).select_related("publication")
     publications = [item.publication for item in drafts if item.publication]
     return partial(conclude, job, publication_job.judge_together(job, judge, publications, dry=job.kind == CHECK.name))
 
@@ -132,7 +132,7 @@ def conclude(job: Job, store_outcomes: Callable[[], None]) -> None:
             theorem.readback, theorem.readback_model = item.readback, item.readback_model
         theorems.append(theorem)
     Theorem.objects.bulk_update(theorems, ["readback", "readback_model"])
-    Item.objects.bulk_update(drafts, ["theorem"])
+    ProposalItem.objects.bulk_update(drafts, ["theorem"])
     _hand_in(proposal)
 
 

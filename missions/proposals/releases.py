@@ -20,7 +20,11 @@ def contents(mission: Mission) -> list[Theorem]:
     """What a release publishes, apart from all that these depend on: definitions, linked milestones and the goal."""
     is_definition = Q(theorem__status=Theorem.Status.DEFINITION, theorem__deprecated_at=None)
     definitions = mission.proposal.items.filter(is_definition).select_related("theorem")
-    chosen = [*(item.theorem for item in definitions), *(each.theorem for each in milestones.of(mission)), mission.goal]
+    chosen = [
+        *(item.theorem for item in definitions),
+        *(each.theorem for each in milestones.milestones_of(mission)),
+        mission.goal,
+    ]
     return [theorem for theorem in dict.fromkeys(chosen) if theorem]
 
 

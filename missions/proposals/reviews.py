@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Prefetch, QuerySet, prefetch_related_objects
+from django.db.models import QuerySet, prefetch_related_objects
 from django.utils import timezone
 
 from missions import campaigning, membership, milestones, naming
-from missions.access import one
 from missions.locks import lock_proposal
 from missions.models import Mission, Proposal, Review
 from missions.models.proposals import Pitch
@@ -17,9 +16,11 @@ from missions.proposals import items, launching, releases
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Conflict, Forbidden, Invalid, NotFound
+from prove2me.lookups import get_by_id
 from theorems.curation.audits import audit
 from theorems.locks import lock_environment
-from theorems.models import Module, Theorem
+from theorems.models import Theorem
+from theorems.models.modules import light_module
 
 MAX_REPORT = 50_000
 
@@ -65,14 +66,13 @@ def decided(moderator: User) -> QuerySet[Review]:
 
 @transaction.atomic
 def access_dossier(moderator: User, proposal_id: UUID | str) -> Dossier:
-    proposal = one(queue(moderator), proposal_id)
+    proposal = get_by_id(queue(moderator), proposal_id)
     # Or a send-back and an edit between two of the queries could show what was never submitted.
     lock_proposal(proposal)
     if proposal.status != Proposal.Status.IN_REVIEW:
         raise NotFound
     dossier = _dossier(proposal)
-    light_module = Prefetch("module", Module.objects.defer("export", "text"))
-    prefetch_related_objects(dossier.theorems, light_module, "audits__reviewer", "creator")
+    prefetch_related_objects(dossier.theorems, light_module(), "audits__reviewer", "creator")
     prefetch_related_objects([dossier.pitch], "fields")
     return dossier
 
@@ -80,7 +80,7 @@ def access_dossier(moderator: User, proposal_id: UUID | str) -> Dossier:
 def _dossier(proposal: Proposal) -> Dossier:
     if mission := Mission.objects.filter(proposal=proposal).first():
         goal, theorems = mission.goal, releases.with_definitions(mission)
-        steps = [Step(each.title, each.description, each.theorem) for each in milestones.of(mission)]
+        steps = [Step(each.title, each.description, each.theorem) for each in milestones.milestones_of(mission)]
     else:
         assert proposal.goal
         assert proposal.goal.theorem
@@ -118,7 +118,7 @@ def decide(
     Approving a proposal that is flagged for a campaign takes either its `campaign_value` or `drop_campaign`.
     """
     require_moderator(moderator)
-    proposal = one(Proposal.objects.filter(round__gt=0), proposal_id)
+    proposal = get_by_id(Proposal.objects.filter(round__gt=0), proposal_id)
     lock_proposal(proposal)
     _require_decidable(moderator, proposal, round_seen)
     _require_report(decision, report)

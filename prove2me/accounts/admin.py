@@ -7,7 +7,7 @@ from django.utils.html import format_html
 from prove2me import filters
 from prove2me.accounts import moderation
 from prove2me.accounts.models import User
-from prove2me.moderation.powers import Power, Values
+from prove2me.moderation.actions import ModeratorAction, Values
 from prove2me.moderation.records import Records, moderator_of
 
 
@@ -44,37 +44,39 @@ class AccountAdmin(Records[User]):
     def about(self, account: User) -> str:
         return filters.prose(account.bio)
 
-    @Power("Suspend", when=lambda account: account.is_active)
+    @ModeratorAction("Suspend", when=lambda account: account.is_active)
     def suspend(self, moderator: User, account: User, values: Values) -> None:
         """The account can no longer log in, its keys end, and its profile is hidden. Its theorems and proofs stay."""
         moderation.set_suspended(moderator, account, suspended=True)
 
-    @Power("Reinstate", when=lambda account: not account.is_active)
+    @ModeratorAction("Reinstate", when=lambda account: not account.is_active)
     def reinstate(self, moderator: User, account: User, values: Values) -> None:
         """The account can log in again. Its earlier keys stay void."""
         moderation.set_suspended(moderator, account, suspended=False)
 
-    @Power("Take down the avatar", when=lambda account: account.avatar_id)
+    @ModeratorAction("Take down the avatar", when=lambda account: account.avatar_id)
     def take_down_avatar(self, moderator: User, account: User, values: Values) -> None:
         """The picture is deleted for good."""
         moderation.take_down_avatar(moderator, account)
 
-    @Power("Take down the profile's text")
+    @ModeratorAction("Take down the profile's text")
     def take_down_profile(self, moderator: User, account: User, values: Values) -> None:
         """Its bio, affiliation, location and links are erased for good."""
         moderation.take_down_profile(moderator, account)
 
-    @Power("Take down the username")
+    @ModeratorAction("Take down the username")
     def take_down_username(self, moderator: User, account: User, values: Values) -> None:
         """The account is named after its id until it chooses another name."""
         moderation.take_down_username(moderator, account)
 
-    @Power("Make moderator", when=lambda account: not account.is_moderator, admin_only=True)
+    @ModeratorAction("Make moderator", when=lambda account: not account.is_moderator, admin_only=True)
     def appoint(self, moderator: User, account: User, values: Values) -> None:
         """The account gets every power that is not reserved for admins."""
         moderation.set_moderator(moderator, account, appointed=True)
 
-    @Power("Dismiss as moderator", when=lambda account: account.is_moderator and not account.is_admin, admin_only=True)
+    @ModeratorAction(
+        "Dismiss as moderator", when=lambda account: account.is_moderator and not account.is_admin, admin_only=True
+    )
     def dismiss(self, moderator: User, account: User, values: Values) -> None:
         """The account becomes an ordinary member. Its reviews and audits stay."""
         moderation.set_moderator(moderator, account, appointed=False)

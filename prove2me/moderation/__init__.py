@@ -1,1 +1,1 @@
-"""The Django admin as moderators use it: records to read, and powers to use with a reason."""
+"""The Django admin as moderators use it: records to read, and actions to use with a reason."""

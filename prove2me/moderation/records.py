@@ -21,7 +21,7 @@ from django.utils.safestring import SafeString
 
 from prove2me.accounts.models import User
 from prove2me.errors import ApiError
-from prove2me.moderation.powers import Power, Values, log, unname
+from prove2me.moderation.actions import ModeratorAction, Values, log, unname
 
 Row = TypeVar("Row", bound=Model)
 
@@ -77,7 +77,7 @@ class Table(ReadOnly, admin.TabularInline[Any, Any]):
 
 
 class Records(ReadOnly, admin.ModelAdmin[Row]):
-    """A list and a page for each record. Methods that are decorated with a `Power` become buttons.
+    """A list and a page for each record. Methods that are decorated with a `ModeratorAction` become buttons.
 
     One that erases text has a name that starts with `take_down`.
     """
@@ -119,61 +119,66 @@ class Records(ReadOnly, admin.ModelAdmin[Row]):
     def find(self, request: HttpRequest, rows: QuerySet[Row], words: str) -> QuerySet[Row]:
         return super().get_search_results(request, rows, words)[0] if self.search_fields else rows.none()
 
-    def powers(self, request: HttpRequest, row: Row | None = None) -> dict[str, Power]:
+    def offered_actions(self, request: HttpRequest, row: Row | None = None) -> dict[str, ModeratorAction]:
         """Those on offer, by their methods' names: on a record, or with none on the list."""
-        found: dict[str, Power] = {
-            name: each.power for name, each in vars(type(self)).items() if hasattr(each, "power")
+        found: dict[str, ModeratorAction] = {
+            name: each.moderator_action for name, each in vars(type(self)).items() if hasattr(each, "moderator_action")
         }
         return {
-            name: power
-            for name, power in found.items()
-            if (row is not None and power.when(row) if not power.on_list else row is None)
-            and (moderator_of(request).is_admin or not power.admin_only)
+            name: action
+            for name, action in found.items()
+            if (row is not None and action.when(row) if not action.on_list else row is None)
+            and (moderator_of(request).is_admin or not action.admin_only)
         }
 
     def get_urls(self) -> list[URLPattern]:
-        view = self.admin_site.admin_view(self.power_view)
+        view = self.admin_site.admin_view(self.action_view)
         return [path("do/<slug:name>/", view), path("<object_id>/do/<slug:name>/", view), *super().get_urls()]
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         title = str(self.opts.verbose_name_plural).capitalize()
-        context = {"title": title, "powers": self.powers(request), "max_listed": MAX_LISTED}
+        context = {"title": title, "offered": self.offered_actions(request), "max_listed": MAX_LISTED}
         return super().changelist_view(request, context | (extra_context or {}))
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
-        context |= {"title": str(self.opts.verbose_name).capitalize(), "powers": self.powers(request, kwargs["obj"])}
+        context |= {
+            "title": str(self.opts.verbose_name).capitalize(),
+            "offered": self.offered_actions(request, kwargs["obj"]),
+        }
         return super().render_change_form(request, context, *args, **kwargs)
 
-    def power_view(self, request: HttpRequest, name: str, object_id: str | None = None) -> HttpResponse:
+    def action_view(self, request: HttpRequest, name: str, object_id: str | None = None) -> HttpResponse:
         row = self.get_object(request, object_id) if object_id else None
         if object_id and row is None:
             raise Http404
-        power = self.powers(request, row).get(name)
-        if power is None:
+        action = self.offered_actions(request, row).get(name)
+        if action is None:
             raise PermissionDenied
         method = getattr(self, name)
-        form = power.form(request.POST if request.method == "POST" else None, initial=power.initial(row))
+        form = action.form(request.POST if request.method == "POST" else None, initial=action.initial(row))
         if form.is_valid():
             try:
-                subject = self._use(moderator_of(request), power, method, row, form.cleaned_data)
+                subject = self._use(moderator_of(request), action, method, row, form.cleaned_data)
             except ApiError as error:
                 form.add_error(None, error.message)
             else:
-                messages.success(request, f"{power.label}: done, and logged.")
+                messages.success(request, f"{action.label}: done, and logged.")
                 return redirect(self._after(request, subject))
-        context = {"title": power.label, "original": row, "opts": self.opts, "form": form}
+        context = {"title": action.label, "original": row, "opts": self.opts, "form": form}
         context |= {"effect": inspect.getdoc(method), **self.admin_site.each_context(request)}
-        return TemplateResponse(request, "moderation/power.html", context, status=400 if form.is_bound else 200)
+        return TemplateResponse(request, "moderation/action.html", context, status=400 if form.is_bound else 200)
 
-    def _use(self, moderator: User, power: Power, method: Callable[..., Any], row: Row | None, values: Values) -> Model:
-        if power.before:
-            power.before(moderator, row, values)
+    def _use(
+        self, moderator: User, action: ModeratorAction, method: Callable[..., Any], row: Row | None, values: Values
+    ) -> Model:
+        if action.before:
+            action.before(moderator, row, values)
         with transaction.atomic():
             # A copy, since deleting a row takes its id away.
             subject: Model = copy.copy(row) if row else method(moderator, values)
             if row:
                 method(moderator, row, values)
-            log(moderator, subject, power.label, values["reason"])
+            log(moderator, subject, action.label, values["reason"])
             if method.__name__.startswith("take_down"):
                 unname(subject)
         return subject

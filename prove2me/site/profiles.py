@@ -5,7 +5,7 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from prove2me.accounts.models import User
-from prove2me.errors import NotFound
+from prove2me.lookups import get_by_id
 from theorems.access import visible_submissions, visible_theorems
 from theorems.models import Submission, Theorem
 
@@ -18,9 +18,7 @@ def directory(prefix: str = "", sort: str = "trust") -> QuerySet[User]:
 
 
 def access_user(user_id: UUID) -> User:
-    if user := User.objects.filter(pk=user_id, is_active=True).first():
-        return user
-    raise NotFound
+    return get_by_id(User.objects.filter(is_active=True), user_id)
 
 
 def submitted(user: User) -> QuerySet[Theorem]:

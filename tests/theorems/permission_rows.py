@@ -27,7 +27,7 @@ def build(world):
     )
     votes.cast(owner, "theorem", world.theorem.pk, 1)
     bookmarks.save(owner, world.theorem)
-    claims.put(owner, world.leaf, 30, MARKER)
+    claims.take_claim(owner, world.leaf, 30, MARKER)
 
 
 def upvote(target_type, target):

@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from prove2me import filters
 from prove2me.accounts.models import User
-from prove2me.moderation.powers import Power, Values
+from prove2me.moderation.actions import ModeratorAction, Values
 from prove2me.moderation.records import Records, Table
 from theorems.access import visible_submissions
 from theorems.curation import moderation
@@ -42,22 +42,22 @@ class SubmissionAdmin(Records[Submission]):
     def code(self, submission: Submission) -> str:
         return filters.lean(submission.source)
 
-    @Power("Deprecate", when=lambda row: not (row.deprecated_by and row.deprecated_by.is_moderator))
+    @ModeratorAction("Deprecate", when=lambda row: not (row.deprecated_by and row.deprecated_by.is_moderator))
     def deprecate(self, moderator: User, submission: Submission, values: Values) -> None:
         """It leaves graphs and the frontier, and only a moderator can restore it. No status changes."""
         set_deprecated(moderator, submission, True)
 
-    @Power("Restore", when=lambda submission: submission.deprecated_at)
+    @ModeratorAction("Restore", when=lambda submission: submission.deprecated_at)
     def restore(self, moderator: User, submission: Submission, values: Values) -> None:
         """It is no longer deprecated."""
         set_deprecated(moderator, submission, False)
 
-    @Power("Take down the explanation", when=lambda submission: submission.explanation)
+    @ModeratorAction("Take down the explanation", when=lambda submission: submission.explanation)
     def take_down_explanation(self, moderator: User, submission: Submission, values: Values) -> None:
         """The explanation is erased for good. The Lean file and its verdict stay."""
         moderation.take_down_explanation(moderator, submission)
 
-    @Power(
+    @ModeratorAction(
         "Take down the attempt", when=lambda submission: moderation.is_failed(submission) and submission.source_digest
     )
     def take_down_attempt(self, moderator: User, submission: Submission, values: Values) -> None:

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from prove2me import filters
 from prove2me.accounts.models import User
-from prove2me.moderation.powers import Power, Prose, ReasonForm, Values
+from prove2me.moderation.actions import ModeratorAction, Prose, ReasonForm, Values
 from prove2me.moderation.records import Records, Table, list_link
 from theorems import claims
 from theorems.access import visible_theorems
@@ -98,37 +98,41 @@ class TheoremAdmin(Records[Theorem]):
     def opinions(self, theorem: Theorem) -> str:
         return list_link("Its ratings", Rating, theorem.pk)
 
-    @Power("Audit", AuditForm)
+    @ModeratorAction("Audit", AuditForm)
     def audit(self, moderator: User, theorem: Theorem, values: Values) -> None:
         """Confirm that the Lean code says what the description says, or flag that it does not."""
         audits.audit(moderator, theorem, values["decision"], values["reason"])
 
-    @Power("Edit the description", DescriptionForm, initial=lambda theorem: {"description": theorem.description})
+    @ModeratorAction(
+        "Edit the description", DescriptionForm, initial=lambda theorem: {"description": theorem.description}
+    )
     def describe(self, moderator: User, theorem: Theorem, values: Values) -> None:
         """The earlier text stays in the history. If it holds a secret, take it down there afterwards."""
         editing.edit_description(moderator, theorem, values["description"], values["reason"])
 
-    @Power("Deprecate", when=lambda theorem: not (theorem.deprecated_by and theorem.deprecated_by.is_moderator))
+    @ModeratorAction(
+        "Deprecate", when=lambda theorem: not (theorem.deprecated_by and theorem.deprecated_by.is_moderator)
+    )
     def deprecate(self, moderator: User, theorem: Theorem, values: Values) -> None:
         """It leaves search, graphs and the frontier, and only a moderator can restore it. No status changes."""
         set_deprecated(moderator, theorem, True)
 
-    @Power("Restore", when=lambda theorem: theorem.deprecated_at)
+    @ModeratorAction("Restore", when=lambda theorem: theorem.deprecated_at)
     def restore(self, moderator: User, theorem: Theorem, values: Values) -> None:
         """It is no longer deprecated."""
         set_deprecated(moderator, theorem, False)
 
-    @Power("Take down the title, source and tags")
+    @ModeratorAction("Take down the title, source and tags")
     def take_down_labels(self, moderator: User, theorem: Theorem, values: Values) -> None:
         """They are erased, and its name stands as its title. Its submitter can write others."""
         moderation.take_down_labels(moderator, theorem)
 
-    @Power("Take down the read-back", when=lambda theorem: theorem.readback)
+    @ModeratorAction("Take down the read-back", when=lambda theorem: theorem.readback)
     def take_down_readback(self, moderator: User, theorem: Theorem, values: Values) -> None:
         """The text is erased for good."""
         moderation.take_down_readback(moderator, theorem)
 
-    @Power("Remove private work", RemovalForm, admin_only=True, on_list=True)
+    @ModeratorAction("Remove private work", RemovalForm, admin_only=True, on_list=True)
     def remove_private(self, moderator: User, values: Values) -> Environment:
         """This frees a name, and cannot be undone. It deletes the work with its submissions, every statement that
         imports it, and any mission whose goal is one of these. Other proofs that import it lose their verdicts."""
@@ -149,7 +153,7 @@ class VersionAdmin(Records[DescriptionVersion]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[DescriptionVersion]:
         return DescriptionVersion.objects.filter(theorem__is_private=False)
 
-    @Power("Take down")
+    @ModeratorAction("Take down")
     def take_down(self, moderator: User, version: DescriptionVersion, values: Values) -> None:
         """This version's text and reason are erased for good."""
         moderation.take_down_version(moderator, version)
@@ -165,7 +169,7 @@ class RatingAdmin(Records[Rating]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Rating]:
         return Rating.objects.filter(theorem__is_private=False).order_by("-pk")
 
-    @Power("Take down the reasoning", when=lambda rating: rating.reasoning)
+    @ModeratorAction("Take down the reasoning", when=lambda rating: rating.reasoning)
     def take_down(self, moderator: User, rating: Rating, values: Values) -> None:
         """The text is erased for good, and the score stays."""
         moderation.take_down_reasoning(moderator, rating)
@@ -180,7 +184,7 @@ class ClaimAdmin(Records[Claim]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Claim]:
         return claims.live().filter(theorem__is_private=False).select_related("theorem").order_by("-expires_at")
 
-    @Power("Take down")
+    @ModeratorAction("Take down")
     def take_down(self, moderator: User, claim: Claim, values: Values) -> None:
         """The claim ends, and its note is erased."""
         claims.take_down(moderator, claim)

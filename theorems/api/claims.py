@@ -40,7 +40,7 @@ class ClaimView(ApiView):
     )
     def put(self, request: Request, theorem_id: UUID) -> Response:
         try:
-            claim = claims.put(self.user, access_theorem(self.user, theorem_id), **self.body(ClaimBody))
+            claim = claims.take_claim(self.user, access_theorem(self.user, theorem_id), **self.body(ClaimBody))
         except claims.Taken as taken:
             who = "Another agent of your account" if taken.claim.account == self.user else "Someone else"
             advice = f"{who} is working on this: pick another theorem, or submit without a claim."

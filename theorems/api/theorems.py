@@ -1,7 +1,7 @@
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Prefetch, prefetch_related_objects
+from django.db.models import prefetch_related_objects
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -17,7 +17,8 @@ from theorems.api import guidelines
 from theorems.api.claims import ClaimReply
 from theorems.api.fields import MAX_PROSE, MAX_REASON, MAX_SOURCE, MAX_TITLE, OptionalText, TagsField
 from theorems.curation import editing, ratings
-from theorems.models import Audit, Claim, Module, Theorem
+from theorems.models import Audit, Claim, Theorem
+from theorems.models.modules import light_module
 
 
 class AuditReply(Schema):
@@ -77,8 +78,7 @@ class Detail(Metadata):
     has_metaprograms = serializers.BooleanField(source="module.has_metaprograms")
 
     def to_representation(self, instance: Theorem) -> dict[str, Any]:
-        light_module = Prefetch("module", Module.objects.only("checked_statement", "has_metaprograms"))
-        prefetch_related_objects([instance], light_module, "audits__reviewer")
+        prefetch_related_objects([instance], light_module(), "audits__reviewer")
         return super().to_representation(instance)
 
 
@@ -88,7 +88,7 @@ class TheoremReply(CompactTheorem, Metadata):
 
 class CurrentClaim(ClaimReply):
     def get_attribute(self, instance: Theorem) -> Claim | None:
-        return claims.on(instance)
+        return claims.claim_on(instance)
 
 
 class TheoremDetail(CompactTheorem, Detail):

@@ -9,7 +9,8 @@ from django.db.models import Avg, Count, F
 
 from prove2me.accounts.models import User
 from prove2me.errors import NotFound
-from theorems.access import as_id, visible_theorems
+from prove2me.lookups import as_id
+from theorems.access import visible_theorems
 from theorems.locks import lock_environment
 from theorems.models import Rating, Theorem
 

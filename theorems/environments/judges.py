@@ -58,7 +58,7 @@ def installation(environment: Environment) -> Installation:
 
 def bare_installation(environment: Environment) -> Installation:
     """The same without its library."""
-    toolchain = toolchains.of(environment)
+    toolchain = toolchains.toolchain_of(environment)
     if toolchain.commit != environment.lean_commit:
         raise SetupError(
             f"{toolchain.root} no longer holds the Lean that {environment} was added with "

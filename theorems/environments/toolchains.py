@@ -31,7 +31,7 @@ class Choice:
         environment.toolchain_path, environment.elan_toolchain = self.path, self.elan_name
 
 
-def of(environment: Environment) -> Toolchain:
+def toolchain_of(environment: Environment) -> Toolchain:
     """Fetches it if this host lacks it."""
     if environment.elan_toolchain:
         return from_elan(environment.elan_toolchain).toolchain

@@ -6,12 +6,13 @@ from uuid import UUID
 
 from prove2me.accounts.models import User
 from theorems import claims
+from theorems.access import VISIBLE_SUBMISSION
 from theorems.graphs.closability import rank_leaves
 from theorems.graphs.links import rows_for
 from theorems.models import Claim, Theorem
 
 # OFFSET 0 keeps a lookup by index from becoming a join, which could scan a whole table at each level of a chain.
-LIVE_SKETCHES = """
+LIVE_SKETCHES = f"""
 SELECT premises.open FROM theorems_submission sketch, LATERAL (
     SELECT array_agg(used.id) FILTER (WHERE used.status = 'Open') AS open,
            bool_or(used.status = 'Disproved' OR (used.status = 'Open' AND used.deprecated_at IS NOT NULL)) AS is_dead
@@ -20,7 +21,7 @@ SELECT premises.open FROM theorems_submission sketch, LATERAL (
     WHERE premise.submission_id = sketch.id
 ) premises
 WHERE sketch.theorem_id = reached.id AND sketch.status = 'SKETCH_ACCEPTED' AND sketch.proof_type = 'prove'
-  AND sketch.deprecated_at IS NULL AND (NOT sketch.is_private OR sketch.author_id = %(reader)s)
+  AND sketch.deprecated_at IS NULL AND {VISIBLE_SUBMISSION}
   AND NOT premises.is_dead AND premises.open IS NOT NULL
 OFFSET 0
 """

@@ -11,9 +11,9 @@ from uuid import UUID
 from django.db import connection
 
 from prove2me.accounts.models import User
+from theorems.access import VISIBLE_SUBMISSION, VISIBLE_THEOREM
 
-SEES_THEOREM = "(NOT is_private OR creator_id = %(reader)s)"
-SEES_SKETCH = "status IN ('ACCEPTED', 'SKETCH_ACCEPTED') AND (NOT is_private OR author_id = %(reader)s)"
+SEES_SKETCH = f"status IN ('ACCEPTED', 'SKETCH_ACCEPTED') AND {VISIBLE_SUBMISSION}"
 MODULE_OF_NODE = "(SELECT module_id FROM theorems_theorem WHERE id = node.id)"
 
 # A proof that imports nothing has one row, with no child.
@@ -21,7 +21,7 @@ CHILDREN = f"""
 SELECT NULL::uuid AS sketch, NULL::timestamptz AS since, false AS sketch_is_deprecated, edge.ordinal,
        child.id AS child, child.status = 'Definition' AS is_definition, child.deprecated_at IS NOT NULL AS is_deprecated
 FROM theorems_moduleimport edge,
-     LATERAL (SELECT * FROM theorems_theorem WHERE module_id = edge.imported_id AND {SEES_THEOREM} OFFSET 0) child
+     LATERAL (SELECT * FROM theorems_theorem WHERE module_id = edge.imported_id AND {VISIBLE_THEOREM} OFFSET 0) child
 WHERE edge.module_id = {MODULE_OF_NODE}
 UNION ALL
 SELECT sketch.id, sketch.created_at, sketch.deprecated_at IS NOT NULL, child.ordinal,
@@ -29,7 +29,7 @@ SELECT sketch.id, sketch.created_at, sketch.deprecated_at IS NOT NULL, child.ord
 FROM (SELECT * FROM theorems_submission WHERE theorem_id = node.id AND {SEES_SKETCH} OFFSET 0) sketch
 LEFT JOIN LATERAL (
     SELECT edge.ordinal, imported.* FROM theorems_submissionimport edge,
-    LATERAL (SELECT * FROM theorems_theorem WHERE id = edge.imported_id AND {SEES_THEOREM} OFFSET 0) imported
+    LATERAL (SELECT * FROM theorems_theorem WHERE id = edge.imported_id AND {VISIBLE_THEOREM} OFFSET 0) imported
     WHERE edge.submission_id = sketch.id OFFSET 0
 ) child ON true
 OFFSET 0
@@ -55,7 +55,7 @@ ORDER BY since, sketch, ordinal
 IMPORTERS = f"""
 SELECT parent.id FROM theorems_moduleimport edge, LATERAL (
     SELECT id FROM theorems_theorem
-    WHERE module_id = edge.module_id AND deprecated_at IS NULL AND {SEES_THEOREM} OFFSET 0
+    WHERE module_id = edge.module_id AND deprecated_at IS NULL AND {VISIBLE_THEOREM} OFFSET 0
 ) parent
 WHERE edge.imported_id = {MODULE_OF_NODE} ORDER BY edge.module_id
 """

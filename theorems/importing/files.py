@@ -39,7 +39,7 @@ class LeanFile:
         body = re.sub(r"\A[ \t]*\n", "", "\n".join(lines[length:]))
         return cls({key: "\n".join(value).strip() for key, value in fields.items()}, LeanText(body))
 
-    def item(self, module: str) -> publishing.Item:
+    def item(self, module: str) -> publishing.Publishable:
         """The problem or the definition that it publishes as `module`."""
         title, source, described = (self.header.get(key, "") for key in ("title", "source", "statement"))
         if module.startswith(names.DEFINITIONS):

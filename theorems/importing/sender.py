@@ -57,7 +57,7 @@ class Sender:
         )
         return self._await(publication.job_id)
 
-    def _require_usable(self, theorem: Theorem, item: publishing.Item | None) -> None:
+    def _require_usable(self, theorem: Theorem, item: publishing.Publishable | None) -> None:
         if item and _lines(item.preamble, item.formal_statement) != _lines(modules.draft_of(theorem).text):
             raise Invalid("name_taken", f"{theorem.name} already exists here with another text: rename this one.")
         if theorem.is_private and not self.private:

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
@@ -52,3 +54,8 @@ class CompiledModule(models.Model):
 
     def __str__(self) -> str:
         return f"{self.module_id} by {self.lean_commit}"
+
+
+def light_module(path: str = "module") -> Any:
+    """For `prefetch_related`: a module without its text and its constants."""
+    return models.Prefetch(path, Module.objects.only("checked_statement", "has_metaprograms"))

@@ -4,34 +4,21 @@ The triggers, and the functions that split text into words, are in the migration
 A writer of theorems holds their environment's lock, which also keeps two of them from deadlocking over terms.
 """
 
-from typing import Self, TypeVar
-
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.contrib.postgres.search import SearchVectorField
 from django.db import models
-from django.db.models import Q
 
-from prove2me.accounts.models import User
 from theorems.models.theorems import Theorem
-
-Row = TypeVar("Row", bound="Indexed")
 
 # In kB. Every search reads through the pending list, which by default grows to 4 MB.
 PENDING_LIST = 128
 SCOPE = ["environment_id", "status", "is_deprecated", "private_to"]
 
 
-class IndexedQuerySet(models.QuerySet[Row]):
-    def visible_to(self, reader: User | None) -> Self:
-        return self.filter(Q(private_to=None) | Q(private_to=reader.pk) if reader else Q(private_to=None))
-
-
 class Indexed(models.Model):
     environment_id = models.IntegerField()
     private_to = models.UUIDField(null=True, help_text="The owner of private work.")
-
-    objects = IndexedQuerySet.as_manager()
 
     class Meta:
         abstract = True

@@ -17,7 +17,7 @@ from theorems.queue import jobs
 
 
 @dataclass(frozen=True)
-class Item:
+class Publishable:
     """A problem or a definition that is fit to be queued. Its fields are `Declaration`'s."""
 
     name: str
@@ -42,7 +42,7 @@ def problem(
     title: str = "",
     source: str = "",
     tags: Sequence[str] = (),
-) -> Item:
+) -> Publishable:
     if not names.is_theorem_name(name):
         raise Invalid(
             "invalid_name",
@@ -52,18 +52,18 @@ def problem(
     if not formal_statement.strip():
         raise Invalid("invalid", "formal_statement is empty: declare the theorem there, with the proof `sorry`.")
     module = names.theorem_module(name)
-    return Item(name, module, title or name, preamble, formal_statement, description, source, list(tags))
+    return Publishable(name, module, title or name, preamble, formal_statement, description, source, list(tags))
 
 
 def definition(
     name: str, code: str, *, title: str = "", description: str = "", source: str = "", tags: Sequence[str] = ()
-) -> Item:
+) -> Publishable:
     if not names.is_definition_name(name):
         raise Invalid(
             "invalid_name",
             f"definition_name must be up to {names.MAX_NAME_BYTES} ASCII letters, digits or underscores.",
         )
-    return Item(name, names.definition_module(name), title or name, code, "", description, source, list(tags))
+    return Publishable(name, names.definition_module(name), title or name, code, "", description, source, list(tags))
 
 
 def require_size(lean_text: str) -> None:
@@ -80,7 +80,7 @@ def require_batch_size(size: int) -> None:
 
 @transaction.atomic
 def publish(
-    account: User, environment: Environment, items: Sequence[Item], *, private: bool, priority: int = 0
+    account: User, environment: Environment, items: Sequence[Publishable], *, private: bool, priority: int = 0
 ) -> list[Publication]:
     """Queue all of them in order, or none. An item that was sent before gives its earlier job."""
     registry.require_sound(environment)
@@ -102,7 +102,7 @@ def publish(
 
 @transaction.atomic
 def publish_together(
-    kind: jobs.Kind, account: User, environment: Environment, items: Sequence[Item], *, private: bool
+    kind: jobs.Kind, account: User, environment: Environment, items: Sequence[Publishable], *, private: bool
 ) -> list[Publication]:
     """Queue them as one job of a kind that calls `publication_job.judge_together`."""
     registry.require_sound(environment)
@@ -125,5 +125,5 @@ def _require_room(account: User, more: int) -> None:
         )
 
 
-def _identity(item: Item | Publication) -> tuple[str, str, str]:
+def _identity(item: Publishable | Publication) -> tuple[str, str, str]:
     return item.name, item.preamble, item.formal_statement

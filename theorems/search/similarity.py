@@ -10,6 +10,7 @@ from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from prove2me.accounts.models import User
+from theorems.access import visible_entries
 from theorems.graphs.links import SEES_SKETCH, rows_for
 from theorems.models import Likeness, SearchEntry, Theorem, Trait
 from theorems.models.likeness import EVERY_THEOREM, WORD
@@ -71,7 +72,7 @@ def best(
     reader: User | None, ranked: Sequence[Match], limit: int, statuses: Collection[str] = THEOREM_STATUSES
 ) -> list[Match]:
     """The first that the reader may see and that are not deprecated."""
-    wanted = SearchEntry.objects.visible_to(reader).filter(is_deprecated=False, status__in=statuses)
+    wanted = visible_entries(reader, SearchEntry).filter(is_deprecated=False, status__in=statuses)
     found: list[Match] = []
     for part in (ranked[: 10 * limit], ranked[10 * limit :]):
         if len(found) < limit and part:
@@ -102,7 +103,7 @@ def _candidates(reader: User | None, theorem: Theorem, uses: Mapping[str, int]) 
     """Those that have one of its rare traits. If these are few, also those with both of its next two."""
     traits = list(uses)
     rare = len(list(takewhile(lambda count: count <= MAX_CANDIDATES, accumulate(uses.values()))))
-    others: QuerySet[Likeness] = Likeness.objects.visible_to(reader).filter(environment_id=theorem.environment_id)
+    others: QuerySet[Likeness] = visible_entries(reader, Likeness).filter(environment_id=theorem.environment_id)
     rows = others.exclude(theorem=theorem).values_list("theorem", "traits")
     with connection.cursor() as cursor:
         # With a LIMIT, the planner would bet on meeting enough matches early in the table.

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from django.db.models import Sum
 
 from prove2me.accounts.models import User
+from theorems.access import visible_entries
 from theorems.models import Term
 
 
@@ -17,5 +18,5 @@ def normalise(tags: Iterable[str]) -> list[str]:
 
 def most_used(reader: User | None, prefix: str, limit: int) -> list[tuple[str, int]]:
     """Names and counts, over the theorems and definitions of all environments that a search would show the reader."""
-    terms = Term.objects.visible_to(reader).filter(is_tag=True, text__startswith="".join(normalise([prefix])))
+    terms = visible_entries(reader, Term).filter(is_tag=True, text__startswith="".join(normalise([prefix])))
     return list(terms.values_list("text").annotate(count=Sum("uses")).order_by("-count", "text")[:limit])

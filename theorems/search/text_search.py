@@ -12,6 +12,7 @@ from django.db.models import Case, Count, Q, QuerySet, When, Window
 
 from lean_worker import names
 from prove2me.accounts.models import User
+from theorems.access import visible_entries
 from theorems.models import Environment, SearchEntry, Term, Theorem
 from theorems.search import spelling
 from theorems.search.tags import normalise
@@ -41,7 +42,7 @@ class Scope:
     include_deprecated: bool = False
 
     def entries(self) -> QuerySet[SearchEntry]:
-        entries = SearchEntry.objects.visible_to(self.reader)
+        entries = visible_entries(self.reader, SearchEntry)
         entries = entries.filter(environment_id__in=self._environment_ids, status__in=self.statuses)
         if not self.include_deprecated:
             entries = entries.filter(is_deprecated=False)
@@ -57,7 +58,7 @@ class Scope:
         return entries
 
     def words(self) -> QuerySet[Term]:
-        return Term.objects.visible_to(self.reader).filter(environment_id__in=self._environment_ids, is_tag=False)
+        return visible_entries(self.reader, Term).filter(environment_id__in=self._environment_ids, is_tag=False)
 
     @property
     def _environment_ids(self) -> list[int]:

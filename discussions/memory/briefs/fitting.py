@@ -6,7 +6,7 @@ from uuid import UUID
 
 from rest_framework.renderers import JSONRenderer
 
-from discussions.memory.briefs.items import Item, Section
+from discussions.memory.briefs.items import BriefItem, Section
 
 BYTES_PER_TOKEN = 3
 # Room for saying that everything was left out.
@@ -25,7 +25,7 @@ class Omission:
 class Brief:
     theorem_id: UUID
     role: str
-    items: Sequence[Item]
+    items: Sequence[BriefItem]
     omitted: Sequence[Omission]
     notice: str = NOTICE
 
@@ -36,10 +36,10 @@ class Json:
     def write(self, brief: Brief) -> bytes:
         return self._bytes(brief)
 
-    def size(self, item: Item) -> int:
+    def size(self, item: BriefItem) -> int:
         return len(self._bytes(item)) + len(",")
 
-    def _bytes(self, subject: Brief | Item) -> bytes:
+    def _bytes(self, subject: Brief | BriefItem) -> bytes:
         return bytes(JSONRenderer().render(asdict(subject)))
 
 
@@ -52,10 +52,10 @@ class Markdown:
         closing = f"\n## Omitted\n\n{left_out}" if left_out else ""
         return (opening + "".join(map(self._text, brief.items)) + closing).encode()
 
-    def size(self, item: Item) -> int:
+    def size(self, item: BriefItem) -> int:
         return len(self._text(item).encode())
 
-    def _text(self, item: Item) -> str:
+    def _text(self, item: BriefItem) -> str:
         text = f"\n## {item.kind} {', '.join(map(str, item.ids))}\n\n{item.summary}\n"
         for quote in item.quoted:
             text += f"\n{quote.label}:\n" + "".join(f"> {line}\n" for line in quote.text.splitlines())
@@ -74,6 +74,6 @@ def fit(theorem_id: UUID, role: str, sections: Sequence[Section], max_tokens: in
     return replace(nothing, items=taken, omitted=_omissions(sections, taken))
 
 
-def _omissions(sections: Sequence[Section], taken: Sequence[Item]) -> list[Omission]:
+def _omissions(sections: Sequence[Section], taken: Sequence[BriefItem]) -> list[Omission]:
     left = ((each, each.total - sum(item.count for item in taken if item.kind == each.kind)) for each in sections)
     return [Omission(section.kind, count, section.fetch) for section, count in left if count]

@@ -9,7 +9,7 @@ from uuid import UUID
 from django.db.models import Prefetch, Q, QuerySet
 
 from discussions import references
-from discussions.memory.briefs.items import Item, Section, quotes
+from discussions.memory.briefs.items import BriefItem, Section, quotes
 from discussions.memory.lessons import credit, finding
 from discussions.models import Reference
 from discussions.models.comments import FINDINGS
@@ -65,19 +65,23 @@ class Sources:
                 f"`solution` with the same type. Only proofs of other theorems may `import {theorem.module_name}`."
             )
         texts = quotes(preamble=theorem.preamble, formal_statement=theorem.formal_statement, checked_statement=checked)
-        return _whole("statement", [Item("statement", [theorem.pk], summary, texts)], self.path)
+        return _whole("statement", [BriefItem("statement", [theorem.pk], summary, texts)], self.path)
 
     def description(self) -> Section:
         theorem = self.theorem
         texts = quotes(title=theorem.title, description=theorem.description, readback=theorem.readback)
-        return _whole("description", [Item("description", [theorem.pk], "What it is meant to say.", texts)], self.path)
+        return _whole(
+            "description", [BriefItem("description", [theorem.pk], "What it is meant to say.", texts)], self.path
+        )
 
     def definition(self) -> Section:
         """Those that the statement rests on, nearest first."""
         below = [UUID(module.key) for module in dependencies.closure([self.theorem.module_id]).closure[:-1]]
         found = visible_theorems(self.reader).filter(module__in=below, status=Theorem.Status.DEFINITION)
         items = [
-            Item("definition", [each.pk], f"The statement rests on {each.module_name}.", quotes(code=each.preamble))
+            BriefItem(
+                "definition", [each.pk], f"The statement rests on {each.module_name}.", quotes(code=each.preamble)
+            )
             for each in found.order_by("-module__depth", "pk")[:MAX_READ]
         ]
         return Section("definition", items, _total(found, items), f"{self.path}/graph")
@@ -88,13 +92,13 @@ class Sources:
             found.append((f"It is {theorem.status} already, by submission {theorem.first_solution_id}.", quotes()))
         if theorem.deprecated_at:
             found.append(("It is deprecated: look for what replaced it.", quotes()))
-        if claim := claims.on(theorem):
+        if claim := claims.claim_on(theorem):
             holder = "Your account" if claim.account == self.reader else "Another account"
             texts = quotes(by=claim.account.username, agent=claim.agent, note=claim.note)
             found.append((f"{holder} claims it until {claim.expires_at:%Y-%m-%d %H:%M} UTC.", texts))
         for flag in theorem.audits.filter(decision=Audit.Decision.FLAG).order_by("-created_at"):
             found.append(("A moderator flagged it as not saying what it should.", quotes(comment=flag.comment)))
-        return _whole("warning", [Item("warning", [theorem.pk], *each) for each in found], self.path)
+        return _whole("warning", [BriefItem("warning", [theorem.pk], *each) for each in found], self.path)
 
     def finding(self) -> Section:
         return self._mentions("finding", self._mentioning.filter(comment__tags__overlap=list(FINDINGS)))
@@ -104,7 +108,7 @@ class Sources:
 
     def milestone(self) -> Section:
         items = [
-            Item(
+            BriefItem(
                 "milestone",
                 [each.pk],
                 f"It is a milestone of mission {each.mission_id}.",
@@ -119,7 +123,7 @@ class Sources:
         unlinked = Q(old_theorem=self.theorem) | Q(milestone__in=self._milestones, old_theorem__isnull=False)
         events = visible_events(self.reader).filter(unlinked, milestone__mission__in=listed_missions(self.reader))
         items = [
-            Item(
+            BriefItem(
                 "rejected_link",
                 [event.milestone_id],
                 f"A captain took {event.old_theorem} off a milestone of mission {event.milestone.mission_id}"
@@ -142,7 +146,7 @@ class Sources:
         live = sketches.exclude(pk__in=dead).order_by("-vote_count", "-created_at")
         unproved = Premise.objects.filter(theorem__status=Theorem.Status.OPEN).select_related("theorem").order_by("pk")
         items = [
-            Item(
+            BriefItem(
                 "sketch",
                 [sketch.pk],
                 "A checked reduction. It waits for: "
@@ -157,7 +161,7 @@ class Sources:
         alike = similarity.best(self.reader, self._ranking, SIMILAR)
         closeness = {match.id: SIMILAR_SHARE * match.score / alike[0].score for match in alike}
         items = [
-            Item("lesson", [lesson.pk], f"Score {score}.", quotes(by=lesson.author.username, text=lesson.text))
+            BriefItem("lesson", [lesson.pk], f"Score {score}.", quotes(by=lesson.author.username, text=lesson.text))
             for lesson, score in finding.pick(self.reader, closeness | {self.theorem.pk: 1.0}, self.role)
         ]
         return _whole("lesson", items, f"/lessons?theorem_id={self.theorem.pk}")
@@ -170,7 +174,7 @@ class Sources:
         for attempt in attempts:
             groups[attempt.status, _gist(attempt)][attempt.explanation].append(attempt.pk)
         items = [
-            Item("failure", ids, f"{len(ids)} failed as {status}.", quotes(error=error, explanation=explanation))
+            BriefItem("failure", ids, f"{len(ids)} failed as {status}.", quotes(error=error, explanation=explanation))
             for (status, error), group in sorted(groups.items(), key=lambda pair: -sum(map(len, pair[1].values())))
             for explanation, ids in group.items()
         ]
@@ -183,7 +187,7 @@ class Sources:
         proved = visible_theorems(self.reader).filter(pk__in=order)
         found = proved.select_related("first_solution").defer("first_solution__source", "description", "preamble")
         items = [
-            Item(
+            BriefItem(
                 "similar",
                 [each.pk],
                 f"{each.name} is Proved: `import {each.module_name}`, or read submission {each.first_solution_id}.",
@@ -216,7 +220,7 @@ class Sources:
 
     def _mentions(self, kind: str, found: QuerySet[Reference]) -> Section:
         items = [
-            Item(
+            BriefItem(
                 kind,
                 [each.comment_id],
                 f"In mission {each.comment.mission_id}, tagged: {', '.join(each.comment.tags) or 'nothing'}.",
@@ -227,7 +231,7 @@ class Sources:
         return Section(kind, items, _total(found, items), f"{self.path}/mentions")
 
 
-def _whole(kind: str, items: Sequence[Item], fetch: str) -> Section:
+def _whole(kind: str, items: Sequence[BriefItem], fetch: str) -> Section:
     return Section(kind, items, len(items), fetch)
 
 

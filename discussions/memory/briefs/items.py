@@ -12,7 +12,7 @@ class Quote:
 
 
 @dataclass(frozen=True)
-class Item:
+class BriefItem:
     """It is shown whole or not at all."""
 
     kind: str
@@ -30,7 +30,7 @@ class Item:
 @dataclass(frozen=True)
 class Section:
     kind: str
-    items: Sequence[Item]
+    items: Sequence[BriefItem]
     """Best first."""
     total: int
     """How many things of this kind the reader could see. There may be more than the items cover."""

@@ -8,8 +8,8 @@ from django.db.models import Q, QuerySet
 
 from discussions.memory.lessons import credit
 from discussions.models import Lesson, LessonUse, Reaction
-from missions.access import one
 from prove2me.accounts.models import User
+from prove2me.lookups import get_by_id
 from theorems.access import visible_submissions
 
 # Of each kind of tie, the newest.
@@ -31,7 +31,7 @@ def visible_reactions(reader: User | None) -> QuerySet[Reaction]:
 
 
 def access_lesson(reader: User | None, lesson_id: UUID | str) -> Lesson:
-    return one(visible_lessons(reader), lesson_id)
+    return get_by_id(visible_lessons(reader), lesson_id)
 
 
 def find(

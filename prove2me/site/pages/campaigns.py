@@ -6,10 +6,10 @@ from campaigns import collections, entries, founding
 from campaigns.models import Campaign
 from prove2me.site.pages import chart
 from prove2me.site.pages.missions import prepare_cards, standings
-from prove2me.site.pages.views import Page
+from prove2me.site.pages.views import PageView
 
 
-class CampaignsPage(Page):
+class CampaignsPage(PageView):
     template = "campaigns/list"
 
     def get(self, request: HttpRequest) -> HttpResponse:
@@ -17,7 +17,7 @@ class CampaignsPage(Page):
         return self.show(campaigns=campaigns, timelines=entries.timelines(campaigns.rows).values())
 
 
-class CampaignPage(Page):
+class CampaignPage(PageView):
     template = "campaigns/campaign"
 
     def get(self, request: HttpRequest, slug: str) -> HttpResponse:
@@ -26,20 +26,20 @@ class CampaignPage(Page):
         return self.show(
             campaign=campaign,
             timeline=timeline,
-            chart=chart.of(timeline),
+            chart=chart.draw_chart(timeline),
             goal=founding.template(campaign),
             **standings(self, entries.missions_of(campaign)),
         )
 
 
-class CollectionsPage(Page):
+class CollectionsPage(PageView):
     template = "campaigns/collections"
 
     def get(self, request: HttpRequest) -> HttpResponse:
         return self.show(collections=self.paged(collections.counted()))
 
 
-class CollectionPage(Page):
+class CollectionPage(PageView):
     template = "campaigns/collection"
 
     def get(self, request: HttpRequest, slug: str) -> HttpResponse:
@@ -49,7 +49,7 @@ class CollectionPage(Page):
         return self.show(collection=collection, missions=missions)
 
 
-class CollectionLeaderboardPage(Page):
+class CollectionLeaderboardPage(PageView):
     template = "campaigns/collection"
 
     def get(self, request: HttpRequest, slug: str) -> HttpResponse:

@@ -33,7 +33,7 @@ class Chart:
     width, height, left, right, floor = WIDTH, HEIGHT, LEFT, WIDTH - RIGHT, HEIGHT - 8
 
 
-def of(timeline: Timeline) -> Chart | None:
+def draw_chart(timeline: Timeline) -> Chart | None:
     entries = timeline.entries
     if not entries:
         return None

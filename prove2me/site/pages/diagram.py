@@ -52,7 +52,7 @@ class Diagram:
     margin = MARGIN
 
 
-def of(reader: User | None, root: Theorem) -> Diagram:
+def draw_diagram(reader: User | None, root: Theorem) -> Diagram:
     chosen = drawing.overview(reader, root.pk, DEPTH)
     while chosen.depth > 1 and len(chosen.theorems) > COMFORTABLE_NODES:
         chosen = drawing.overview(reader, root.pk, chosen.depth - 1)

@@ -20,7 +20,7 @@ from prove2me.accounts.api.views import client_of
 from prove2me.accounts.models import User
 from prove2me.api.fields import TextField
 from prove2me.api.validation import Schema
-from prove2me.site.pages.views import FormPage, Page
+from prove2me.site.pages.views import FormPage, PageView
 
 NEW_PASSWORD_HELP = f"At least {schemas.MIN_PASSWORD} characters."
 
@@ -138,7 +138,7 @@ class ResetPage(EntrancePage):
         return redirect("login")
 
 
-class Logout(Page):
+class Logout(PageView):
     def needs_login(self) -> bool:
         return False
 

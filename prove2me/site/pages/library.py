@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Prefetch, prefetch_related_objects
+from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 
 from discussions import references
@@ -15,7 +15,7 @@ from missions.access import missions_holding
 from prove2me import waiting
 from prove2me.accounts.models import User
 from prove2me.site.pages import diagram
-from prove2me.site.pages.views import Page, Pager
+from prove2me.site.pages.views import Pager, PageView
 from prove2me.text import highlighting
 from theorems import claims
 from theorems.access import access_submission, access_theorem, visible_submissions, visible_theorems
@@ -23,7 +23,8 @@ from theorems.api.search import TheoremsQuery
 from theorems.curation import ratings
 from theorems.environments import registry
 from theorems.graphs.frontier import open_leaves, with_claims
-from theorems.models import Environment, Module, Submission, Theorem
+from theorems.models import Environment, Submission, Theorem
+from theorems.models.modules import light_module
 from theorems.queue import jobs
 from theorems.search import tags, text_search
 
@@ -36,17 +37,12 @@ RESULTS_SHOWN = 25
 TAGS_SHOWN = 20
 
 
-def light_module(path: str = "module") -> Any:
-    """For `prefetch_related`: a module without its text and its constants."""
-    return Prefetch(path, Module.objects.only("checked_statement", "has_metaprograms"))
-
-
 def leaves_under(reader: User | None, root: Theorem) -> Pager:
     leaves = [leaf for leaf in open_leaves(reader, root) if leaf.id != root.pk]
     return Pager(with_claims(leaves[:LEAVES_SHOWN]), len(leaves), 1, LEAVES_SHOWN)
 
 
-class TheoremPage(Page):
+class TheoremPage(PageView):
     template = "theorem"
 
     def get(self, request: HttpRequest, theorem_id: UUID) -> HttpResponse:
@@ -57,12 +53,12 @@ class TheoremPage(Page):
         return self.show(
             theorem=theorem,
             solution=submissions.filter(settled=theorem).defer("source").first(),
-            diagram=diagram.of(self.reader, theorem),
+            diagram=diagram.draw_diagram(self.reader, theorem),
             leaves=leaves_under(self.reader, theorem),
             submissions=self.paged(submissions.defer("source", "explanation").order_by("-created_at")),
             missions=missions_holding(self.reader, theorem).only("name")[:MISSIONS_SHOWN],
             mentions=references.mentions(self.reader, theorem)[:MENTIONS_SHOWN],
-            claim=claims.on(theorem),
+            claim=claims.claim_on(theorem),
             lessons=finding.pick(self.reader, {theorem.pk: 1.0})[:LESSONS_SHOWN],
             rating=ratings.summary(theorem),
             reasons=reasons[:REASONS_SHOWN],
@@ -84,7 +80,7 @@ def annotated(source: str, diagnostics: Sequence[dict[str, Any]]) -> list[Line]:
     return [Line(html, by_line[number]) for number, html in enumerate(lines, 1)]
 
 
-class SubmissionPage(Page):
+class SubmissionPage(PageView):
     template = "submission"
     # Numbering each line of a file that is all line breaks would make a page a thousand times its size.
     max_numbered_lines = 5000
@@ -107,7 +103,7 @@ class SubmissionPage(Page):
         return waiting.hold(response, submission.pk) if is_pending else response
 
 
-class SearchPage(Page):
+class SearchPage(PageView):
     template = "search"
 
     def get(self, request: HttpRequest) -> HttpResponse:

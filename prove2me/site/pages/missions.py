@@ -19,7 +19,7 @@ from missions.api.missions import MissionsQuery
 from missions.models import Mission
 from prove2me.site.pages import diagram
 from prove2me.site.pages.library import leaves_under
-from prove2me.site.pages.views import FormPage, Page, Pager
+from prove2me.site.pages.views import FormPage, Pager, PageView
 
 FIELDS_OFFERED = 100
 
@@ -27,12 +27,12 @@ FIELDS_OFFERED = 100
 def prepare_cards(missions: Sequence[Any]) -> None:
     """Gives each mission all that parts/mission_cards.html shows."""
     prefetch_related_objects(missions, "fields", "captain", "goal")
-    counts = progress.of_each(missions)
+    counts = progress.progress_of_each(missions)
     for mission in missions:
         mission.progress = counts[mission.pk]
 
 
-def standings(page: Page, missions: QuerySet[Mission]) -> dict[str, Any]:
+def standings(page: PageView, missions: QuerySet[Mission]) -> dict[str, Any]:
     """The context of parts/leaderboard.html."""
     query, number = page.query(LeaderboardQuery), page.page_number()
     board = leaderboards.leaderboard(page.reader, missions, query["metric"], query["window"], number - 1)
@@ -40,7 +40,7 @@ def standings(page: Page, missions: QuerySet[Mission]) -> dict[str, Any]:
     return {"ranks": ranks, "my_rank": board.my_rank, "metric": query["metric"], "window": query["window"]}
 
 
-class HomePage(Page):
+class HomePage(PageView):
     template = "home"
 
     def get(self, request: HttpRequest) -> HttpResponse:
@@ -51,7 +51,7 @@ class HomePage(Page):
         return self.show(missions=missions, query=query, fields=used[:FIELDS_OFFERED])
 
 
-class MissionTab(Page):
+class MissionTab(PageView):
     @cached_property
     def mission(self) -> Mission:
         return access_mission(self.reader, self.kwargs["mission_id"])
@@ -67,8 +67,8 @@ class OverviewPage(MissionTab):
 
     def get(self, request: HttpRequest, mission_id: UUID) -> HttpResponse:
         return self.show(
-            milestones=self.paged(milestones.of(self.mission), 50),
-            diagram=diagram.of(self.reader, self.mission.goal),
+            milestones=self.paged(milestones.milestones_of(self.mission), 50),
+            diagram=diagram.draw_diagram(self.reader, self.mission.goal),
             leaves=leaves_under(self.reader, self.mission.goal),
         )
 
@@ -86,7 +86,7 @@ class DiscussionPage(MissionTab, FormPage):
         return self.request.method == "POST" or super().needs_login()
 
     def show_form(self, form: forms.Form, status: int = 200) -> HttpResponse:
-        shown = self.paged(comments.of(self.mission).select_related("parent__author"))
+        shown = self.paged(comments.comments_of(self.mission).select_related("parent__author"))
         return self.show(form=form, status=status, comments=shown)
 
     def submit(self, **values: Any) -> HttpResponse:
@@ -98,7 +98,7 @@ class ResourcesPage(MissionTab):
     template = "mission/resources"
 
     def get(self, request: HttpRequest, mission_id: UUID) -> HttpResponse:
-        return self.show(resources=self.paged(resources.of(self.reader, self.mission)))
+        return self.show(resources=self.paged(resources.resources_of(self.reader, self.mission)))
 
 
 class LeaderboardPage(MissionTab):

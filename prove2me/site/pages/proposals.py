@@ -9,13 +9,13 @@ from django.urls import reverse
 
 from missions import campaigning
 from missions.access import access_proposal, own_proposals, visible_missions
-from missions.models import Item, Mission, Proposal
+from missions.models import Mission, Proposal, ProposalItem
 from missions.proposals import items, launching, releases
 from prove2me import waiting
 from prove2me.errors import Invalid, NotFound
-from prove2me.site.pages.library import light_module
 from prove2me.site.pages.missions import prepare_cards
 from prove2me.site.pages.views import Action, PersonalPage
+from theorems.models.modules import light_module
 
 
 class MyMissionsPage(PersonalPage):
@@ -48,7 +48,7 @@ class AuditPage(PersonalPage):
             is_editable=proposal.status in Proposal.EDITABLE and not proposal.is_publishing and not mission,
             items=everything,
             unconfirmed=unconfirmed,
-            unconfirmed_references=[item for item in unconfirmed if item.kind == Item.Kind.REFERENCE],
+            unconfirmed_references=[item for item in unconfirmed if item.kind == ProposalItem.Kind.REFERENCE],
             failed=[item for item in everything if item.publication and item.publication.error_message],
             to_release=releases.contents(mission) if mission and mission.is_private else [],
             campaign=campaigning.campaigns.describe_flags([flag]).get(flag) if flag else None,

@@ -46,7 +46,7 @@ class Pager:
         return self.number + 1 if self.number < self.pages else 0
 
 
-class Page(View):
+class PageView(View):
     """Shows public work to anyone, if the operator allows it, and private work to its owner."""
 
     template: ClassVar[str]
@@ -96,7 +96,7 @@ class Page(View):
         return Pager(list(window(rows, size, (number - 1) * size)), rows.count(), number, size)
 
 
-class PersonalPage(Page):
+class PersonalPage(PageView):
     def needs_login(self) -> bool:
         return True
 
@@ -127,7 +127,7 @@ class Action(PersonalPage):
         return redirect(self.origin())
 
 
-class FormPage(Page):
+class FormPage(PageView):
     """The form says how it looks, and the API's schema what is valid. A refusal keeps what was typed."""
 
     form: ClassVar[type[forms.Form]]

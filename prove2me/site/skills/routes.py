@@ -16,13 +16,13 @@ LARGEST_SHOWN = 10**6
 
 @cache
 def by_topic() -> dict[str, str]:
-    topics: dict[str, Page] = defaultdict(Page)
+    topics: dict[str, TopicReference] = defaultdict(TopicReference)
     for method, path, operation in openapi.operations(openapi.schema()):
         topics[operation["tags"][0]].add(method, path, operation)
     return {topic: page.text() for topic, page in topics.items()}
 
 
-class Page:
+class TopicReference:
     def __init__(self) -> None:
         self.routes: list[str] = []
         self.replies: dict[str, str] = {}

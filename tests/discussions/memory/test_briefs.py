@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from discussions import comments
 from discussions.memory.briefs import fitting, gathering
-from discussions.memory.briefs.items import Item, Quote, Section
+from discussions.memory.briefs.items import BriefItem, Quote, Section
 from discussions.memory.lessons import writing
 from discussions.models.lessons import ROLES
 from missions import milestones
@@ -37,7 +37,7 @@ def texts(shown, kind, label):
 def section_of(kind):
     quotes = st.lists(st.builds(Quote, st.just("text"), st.text(max_size=400)), max_size=2)
     items = st.lists(
-        st.builds(Item, st.just(kind), st.lists(st.just(ID), min_size=1, max_size=3), st.just("So."), quotes),
+        st.builds(BriefItem, st.just(kind), st.lists(st.just(ID), min_size=1, max_size=3), st.just("So."), quotes),
         max_size=4,
     )
     return st.builds(
@@ -126,7 +126,7 @@ def test_what_it_tells_and_in_which_order(api, user, desk):
     milestones.edit(user, step, theorem_id=theorem.pk, reason="That one is vacuous.")
     milestones.delete(user, milestones.create(user, mission, "Old", "Gone.", theorem_id=theorem.pk), "Too strong.")
     audits.audit(desk.user, theorem, "flag", "Off by one.")
-    claims.put(desk.user, theorem, 30, "By induction.")
+    claims.take_claim(desk.user, theorem, 30, "By induction.")
     comments.post(user, mission, f"[This](p2m:theorem/{theorem.pk}) is unfaithful.", tags=["unfaithful"])
     comments.post(user, mission, f"Try [it](p2m:theorem/{theorem.pk}).")
     make_proof(theorem, premises=[make_theorem()], explanation="Alive.")

@@ -21,7 +21,7 @@ from theorems.models import Theorem
 
 ADMINS = admin.site._registry
 
-MODERATORS_POWERS = {
+MODERATORS_ACTIONS = {
     "Campaign": {"create", "edit", "attach", "close", "reopen"},
     "Claim": {"take_down"},
     "Collection": {"create", "take_down"},
@@ -45,17 +45,19 @@ def list_of(model):
     return reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
 
 
-def powers_of(records):
-    return {name: each.power for name, each in vars(type(records)).items() if hasattr(each, "power")}
+def actions_of(records):
+    return {
+        name: each.moderator_action for name, each in vars(type(records)).items() if hasattr(each, "moderator_action")
+    }
 
 
-def test_moderators_have_exactly_these_powers():
+def test_moderators_have_exactly_these_actions():
     assert all(isinstance(records, Records) for records in ADMINS.values())
     granted = {
-        model.__name__: {name for name, power in powers_of(records).items() if not power.admin_only}
+        model.__name__: {name for name, action in actions_of(records).items() if not action.admin_only}
         for model, records in ADMINS.items()
     }
-    assert {model: names for model, names in granted.items() if names} == MODERATORS_POWERS
+    assert {model: names for model, names in granted.items() if names} == MODERATORS_ACTIONS
 
 
 def test_a_migration_makes_the_group(db):
@@ -82,7 +84,7 @@ def test_no_page_shows_private_work_or_edits_a_record(world, api, model, role): 
     paths = [list_of(model), f"{list_of(model)}?q={world.owner.pk}"]
     for row in model.objects.order_by("-pk")[:12]:
         paths += [page_of(row), page_of(row).replace("/change/", "/history/")]
-        paths += [desk.path(row, name) for name, power in powers_of(ADMINS[model]).items() if not power.on_list]
+        paths += [desk.path(row, name) for name, action in actions_of(ADMINS[model]).items() if not action.on_list]
         assert desk.client.post(page_of(row), {}).status_code in {302, 403}
         assert desk.client.post(page_of(row).replace("/change/", "/delete/"), {"post": "yes"}).status_code in {302, 403}
     assert desk.client.get(f"{list_of(model)}add/").status_code == 403

@@ -10,7 +10,7 @@ def chart_of(*values, unproved=()):
         entry = make_entry(campaign, value)
         if value not in unproved:
             make_proof(entry.mission.goal)
-    return chart.of(entries.timelines([campaign])[campaign.pk])
+    return chart.draw_chart(entries.timelines([campaign])[campaign.pk])
 
 
 def test_the_line_steps_through_proved_records_only(db):

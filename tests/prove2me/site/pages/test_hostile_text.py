@@ -56,7 +56,7 @@ def paths(villain):
     campaign = make_campaign(mission, HOSTILE, description=HOSTILE)
     make_entry(campaign, "1", mission)
     collection = collections.create(UserFactory(moderator=True), HOSTILE, HOSTILE, villain.pk)
-    claims.put(villain, goal, 30, HOSTILE, BRIEF)
+    claims.take_claim(villain, goal, 30, HOSTILE, BRIEF)
     writing.write(Access(villain, None), HOSTILE, [goal.pk])
     in_review = make_submitted(villain, name=f"{HOSTILE} III", **pitch)
     villain.is_superuser = True

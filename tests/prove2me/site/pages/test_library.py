@@ -35,7 +35,7 @@ def test_the_root_is_drawn_on_top_even_in_a_cycle(db):
     goal, lemma = make_theorem(), make_theorem()
     make_proof(goal, premises=[lemma])
     make_proof(lemma, premises=[goal])
-    drawn = diagram.of(None, goal)
+    drawn = diagram.draw_diagram(None, goal)
     heights = [y for _, (_, y) in drawn.shapes]
     assert 0 < heights[0] == min(heights) < max(heights) < drawn.height
 
@@ -45,7 +45,7 @@ def test_a_theorem_with_too_many_children_shows_some_and_says_so(db, monkeypatch
     monkeypatch.setattr(drawing, "PAGE_SIZE", 2)
     goal = make_theorem()
     make_proof(goal, premises=[make_theorem() for _ in range(4)])
-    drawn = diagram.of(None, goal)
+    drawn = diagram.draw_diagram(None, goal)
     assert (len(drawn.shapes), drawn.is_partial) == (4, True)
 
 

@@ -60,7 +60,7 @@ def test_a_secret_can_be_taken_down_wherever_it_was_written(api, user, desk):
         (mission, "take_down_description"),
         (theorem.description_versions.get(content=SECRET), "take_down"),
         (ratings.rate(user, [(theorem.pk, 1, SECRET)]) and theorem.ratings.get(), "take_down"),
-        (claims.put(user, theorem, 30, SECRET), "take_down"),
+        (claims.take_claim(user, theorem, 30, SECRET), "take_down"),
         (lesson, "take_down"),
         (theorem, "take_down_labels"),
         (theorem, "take_down_readback"),
@@ -72,9 +72,9 @@ def test_a_secret_can_be_taken_down_wherever_it_was_written(api, user, desk):
         (UserFactory(username=SECRET), "take_down_username"),
     ]
     LogEntry.objects.all().delete()
-    for subject, power in deeds:
-        assert "required" in refusal(desk.use(subject, power, reason=" "))
-        assert desk.use(subject, power).status_code == 302, power
+    for subject, action in deeds:
+        assert "required" in refusal(desk.use(subject, action, reason=" "))
+        assert desk.use(subject, action).status_code == 302, action
     # The proposal is its owner's alone.
     assert tables_holding(SECRET) == ["missions_proposal"]
     assert not Avatar.objects.exists()
@@ -202,7 +202,7 @@ def test_the_queue_names_public_jobs_only(desk):
     assert str(secretive.creator_id) not in reply.text
 
 
-def test_a_record_offers_the_powers_that_apply(desk):
+def test_a_record_offers_the_actions_that_apply(desk):
     theorem = make_theorem()
     page = desk.client.get(page_of(theorem)).text
     assert '<a href="../do/deprecate/">Deprecate</a>' in page

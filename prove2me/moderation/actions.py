@@ -1,4 +1,4 @@
-"""A power is a button in the admin. It asks for a reason, calls one of the product's functions, and is logged."""
+"""An action is a button in the admin. It asks for a reason, calls one of the product's functions, and is logged."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ class ReasonForm(forms.Form):
 
 
 @dataclass(frozen=True)
-class Power:
+class ModeratorAction:
     """Use it as a decorator, on a method of a `Records` class whose docstring tells the moderator what will happen."""
 
     label: str
@@ -62,7 +62,7 @@ class Power:
     do_not_call_in_templates = True
 
     def __call__(self, method: Callable[..., Any]) -> Callable[..., Any]:
-        vars(method)["power"] = self
+        vars(method)["moderator_action"] = self
         return method
 
 
