@@ -4,7 +4,6 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F
 
 from missions import campaigning, fields, membership, naming
 from missions.locks import lock_mission
@@ -68,9 +67,6 @@ def edit(editor: User, mission: Mission, **changes: Any) -> None:
     for name, value in changes.items():
         setattr(mission, name, value)
     naming.save(mission)
-    if mission.awaits_release:
-        # It keeps its place in the queue, but a moderator who read the earlier text must read again.
-        Proposal.objects.filter(pk=mission.proposal_id).update(round=F("round") + 1)
 
 
 @transaction.atomic

@@ -25,3 +25,8 @@ class Document(HTMLParser):
 
     def values(self, name):
         return [value for key, value in self.attributes if key == name]
+
+    @property
+    def hidden_fields(self):
+        """What its forms send without being filled in."""
+        return {field["name"]: field["value"] for _, field in self.elements if field.get("type") == "hidden"}

@@ -4,6 +4,7 @@ from django.test import Client
 from django.urls import reverse
 
 from prove2me.moderation.records import page_of
+from tests.documents import Document
 
 
 class Desk:
@@ -21,8 +22,8 @@ class Desk:
         return self.client.post(self.path(subject, action), {"reason": "It had to be."} | values)
 
     def decide(self, proposal, decision="approve", **values):
-        proposal.refresh_from_db()
-        return self.client.post(page_of(proposal), {"round": proposal.round, "decision": decision} | values)
+        shown = Document(self.client.get(page_of(proposal)).text).hidden_fields
+        return self.client.post(page_of(proposal), shown | {"decision": decision} | values)
 
 
 def refusal(reply):

@@ -16,6 +16,7 @@ from missions.proposals import reviews
 from missions.proposals.reviews import Dossier
 from prove2me import filters
 from prove2me.accounts.models import User
+from prove2me.digests import require_unchanged
 from prove2me.errors import ApiError, Invalid, NotFound
 from prove2me.moderation.actions import Prose, log
 from prove2me.moderation.records import Records, moderator_of
@@ -27,7 +28,6 @@ DEEDS = {Review.Decision.APPROVE.value: "Approved", Review.Decision.REQUEST_CHAN
 
 
 class DecisionForm(forms.Form):
-    round = forms.IntegerField(widget=forms.HiddenInput)
     decision = forms.ChoiceField(choices=Review.Decision)
     report = Prose(
         rows=8,
@@ -43,7 +43,7 @@ class DecisionForm(forms.Form):
     drop_campaign = forms.BooleanField(label="Or drop the flag, and launch an ordinary mission", required=False)
 
     def __init__(self, dossier: Dossier, data: Any) -> None:
-        super().__init__(data, initial={"round": dossier.proposal.round})
+        super().__init__(data)
         self.dossier = dossier
         for theorem in dossier.theorems:
             self.fields[f"opinion_{theorem.pk}"] = forms.ChoiceField(
@@ -91,12 +91,10 @@ class QueueAdmin(Records[Proposal]):
             dossier = reviews.access_dossier(moderator_of(request), object_id)
         except NotFound:
             return self._too_late(request, "This is not in review: it may have been decided or withdrawn meanwhile.")
-        if request.method == "POST" and request.POST.get("round") != str(dossier.proposal.round):
-            return self._too_late(request, "This was submitted again since you opened it: read the new round.")
         form = DecisionForm(dossier, request.POST if request.method == "POST" else None)
         if form.is_valid():
             try:
-                review = self._decide(moderator_of(request), dossier, form)
+                review = self._decide(moderator_of(request), dossier, form, request.POST.get("digest", ""))
             except ApiError as error:
                 form.add_error(None, error.message)
             else:
@@ -106,7 +104,11 @@ class QueueAdmin(Records[Proposal]):
         context |= self.admin_site.each_context(request)
         return TemplateResponse(request, "missions/review.html", context, status=400 if form.is_bound else 200)
 
-    def _decide(self, moderator: User, dossier: Dossier, form: DecisionForm) -> Review:
+    def _decide(self, moderator: User, dossier: Dossier, form: DecisionForm, digest_seen: str) -> Review:
+        if digest_seen != dossier.digest:
+            # What was typed is kept, but the opinions were of another text.
+            form.data = {name: value for name, value in form.data.items() if not name.startswith("opinion_")}
+        require_unchanged(digest_seen, dossier.digest, dossier.pitch.name)
         values, audits = form.cleaned_data, form.audits()
         if values["decision"] == Review.Decision.APPROVE and not values["drop_campaign"]:
             reviews.prepare_attestation(moderator, dossier, values["campaign_value"])
@@ -114,7 +116,7 @@ class QueueAdmin(Records[Proposal]):
             review = reviews.decide(
                 moderator,
                 dossier.proposal.pk,
-                values["round"],
+                digest_seen,
                 values["decision"],
                 values["report"],
                 audits=audits,

@@ -77,7 +77,13 @@ DRAFTS: dict[str, type[Schema]] = {
 }
 
 
-class ItemConfirmBody(Schema):
+class DigestBody(Schema):
+    digest = TextField(
+        required=False, help_text="The `digest` that was read. If it has changed since, this is refused."
+    )
+
+
+class ItemConfirmBody(DigestBody):
     version = serializers.IntegerField(required=False, help_text="The item's version when it was read.")
 
 
@@ -93,6 +99,7 @@ class OutcomeReply(Schema):
 class ItemFlagReply(Schema):
     comment = TextField()
     reviewer = TextField(source="reviewer.username")
+    text_changed = serializers.BooleanField()
     created_at = serializers.DateTimeField()
 
 
@@ -101,6 +108,7 @@ class ItemReply(Schema):
     kind = ChoiceField(ProposalItem.Kind.values)
     theorem_id = serializers.UUIDField(allow_null=True)
     version = serializers.IntegerField()
+    digest = TextField()
     confirmed = serializers.BooleanField(source="is_confirmed")
     theorem_name = TextField(source="text.name")
     theorem_title = TextField(source="text.title")
@@ -163,5 +171,6 @@ class ItemConfirmView(ApiView):
     @operation("Vouch that an item says what it should.", body=ItemConfirmBody, reply=ItemReply)
     def post(self, request: Request, proposal_id: UUID, item_id: UUID) -> Response:
         proposal = access_proposal(self.user, proposal_id)
-        items.confirm(proposal, {item_id: self.body(ItemConfirmBody).get("version")})
+        body = self.body(ItemConfirmBody)
+        items.confirm(proposal, {item_id: body.get("digest")}, body.get("version"))
         return self.reply(ItemReply, get_by_id(proposal.items.all(), item_id))

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from missions import campaigning
 from missions.access import access_proposal, own_proposals
-from missions.api.items import ItemReply
+from missions.api.items import DigestBody, ItemReply
 from missions.api.schemas import VISIBILITIES, Label, PitchBody, PitchReply
 from missions.models import Proposal, Review
 from missions.proposals import drafting, launching
@@ -96,6 +96,7 @@ class ProposalReply(BatchSchema, PitchReply):
 class ProposalDetail(ProposalReply):
     campaign = FlagDetail(source="described_flag", allow_null=True)
     reviews = ReviewReply(many=True)
+    digest = TextField()
 
     def prepare(self, rows: Sequence[Any]) -> None:
         super().prepare(rows)
@@ -147,10 +148,10 @@ class ProposalView(ApiView):
 class SubmitView(ApiView):
     permission_classes = [HumanOnly]
 
-    @operation("Publish its drafts, all or none, and hand it in.", reply=ProposalDetail, status=202)
+    @operation("Publish its drafts, all or none, and hand it in.", body=DigestBody, reply=ProposalDetail, status=202)
     def post(self, request: Request, proposal_id: UUID) -> Response:
         proposal = access_proposal(self.user, proposal_id)
-        launching.submit(proposal)
+        launching.submit(proposal, self.body(DigestBody).get("digest"))
         return self.reply(ProposalDetail, proposal, status=202)
 
 

@@ -7,6 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from missions.models.fields import Field
+from prove2me.digests import digest_of
 from theorems.models import Audit, Environment, Job, Publication, Theorem
 
 
@@ -36,6 +37,11 @@ class Pitch(models.Model):
     @property
     def visibility(self) -> str:
         return "private" if self.is_private else "public"
+
+    @property
+    def pitch_digest(self) -> str:
+        fields = sorted(str(field.pk) for field in self.fields.all())
+        return digest_of(self.name, self.description, self.mission_type, self.is_private, fields)
 
 
 class Proposal(Pitch):
@@ -78,6 +84,12 @@ class Proposal(Pitch):
     def item_order(self) -> list[uuid.UUID]:
         return [item.pk for item in self.items.all()]
 
+    @property
+    def digest(self) -> str:
+        """Of all that its owner submits. Prefetch `items__theorem__audits`."""
+        items = [[item.pk, item.digest, item.theorem.digest if item.theorem else None] for item in self.items.all()]
+        return digest_of(self.pitch_digest, self.campaign_id, self.goal_id, items)
+
 
 class ProposalItem(models.Model):
     """A draft, or a reference to published work. Its text is as it was sent, under `Declaration`'s names."""
@@ -96,7 +108,7 @@ class ProposalItem(models.Model):
         Publication, models.SET_NULL, null=True, blank=True, related_name="+", help_text="The last try of this version."
     )
     version = models.PositiveIntegerField(default=1)
-    is_confirmed = models.BooleanField(default=False)
+    confirmed_digest = models.CharField(max_length=64, blank=True, help_text="Its `digest` when it was confirmed.")
 
     name = models.TextField(blank=True)
     module_name = models.TextField(blank=True)
@@ -147,9 +159,21 @@ class ProposalItem(models.Model):
 
     @property
     def flags(self) -> list[Audit]:
-        """Newest first."""
-        audits = list(self.theorem.audits.all()) if self.theorem else []
-        return [audit for audit in reversed(audits) if audit.decision == Audit.Decision.FLAG]
+        return self.theorem.flags if self.theorem else []
+
+    @property
+    def digest(self) -> str:
+        """Of the text that a person confirms. It stays the same when a draft is published."""
+        text = self.text
+        statement = [text.name, text.title or text.name, text.preamble, text.formal_statement]
+        readback = self.current_readback and [text.readback, text.readback_model]
+        milestone = [self.milestone_title, self.milestone_description]
+        return digest_of(statement, text.description, text.source, readback, milestone)
+
+    @property
+    def is_confirmed(self) -> bool:
+        """So any edit unconfirms it, also one that is made to the published theorem and not to the item."""
+        return self.confirmed_digest == self.digest
 
 
 class Review(models.Model):

@@ -6,10 +6,11 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max, QuerySet
+from django.db.models import F, Max, QuerySet
 
 from missions.models import Proposal, ProposalItem
 from missions.proposals.drafting import lock_editable
+from prove2me.digests import require_unchanged
 from prove2me.errors import Conflict, Invalid, NotFound, TooLarge
 from prove2me.lookups import get_by_id
 from theorems.models import Theorem
@@ -74,7 +75,7 @@ def _revise(item: ProposalItem, changes: Mapping[str, Any]) -> None:
         raise Conflict(
             "name_taken", f"The item {other} already has the module {item.module_name}: choose another name."
         )
-    item.version, item.is_confirmed, item.publication = item.version + 1, False, None
+    item.version, item.confirmed_digest, item.publication = item.version + 1, "", None
     item.save()
 
 
@@ -104,16 +105,18 @@ def remove(proposal: Proposal, item_id: UUID) -> None:
 
 
 @transaction.atomic
-def confirm(proposal: Proposal, versions_seen: Mapping[UUID, int | None]) -> None:
-    """A person vouches for these items, each in the version that they read; None stands for the current one."""
+def confirm(proposal: Proposal, digests_seen: Mapping[UUID, str | None], version_seen: int | None = None) -> None:
+    """A person vouches for these items, each with the digest that it had when they read it."""
     lock_editable(proposal)
-    items = proposal.items.filter(pk__in=list(versions_seen))
-    current = dict(items.values_list("pk", "version"))
-    if len(current) != len(versions_seen):
+    items = list(proposal.items.filter(pk__in=list(digests_seen)).select_related("theorem"))
+    if len(items) != len(digests_seen):
         raise NotFound
-    if any(seen not in (None, current[pk]) for pk, seen in versions_seen.items()):
-        raise Conflict("stale_version", "The item has changed since you read it: read it again, then confirm.")
-    items.update(is_confirmed=True)
+    for item in items:
+        if version_seen not in (None, item.version):
+            raise Conflict("stale_version", "The item has changed since you read it: read it again, then confirm.")
+        require_unchanged(digests_seen[item.pk], item.digest, str(item))
+        item.confirmed_digest = item.digest
+    ProposalItem.objects.bulk_update(items, ["confirmed_digest"])
 
 
 def milestones(proposal: Proposal) -> QuerySet[ProposalItem]:
@@ -130,17 +133,20 @@ def put_milestone(proposal: Proposal, item_id: UUID, milestone_title: str, miles
         raise Invalid("not_a_theorem", f"{item} is a definition: only a theorem can be a milestone.")
     if item.pk == proposal.goal_id:
         raise Conflict("goal_is_no_milestone", f"{item} is the goal: milestones are the steps towards it.")
-    proposal.items.filter(pk=item.pk).update(
-        milestone_title=milestone_title, milestone_description=milestone_description
-    )
+    texts = {"milestone_title": milestone_title, "milestone_description": milestone_description}
+    _reword(proposal.items.filter(pk=item.pk), texts)
     return not item.milestone_title
 
 
 @transaction.atomic
 def edit_milestone(proposal: Proposal, item_id: UUID, **texts: str) -> None:
     lock_editable(proposal)
-    if not milestones(proposal).filter(pk=item_id).update(**texts):
-        raise NotFound
+    get_by_id(milestones(proposal), item_id)
+    _reword(proposal.items.filter(pk=item_id), texts)
+
+
+def _reword(item: QuerySet[ProposalItem], texts: Mapping[str, str]) -> None:
+    item.exclude(**texts).update(**texts, version=F("version") + 1)
 
 
 def remove_milestone(proposal: Proposal, item_id: UUID) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from django.db import transaction
+from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
 from lean_worker.judge import Judge
@@ -14,6 +15,7 @@ from missions.models import Milestone, Mission, Proposal, ProposalItem
 from missions.proposals import items
 from missions.proposals.drafting import lock_editable
 from prove2me import waiting
+from prove2me.digests import require_unchanged
 from prove2me.errors import Conflict
 from theorems.models import Job, Theorem
 from theorems.publications import publication_job, publishing
@@ -21,14 +23,11 @@ from theorems.queue import jobs
 
 
 @transaction.atomic
-def submit(proposal: Proposal, visibility_seen: str | None = None) -> None:
+def submit(proposal: Proposal, digest_seen: str | None = None) -> None:
     lock_editable(proposal)
-    if visibility_seen not in (None, proposal.visibility):
-        # Publishing is for good, and an agent may have changed this while the person was reading.
-        raise Conflict(
-            "stale_visibility", f"The proposal has become {proposal.visibility}: read it again, then submit."
-        )
-    everything = list(proposal.items.select_related("theorem"))
+    prefetch_related_objects([proposal], "items__theorem__audits")
+    require_unchanged(digest_seen, proposal.digest, "The proposal")
+    everything = list(proposal.items.all())
     _require_ready(proposal, everything)
     _refuse(
         "unconfirmed",

@@ -1,7 +1,7 @@
 """What moderators see of proposals and releases, and their decision on one."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from uuid import UUID
 
 from django.db import transaction
@@ -15,6 +15,7 @@ from missions.models.proposals import Pitch
 from missions.proposals import items, launching, releases
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
+from prove2me.digests import digest_of, require_unchanged
 from prove2me.errors import Conflict, Forbidden, Invalid, NotFound
 from prove2me.lookups import get_by_id
 from theorems.curation.audits import audit
@@ -51,6 +52,13 @@ class Dossier:
     def is_release(self) -> bool:
         return isinstance(self.pitch, Mission)
 
+    @property
+    def digest(self) -> str:
+        theorems = [theorem.digest for theorem in self.theorems]
+        steps = [[step.title, step.description, step.theorem.pk if step.theorem else None] for step in self.milestones]
+        campaign = astuple(self.campaign) if self.campaign else None
+        return digest_of(self.proposal.round, self.pitch.pitch_digest, self.goal.pk, theorems, steps, campaign)
+
 
 def queue(moderator: User) -> QuerySet[Proposal]:
     """Oldest first. Moderators see no other proposals: one that was sent back is its owner's secret again."""
@@ -71,10 +79,7 @@ def access_dossier(moderator: User, proposal_id: UUID | str) -> Dossier:
     lock_proposal(proposal)
     if proposal.status != Proposal.Status.IN_REVIEW:
         raise NotFound
-    dossier = _dossier(proposal)
-    prefetch_related_objects(dossier.theorems, light_module(), "audits__reviewer", "creator")
-    prefetch_related_objects([dossier.pitch], "fields")
-    return dossier
+    return _dossier(proposal)
 
 
 def _dossier(proposal: Proposal) -> Dossier:
@@ -91,6 +96,8 @@ def _dossier(proposal: Proposal) -> Dossier:
     flag = proposal.campaign_id
     campaign = campaigning.campaigns.describe_flags([flag]).get(flag) if flag else None
     theorems = [goal if each == goal else each for each in theorems if not each.is_private]
+    prefetch_related_objects(theorems, light_module(), "audits__reviewer", "creator")
+    prefetch_related_objects([mission or proposal], "fields")
     earlier = list(proposal.reviews.select_related("reviewer"))
     return Dossier(proposal, mission or proposal, goal, theorems, steps, campaign, earlier)
 
@@ -105,7 +112,7 @@ def prepare_attestation(moderator: User, dossier: Dossier, campaign_value: str) 
 def decide(
     moderator: User,
     proposal_id: UUID | str,
-    round_seen: int,
+    digest_seen: str,
     decision: str,
     report: str = "",
     *,
@@ -113,17 +120,18 @@ def decide(
     campaign_value: str = "",
     drop_campaign: bool = False,
 ) -> Review:
-    """Approve or send back the round that the moderator was shown. `audits` holds a decision and a comment by theorem.
+    """Approve or send back the dossier that the moderator read. `audits` holds a decision and a comment by theorem.
 
     Approving a proposal that is flagged for a campaign takes either its `campaign_value` or `drop_campaign`.
     """
     require_moderator(moderator)
     proposal = get_by_id(Proposal.objects.filter(round__gt=0), proposal_id)
     lock_proposal(proposal)
-    _require_decidable(moderator, proposal, round_seen)
+    _require_decidable(moderator, proposal)
     _require_report(decision, report)
     lock_environment(proposal.environment_id)
     dossier = _dossier(proposal)
+    require_unchanged(digest_seen, dossier.digest, dossier.pitch.name)
     _record_audits(moderator, dossier, audits or {})
     if decision == Review.Decision.APPROVE:
         _approve(moderator, proposal, campaign_value, drop_campaign=drop_campaign)
@@ -136,11 +144,9 @@ def decide(
     )
 
 
-def _require_decidable(moderator: User, proposal: Proposal, round_seen: int) -> None:
+def _require_decidable(moderator: User, proposal: Proposal) -> None:
     if proposal.status != Proposal.Status.IN_REVIEW:
         raise Conflict("not_in_review", "This round has been decided or withdrawn in the meantime: nothing was saved.")
-    if proposal.round != round_seen:
-        raise Conflict("stale_round", "This was edited or submitted again since you opened it: read it anew.")
     if proposal.owner_id == moderator.pk and not moderator.is_admin:
         raise Forbidden("own_proposal", "Nobody reviews their own proposal: leave it to another moderator.")
 

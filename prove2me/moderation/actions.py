@@ -53,6 +53,8 @@ class ModeratorAction:
     when: Callable[[Any], object] = lambda row: True
     """Whether to offer it on this record."""
     initial: Callable[[Any], Values] = lambda row: {}
+    shows: str = ""
+    """A template that shows the record above the form. The action is refused if the record's `digest` changes."""
     admin_only: bool = False
     on_list: bool = False
     """It needs no record: its method takes none, and returns the one to log."""

@@ -20,6 +20,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from prove2me.accounts.models import User
+from prove2me.digests import require_unchanged
 from prove2me.errors import ApiError
 from prove2me.moderation.actions import ModeratorAction, Values, log, unname
 
@@ -158,13 +159,15 @@ class Records(ReadOnly, admin.ModelAdmin[Row]):
         form = action.form(request.POST if request.method == "POST" else None, initial=action.initial(row))
         if form.is_valid():
             try:
+                if action.shows:
+                    require_unchanged(request.POST.get("digest", ""), cast(Any, row).digest, "This")
                 subject = self._use(moderator_of(request), action, method, row, form.cleaned_data)
             except ApiError as error:
                 form.add_error(None, error.message)
             else:
                 messages.success(request, f"{action.label}: done, and logged.")
                 return redirect(self._after(request, subject))
-        context = {"title": action.label, "original": row, "opts": self.opts, "form": form}
+        context = {"title": action.label, "original": row, "opts": self.opts, "form": form, "shows": action.shows}
         context |= {"effect": inspect.getdoc(method), **self.admin_site.each_context(request)}
         return TemplateResponse(request, "moderation/action.html", context, status=400 if form.is_bound else 200)
 

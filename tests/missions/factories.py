@@ -56,6 +56,7 @@ def send_back(proposal, report="Mend it.", moderator=None, **options):
 def _decide(proposal, moderator, decision, report, options):
     proposal.refresh_from_db()
     moderator = moderator or UserFactory(moderator=True)
-    review = reviews.decide(moderator, proposal.pk, proposal.round, decision, report, **options)
+    digest = reviews.access_dossier(moderator, proposal.pk).digest if proposal.status == "In review" else ""
+    review = reviews.decide(moderator, proposal.pk, digest, decision, report, **options)
     proposal.refresh_from_db()
     return review

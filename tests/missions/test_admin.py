@@ -8,6 +8,7 @@ from missions.models import Review
 from missions.proposals import launching, releases
 from prove2me.moderation.records import page_of
 from tests.browser import log_in
+from tests.documents import Document
 from tests.factories import UserFactory
 from tests.missions.factories import make_mission, make_submitted, send_back
 from tests.moderators import Desk, refusal
@@ -42,11 +43,16 @@ def test_a_refusal_keeps_what_was_typed_and_saves_nothing(desk):
 
 def test_the_slower_moderator_decides_nothing_and_gets_their_report_back(desk):
     proposal = make_submitted()
-    late = {"round": 1, "decision": "approve", "report": "Splendid."}
+    late = Document(desk.client.get(page_of(proposal)).text).hidden_fields | {
+        "decision": "approve",
+        "report": "Splendid.",
+    }
     send_back(proposal)
     assert "Splendid." in desk.client.post(page_of(proposal), late, follow=True).text
     launching.submit(proposal)
-    assert "submitted again" in desk.client.post(page_of(proposal), late, follow=True).text
+    reply = desk.client.post(page_of(proposal), late)
+    assert "changed since you read it" in refusal(reply)
+    assert "Splendid." in reply.text
     assert [review.decision for review in Review.objects.all()] == ["request_changes"]
     assert Desk(UserFactory(moderator=True)).decide(proposal).status_code == 302
 

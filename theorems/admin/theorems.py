@@ -37,7 +37,7 @@ class RemovalForm(ReasonForm):
 
 class Audits(Table):
     model = Audit
-    fields = ("decision", "comment", "reviewer", "created_at")
+    fields = ("decision", "comment", "reviewer", "created_at", "text_changed")
 
 
 @admin.register(Theorem)
@@ -98,7 +98,7 @@ class TheoremAdmin(Records[Theorem]):
     def opinions(self, theorem: Theorem) -> str:
         return list_link("Its ratings", Rating, theorem.pk)
 
-    @ModeratorAction("Audit", AuditForm)
+    @ModeratorAction("Audit", AuditForm, shows="theorems/statement.html")
     def audit(self, moderator: User, theorem: Theorem, values: Values) -> None:
         """Confirm that the Lean code says what the description says, or flag that it does not."""
         audits.audit(moderator, theorem, values["decision"], values["reason"])

@@ -21,12 +21,23 @@ from theorems.models import Audit, Claim, Theorem
 from theorems.models.modules import light_module
 
 
+class TextRead(Schema):
+    theorem_title = TextField(source="title")
+    natural_language_statement = TextField(source="description")
+    source = TextField()  # type: ignore[assignment]
+
+    def get_attribute(self, instance: Audit) -> Audit | None:
+        return instance if instance.text_changed else None
+
+
 class AuditReply(Schema):
     audit_id = serializers.UUIDField(source="id")
     reviewer_id = serializers.UUIDField()
     reviewer_username = TextField(source="reviewer.username")
     decision = ChoiceField(Audit.Decision.values)
     comment = TextField()
+    text_changed = serializers.BooleanField(help_text="The title, description or source has changed since.")
+    text_read = TextRead(allow_null=True, help_text="What the moderator read, if it has changed since.")
     created_at = serializers.DateTimeField()
 
 

@@ -6,9 +6,10 @@ from theorems.models import Audit, Theorem
 
 
 def audit(reviewer: User, theorem: Theorem, decision: str, comment: str = "") -> Audit:
-    """Earlier audits stay, the same reviewer's too."""
+    """`theorem` must hold the words that the reviewer read. Earlier audits stay, the same reviewer's too."""
     if not reviewer.is_moderator:
         raise Forbidden("not_moderator", "Only a moderator may confirm or flag a statement.")
     if decision not in Audit.Decision.values:
         raise Invalid("invalid", f"decision must be one of: {', '.join(Audit.Decision.values)}.")
-    return Audit.objects.create(theorem=theorem, reviewer=reviewer, decision=decision, comment=comment)
+    read = {"title": theorem.title, "description": theorem.description, "source": theorem.source}
+    return Audit.objects.create(theorem=theorem, reviewer=reviewer, decision=decision, comment=comment, **read)

@@ -49,6 +49,7 @@ def take_down_version(moderator: User, version: DescriptionVersion) -> None:
     require_moderator(moderator)
     if version.content == version.theorem.description:
         raise Conflict("current_description", "This is the current description: edit that first.")
+    version.theorem.audits.filter(description=version.content).update(description=TAKEN_DOWN)
     version.content, version.reason = TAKEN_DOWN, ""
     version.save(update_fields=["content", "reason"])
 
@@ -58,6 +59,7 @@ def take_down_labels(moderator: User, theorem: Theorem) -> None:
     require_moderator(moderator)
     lock_environment(theorem.environment_id)
     Theorem.objects.filter(pk=theorem.pk).update(title=theorem.name, source="", tags=[])
+    theorem.audits.exclude(title=theorem.name, source="").update(title=TAKEN_DOWN, source="")
 
 
 def take_down_readback(moderator: User, theorem: Theorem) -> None:

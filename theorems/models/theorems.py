@@ -6,6 +6,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from prove2me.digests import digest_of
 from theorems.models.environments import Environment
 from theorems.models.modules import Module
 
@@ -88,9 +89,20 @@ class Theorem(Declaration):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def flags(self) -> list["Audit"]:
+        """Newest first."""
+        return [audit for audit in reversed(list(self.audits.all())) if audit.decision == Audit.Decision.FLAG]
+
+    @property
+    def digest(self) -> str:
+        """Of its words and of the warnings beside it. Its Lean cannot change, and a proof alters nobody's opinion."""
+        warnings = [self.status == self.Status.DISPROVED, bool(self.deprecated_at), [flag.pk for flag in self.flags]]
+        return digest_of(self.pk, self.title, self.description, self.source, self.readback, warnings)
+
 
 class Audit(models.Model):
-    """A moderator's opinion on whether a statement says what its description says."""
+    """A moderator's opinion on whether a statement says what its description says, with the words that they read."""
 
     class Decision(models.TextChoices):
         CONFIRM = "confirm"
@@ -101,6 +113,9 @@ class Audit(models.Model):
     reviewer = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     decision = models.CharField(max_length=7, choices=Decision)
     comment = models.TextField(blank=True)
+    title = models.TextField()
+    description = models.TextField(blank=True)
+    source = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -108,3 +123,8 @@ class Audit(models.Model):
 
     def __str__(self) -> str:
         return f"{self.decision} of {self.theorem_id}"
+
+    @property
+    def text_changed(self) -> bool:
+        now = self.theorem
+        return (self.title, self.description, self.source) != (now.title, now.description, now.source)

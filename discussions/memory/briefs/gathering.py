@@ -97,7 +97,8 @@ class Sources:
             texts = quotes(by=claim.account.username, agent=claim.agent, note=claim.note)
             found.append((f"{holder} claims it until {claim.expires_at:%Y-%m-%d %H:%M} UTC.", texts))
         for flag in theorem.audits.filter(decision=Audit.Decision.FLAG).order_by("-created_at"):
-            found.append(("A moderator flagged it as not saying what it should.", quotes(comment=flag.comment)))
+            since = " Its text has changed since." if flag.text_changed else ""
+            found.append((f"A moderator flagged it as not saying what it should.{since}", quotes(comment=flag.comment)))
         return _whole("warning", [BriefItem("warning", [theorem.pk], *each) for each in found], self.path)
 
     def finding(self) -> Section:

@@ -37,7 +37,9 @@ class AuditPage(PersonalPage):
 
     def get(self, request: HttpRequest, proposal_id: UUID) -> HttpResponse:
         proposal = access_proposal(self.user, proposal_id)
-        everything = list(proposal.items.select_related("theorem__creator", "publication"))
+        # Read once, so that the page and its digest are of the same text.
+        prefetch_related_objects([proposal], "fields", "items__publication", "items__theorem__creator")
+        everything = list(proposal.items.all())
         prefetch_related_objects(everything, light_module("theorem__module"), "theorem__audits__reviewer")
         unconfirmed = [item for item in everything if not item.is_confirmed]
         mission = visible_missions(self.user).filter(proposal=proposal).first()
@@ -72,21 +74,21 @@ class ProposalAction(Action):
 class Confirm(ProposalAction):
     def act(self, proposal_id: UUID) -> HttpResponse:
         proposal = access_proposal(self.user, proposal_id)
-        items.confirm(proposal, self._versions_seen())
-        following = proposal.items.filter(is_confirmed=False).first()
+        items.confirm(proposal, self._digests_seen())
+        following = next((item for item in proposal.items.select_related("theorem") if not item.is_confirmed), None)
         return redirect(f"{self.origin()}#item-{following.pk}" if following else self.origin())
 
-    def _versions_seen(self) -> dict[UUID, int]:
-        """Each `seen` is an item's id and the version of it that the page showed."""
+    def _digests_seen(self) -> dict[UUID, str]:
+        """Each `seen` is an item's id and the digest of what the page showed of it."""
         try:
-            return {UUID(pk): int(version) for pk, version in map(str.split, self.request.POST.getlist("seen"))}
+            return {UUID(pk): digest for pk, digest in map(str.split, self.request.POST.getlist("seen"))}
         except ValueError as error:
             raise Invalid("invalid", "The form is damaged: reload the page and try again.") from error
 
 
 class Submit(ProposalAction):
     def act(self, proposal_id: UUID) -> HttpResponse:
-        launching.submit(access_proposal(self.user, proposal_id), self.request.POST.get("visibility", ""))
+        launching.submit(access_proposal(self.user, proposal_id), self.request.POST.get("digest", ""))
         return redirect(self.origin())
 
 

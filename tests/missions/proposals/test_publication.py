@@ -76,6 +76,7 @@ def test_drafts_import_each_other_and_what_is_published(client, solver, work):
     shown = proposal.read()
     assert (shown["status"], shown["publishing"]) == ("In review", False)
     assert proposal.outcomes() == [("PUBLISHED", "")] * 3
+    assert all(item["confirmed"] for item in shown["items"])
     published = [client.get(f"/theorems/{item['theorem_id']}").json() for item in shown["items"]]
     assert [each["readback"] for each in published] == ["", "", "Four is 4."]
     proof = "import Definitions.Def_Four\ntheorem solution : four = 4 * one := by decide"

@@ -36,6 +36,7 @@ def test_send_back_correction_and_approval(api, user, moderator):
     path = f"/mission-proposals/{proposal.pk}"
     assert client.get("/missions").json()["total"] == 0
 
+    seen = reviews.access_dossier(moderator, proposal.pk).digest
     send_back(proposal, "Swap them.", moderator, audits={first.pk: ("flag", "Vacuous."), second.pk: ("confirm", "")})
     shown = client.get(path).json()
     assert shown["status"] == "Changes requested"
@@ -44,7 +45,7 @@ def test_send_back_correction_and_approval(api, user, moderator):
 
     client.patch(path, {"name": "Mended", "item_order": shown["item_order"][::-1]})
     assert client.post(f"{path}/submit").json()["status"] == "In review"
-    assert refusal(reviews.decide, moderator, proposal.pk, 1, "approve") == "stale_round"
+    assert refusal(reviews.decide, moderator, proposal.pk, seen, "approve") == "changed_since_read"
     dossier = reviews.access_dossier(moderator, proposal.pk)
     assert (dossier.theorems, dossier.is_release) == ([dossier.goal, second, first], False)
     assert [each.report for each in dossier.earlier_rounds] == ["Swap them."]
@@ -98,7 +99,8 @@ def test_an_admin_may_review_their_own(db):
 @pytest.mark.django_db(transaction=True)
 def test_two_moderators_deciding_at_once_yield_one_decision():
     proposal = make_submitted()
-    decide = partial(refusal, reviews.decide, proposal_id=proposal.pk, round_seen=1, report="Why.")
+    seen = reviews.access_dossier(UserFactory(moderator=True), proposal.pk).digest
+    decide = partial(refusal, reviews.decide, proposal_id=proposal.pk, digest_seen=seen, report="Why.")
     decisions = [partial(decide, UserFactory(moderator=True), decision=each) for each in Review.Decision.values * 2]
     assert sorted(at_once(*decisions), key=str) == [None, *["not_in_review"] * 3]
     assert Mission.objects.count() == (Review.objects.get().decision == "approve")
@@ -167,9 +169,9 @@ def test_a_release_shows_nothing_that_was_tidied_away_before_it(api, user, desk)
 def test_a_release_that_was_edited_since_the_moderator_read_it_is_not_approved(api, user, moderator):
     mission = make_mission(user, private=True)
     releases.request(user, mission)
-    seen = reviews.access_dossier(moderator, mission.proposal_id).proposal.round
+    seen = reviews.access_dossier(moderator, mission.proposal_id).digest
     api(user).patch(f"/missions/{mission.pk}", {"description": "Unread."})
-    assert refusal(reviews.decide, moderator, mission.proposal_id, seen, "approve") == "stale_round"
+    assert refusal(reviews.decide, moderator, mission.proposal_id, seen, "approve") == "changed_since_read"
     approve(mission.proposal)
     assert api(user).get(f"/missions/{mission.pk}").json()["release_requested_at"] is None
 

@@ -93,7 +93,7 @@ def test_a_proof_cannot_be_taken_down(desk):
 def test_audits_edits_and_deprecation_show_in_the_api(api, user, desk):
     theorem = make_theorem(creator=user)
     path = f"/theorems/{theorem.pk}"
-    desk.use(theorem, "audit", decision="flag", reason="Vacuous.")
+    desk.use(theorem, "audit", digest=theorem.digest, decision="flag", reason="Vacuous.")
     desk.use(theorem, "describe", description="One.\r\nTwo.")
     desk.use(theorem, "deprecate")
     shown = api(user).get(path).json()

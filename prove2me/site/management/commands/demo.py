@@ -43,5 +43,6 @@ def _approve(run: str, proposal_id: str) -> None:
     """Moderators have no API. This one is a moderator for one decision, so the demo leaves no such account behind."""
     email = f"demo-reviewer-{run}@example.invalid"
     moderator = create_user(email, secrets.token_urlsafe(), username="demo_reviewer", moderator=True)
-    reviews.decide(moderator, proposal_id, 1, Review.Decision.APPROVE, "Approved by the demo command, unread.")
+    digest = reviews.access_dossier(moderator, proposal_id).digest
+    reviews.decide(moderator, proposal_id, digest, Review.Decision.APPROVE, "Approved by the demo command, unread.")
     moderator.groups.clear()

@@ -1,4 +1,4 @@
-from missions.proposals import drafting, items
+from missions.proposals import items
 from tests.documents import Document
 from tests.missions.factories import make_mission, make_proposal, make_submitted, send_back
 from tests.theorems.factories import make_theorem
@@ -35,15 +35,7 @@ def test_confirming_all_references_leaves_drafts_and_later_references_alone(visi
     all_references = seen_on(client, proposal)[:2]
     later = items.add_reference(proposal, make_theorem())
     press(client, proposal, "confirm", seen=all_references)
-    assert set(proposal.items.filter(is_confirmed=False)) == {draft, later}
-
-
-def test_what_was_shown_as_private_is_never_submitted_as_public(visit, user):
-    proposal = make_proposal(user, private=True, goal=make_theorem())
-    drafting.edit(proposal, is_private=False)
-    assert "has become public" in press(visit(user), proposal, "submit", visibility="private")
-    proposal.refresh_from_db()
-    assert proposal.status == "Draft"
+    assert {item for item in proposal.items.all() if not item.is_confirmed} == {draft, later}
 
 
 def test_the_owner_reads_the_report_and_the_flags(visit, user):
