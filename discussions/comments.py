@@ -6,14 +6,17 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django_filters import BooleanFilter
 
 from discussions import references
 from discussions.models import Comment
+from discussions.models.comments import TAGS
 from missions.access import visible_missions
 from missions.locks import lock_mission
 from missions.models import Mission
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
+from prove2me.api.filters import ChoicesFilter, FilterSet
 from prove2me.errors import Forbidden, Invalid, NotFound
 from prove2me.lookups import get_by_id
 
@@ -26,12 +29,17 @@ def access_comment(reader: User | None, mission_id: UUID, comment_id: UUID) -> C
     return get_by_id(visible_comments(reader).filter(mission=mission_id), comment_id)
 
 
-def comments_of(mission: Mission, *, tags: Collection[str] = (), include_deleted: bool = False) -> QuerySet[Comment]:
-    """Newest first, with any of the tags."""
-    comments = mission.comments.select_related("author").order_by("-created_at")
-    if tags:
-        comments = comments.filter(tags__overlap=list(tags))
-    return comments if include_deleted else comments.filter(deleted_at=None)
+def comments_of(mission: Mission) -> QuerySet[Comment]:
+    """Newest first, and the deleted ones too."""
+    return mission.comments.select_related("author").order_by("-created_at")
+
+
+class CommentFilter(FilterSet):
+    tag = ChoicesFilter("tags", "overlap", choices=[(tag, tag) for tag in TAGS])
+    include_deleted = BooleanFilter(method="with_deleted", initial=False)
+
+    def with_deleted(self, comments: QuerySet[Comment], key: str, is_included: bool) -> QuerySet[Comment]:
+        return comments if is_included else comments.filter(deleted_at=None)
 
 
 @transaction.atomic

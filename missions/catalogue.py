@@ -2,21 +2,25 @@
 
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
-from django_filters import CharFilter, FilterSet, TypedChoiceFilter
+from django_filters import CharFilter, ChoiceFilter, TypedChoiceFilter
 
 from missions.access import listed_missions
 from missions.models import Field, Mission
 from missions.models.missions import COMPLETE
 from prove2me.accounts.models import User
+from prove2me.api.filters import FilterSet
+from theorems.api.fields import MAX_TITLE
 
 STATUSES = ["all", "open", "completed"]
 
 
-class MissionFilter(FilterSet):  # type: ignore[misc]
-    q = CharFilter(method="with_words")
-    visibility = TypedChoiceFilter("is_private", choices=[("private", ""), ("public", "")], coerce="private".__eq__)
-    field = CharFilter(method="in_field")
-    status = CharFilter(method=lambda missions, _, status: with_status(missions, status))
+class MissionFilter(FilterSet):
+    """Each word of `q` must occur in the name or the description."""
+
+    q = CharFilter(method="with_words", max_length=MAX_TITLE)
+    visibility = TypedChoiceFilter("is_private", choices=[("public", ""), ("private", "")], coerce="private".__eq__)
+    field = CharFilter(method="in_field", help_text="A field's slug or id.")
+    status = ChoiceFilter(choices=[(each, "") for each in STATUSES], method=lambda rows, _, it: with_status(rows, it))
 
     def with_words(self, missions: QuerySet[Mission], name: str, q: str) -> QuerySet[Mission]:
         return missions.filter(*(Q(name__icontains=word) | Q(description__icontains=word) for word in q.split()))
@@ -26,10 +30,8 @@ class MissionFilter(FilterSet):  # type: ignore[misc]
         return missions.filter(pk__in=named.values("missions"))
 
 
-def find(reader: User | None, **filters: str) -> QuerySet[Mission]:
-    """Newest first. Each word of `q` must occur in the name or the description; `field` is a slug or an id."""
-    found: QuerySet[Mission] = MissionFilter(filters, listed_missions(reader)).qs
-    return found.order_by("-created_at")
+def newest_missions(reader: User | None) -> QuerySet[Mission]:
+    return listed_missions(reader).order_by("-created_at")
 
 
 def with_status(missions: QuerySet[Mission], status: str) -> QuerySet[Mission]:

@@ -3,7 +3,6 @@ from typing import Any
 
 from django.db.models import prefetch_related_objects
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from campaigns import entries
@@ -13,7 +12,7 @@ from missions.api.leaderboards import LeaderboardQuery, LeaderboardReply, Leader
 from prove2me.api.batches import BatchSchema
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.operations import operation
-from prove2me.api.paging import Paging
+from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.models import Theorem
@@ -85,20 +84,20 @@ class CampaignDetail(CampaignReply):
 
 
 class CampaignsView(ApiView):
-    paging = Paging("campaigns", 20, 100)
+    pagination_class = paging("campaigns", 20, 100)
 
-    @operation("List campaigns, newest first.", page=paging.of(CampaignReply))
-    def get(self, request: Request) -> Response:
-        return self.page(self.paging, CampaignReply, Campaign.objects.all())
+    @operation("List campaigns, newest first.", page=CampaignReply)
+    def get(self) -> Response:
+        return self.page(Campaign.objects.all())
 
 
 class CampaignView(ApiView):
     @operation("Read a campaign, with its template and its entries by rising `recorded_at`.", reply=CampaignDetail)
-    def get(self, request: Request, slug: str) -> Response:
-        return self.reply(CampaignDetail, access_campaign(slug))
+    def get(self, slug: str) -> Response:
+        return self.reply(access_campaign(slug))
 
 
 class CampaignLeaderboardView(LeaderboardView):
-    @operation("Rank who did the work in a campaign's entries.", query=LeaderboardQuery, reply=LeaderboardReply)
-    def get(self, request: Request, slug: str) -> Response:
-        return self.leaderboard(entries.missions_of(access_campaign(slug)))
+    @operation("Rank who did the work in a campaign's entries.", reply=LeaderboardReply)
+    def get(self, slug: str, query: LeaderboardQuery) -> Response:
+        return self.leaderboard(entries.missions_of(access_campaign(slug)), query)

@@ -1,8 +1,7 @@
-from typing import Any
+from typing import Annotated, Any, NotRequired, TypedDict
 from uuid import UUID
 
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from campaigns import collections
@@ -13,35 +12,35 @@ from missions.api.leaderboards import LeaderboardQuery, LeaderboardReply, Leader
 from missions.api.schemas import VISIBILITIES, AccountReply, Label
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.operations import operation
-from prove2me.api.paging import Paging
+from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
-from theorems.api.fields import MAX_PROSE, OptionalText
+from theorems.api.fields import OptionalText, Prose
 
 
-class CollectionPatch(Schema):
-    name = Label()
-    description = OptionalText(max_length=MAX_PROSE)
+class CollectionPatch(TypedDict):
+    name: Annotated[str, Label()]
+    description: NotRequired[Prose]
 
 
-class CollectionBody(CollectionPatch):
-    owner_id = serializers.UUIDField(required=False, allow_null=True)
+class CollectionBody(CollectionPatch, total=False):
+    owner_id: UUID | None
 
 
-class ListingsQuery(Schema):
-    status = ChoiceField(catalogue.STATUSES, default="all")
+class ListingsQuery(TypedDict):
+    status: Annotated[str, ChoiceField(catalogue.STATUSES, default="all")]
 
 
-class ListingBody(Schema):
-    mission_id = serializers.UUIDField()
+class ListingBody(TypedDict):
+    mission_id: UUID
 
 
-class SuggestionBody(ListingBody):
-    reason = OptionalText(max_length=2000)
+class SuggestionBody(ListingBody, total=False):
+    reason: Annotated[str, OptionalText(max_length=2000)]
 
 
-class DecisionBody(Schema):
-    decision = ChoiceField([Suggestion.Status.ACCEPTED.value, Suggestion.Status.DECLINED.value])
+class DecisionBody(TypedDict):
+    decision: Annotated[str, ChoiceField([Suggestion.Status.ACCEPTED.value, Suggestion.Status.DECLINED.value])]
 
 
 class CollectionReply(Schema):
@@ -97,104 +96,94 @@ class EditorReply(Schema):
 
 
 class CollectionsView(ApiView):
-    paging = Paging("collections", 20, 100)
+    pagination_class = paging("collections", 20, 100)
 
-    @operation("List collections, those with the most open missions first.", page=paging.of(CollectionReply))
-    def get(self, request: Request) -> Response:
-        return self.page(self.paging, CollectionReply, collections.counted())
+    @operation("List collections, those with the most open missions first.", page=CollectionReply)
+    def get(self) -> Response:
+        return self.page(collections.counted())
 
-    @operation("Moderators: create a collection.", body=CollectionBody, reply=CollectionDetail, status=201)
-    def post(self, request: Request) -> Response:
-        return self.reply(CollectionDetail, collections.create(self.user, **self.body(CollectionBody)), status=201)
+    @operation("Moderators: create a collection.", reply=CollectionDetail, status=201)
+    def post(self, body: CollectionBody) -> Response:
+        return self.reply(collections.create(self.user, **body))
 
 
 class CollectionView(ApiView):
     @operation("Read a collection, and what you may do to it.", reply=CollectionDetail)
-    def get(self, request: Request, slug: str) -> Response:
-        return self.reply(CollectionDetail, access_collection(slug))
+    def get(self, slug: str) -> Response:
+        return self.reply(access_collection(slug))
 
-    @operation("Owner: rename or describe it. The slug stays.", body=CollectionPatch, reply=CollectionDetail)
-    def patch(self, request: Request, slug: str) -> Response:
+    @operation("Owner: rename or describe it. The slug stays.", reply=CollectionDetail)
+    def patch(self, slug: str, body: CollectionPatch) -> Response:
         collection = access_collection(slug)
-        collections.edit(self.user, collection, **self.body(CollectionPatch))
-        return self.reply(CollectionDetail, collection)
+        collections.edit(self.user, collection, **body)
+        return self.reply(collection)
 
     @operation("Owner: delete it. Its missions stay.")
-    def delete(self, request: Request, slug: str) -> Response:
+    def delete(self, slug: str) -> None:
         collections.delete(self.user, access_collection(slug))
-        return Response(status=204)
 
 
 class ListingsView(ApiView):
-    paging = Paging("missions", 20, 100)
+    pagination_class = paging("missions", 20, 100)
 
-    @operation("List its missions, in the order added.", query=ListingsQuery, page=paging.of(ListingReply))
-    def get(self, request: Request, slug: str) -> Response:
-        missions = collections.missions_of(access_collection(slug), **self.query(ListingsQuery))
-        return self.page(self.paging, ListingReply, missions)
+    @operation("List its missions, in the order added.", page=ListingReply)
+    def get(self, slug: str, query: ListingsQuery) -> Response:
+        missions = collections.missions_of(access_collection(slug), **query)
+        return self.page(missions)
 
-    @operation("Editors: add a public mission. Repeating is harmless.", body=ListingBody)
-    def post(self, request: Request, slug: str) -> Response:
-        collections.add(self.user, access_collection(slug), **self.body(ListingBody))
-        return Response(status=204)
+    @operation("Editors: add a public mission. Repeating is harmless.")
+    def post(self, slug: str, body: ListingBody) -> None:
+        collections.add(self.user, access_collection(slug), **body)
 
 
 class ListingView(ApiView):
     @operation("Editors: take a mission out.")
-    def delete(self, request: Request, slug: str, mission_id: UUID) -> Response:
+    def delete(self, slug: str, mission_id: UUID) -> None:
         collections.remove(self.user, access_collection(slug), mission_id)
-        return Response(status=204)
 
 
 class CollectionLeaderboardView(LeaderboardView):
-    @operation("Rank who did the work in its missions.", query=LeaderboardQuery, reply=LeaderboardReply)
-    def get(self, request: Request, slug: str) -> Response:
-        return self.leaderboard(collections.missions_of(access_collection(slug)))
+    @operation("Rank who did the work in its missions.", reply=LeaderboardReply)
+    def get(self, slug: str, query: LeaderboardQuery) -> Response:
+        return self.leaderboard(collections.missions_of(access_collection(slug)), query)
 
 
 class SuggestionsView(ApiView):
-    paging = Paging("suggestions", 20, 100)
+    pagination_class = paging("suggestions", 20, 100)
 
-    @operation("For editors the pending suggestions, and for others their own.", page=paging.of(SuggestionReply))
-    def get(self, request: Request, slug: str) -> Response:
-        return self.page(self.paging, SuggestionReply, collections.suggestions(self.user, access_collection(slug)))
+    @operation("For editors the pending suggestions, and for others their own.", page=SuggestionReply)
+    def get(self, slug: str) -> Response:
+        return self.page(collections.suggestions(self.user, access_collection(slug)))
 
     @operation(
-        "Suggest a mission. A repeat gives the first suggestion as it stands.",
-        body=SuggestionBody,
-        reply=SuggestionReply,
-        status=(201, 200),
+        "Suggest a mission. A repeat gives the first suggestion as it stands.", reply=SuggestionReply, status=(201, 200)
     )
-    def post(self, request: Request, slug: str) -> Response:
-        suggestion, is_new = collections.suggest(self.user, access_collection(slug), **self.body(SuggestionBody))
-        return self.reply(SuggestionReply, suggestion, status=201 if is_new else 200)
+    def post(self, slug: str, body: SuggestionBody) -> Response:
+        suggestion, is_new = collections.suggest(self.user, access_collection(slug), **body)
+        return self.reply(suggestion, status=201 if is_new else 200)
 
 
 class SuggestionView(ApiView):
     @operation(
-        "Editors: decide. Accepting adds the mission, for all who suggested it. 409 against an earlier decision.",
-        body=DecisionBody,
+        "Editors: decide. Accepting adds the mission, for all who suggested it. 409 against an earlier decision."
     )
-    def patch(self, request: Request, slug: str, suggestion_id: UUID) -> Response:
-        collections.decide(self.user, access_collection(slug), suggestion_id, **self.body(DecisionBody))
-        return Response(status=204)
+    def patch(self, slug: str, suggestion_id: UUID, body: DecisionBody) -> None:
+        collections.decide(self.user, access_collection(slug), suggestion_id, **body)
 
 
 class EditorsView(ApiView):
-    paging = Paging("editors", 20, 100)
+    pagination_class = paging("editors", 20, 100)
 
-    @operation("Owner: list the other editors.", page=paging.of(EditorReply))
-    def get(self, request: Request, slug: str) -> Response:
-        return self.page(self.paging, EditorReply, collections.editors(self.user, access_collection(slug)))
+    @operation("Owner: list the other editors.", page=EditorReply)
+    def get(self, slug: str) -> Response:
+        return self.page(collections.editors(self.user, access_collection(slug)))
 
 
 class EditorView(ApiView):
     @operation("Owner: make an account an editor.")
-    def put(self, request: Request, slug: str, user_id: UUID) -> Response:
+    def put(self, slug: str, user_id: UUID) -> None:
         collections.set_editor(self.user, access_collection(slug), user_id, appointed=True)
-        return Response(status=204)
 
     @operation("Owner: dismiss an editor.")
-    def delete(self, request: Request, slug: str, user_id: UUID) -> Response:
+    def delete(self, slug: str, user_id: UUID) -> None:
         collections.set_editor(self.user, access_collection(slug), user_id, appointed=False)
-        return Response(status=204)

@@ -1,8 +1,8 @@
+from typing import Annotated, TypedDict
 from uuid import UUID
 
 from django.http import HttpResponse
 from rest_framework import serializers
-from rest_framework.request import Request
 
 from discussions.memory.briefs import fitting, gathering
 from discussions.models.lessons import ROLES
@@ -15,9 +15,9 @@ from theorems.access import access_theorem
 KINDS = gathering.ORDERS["solver"]
 
 
-class BriefQuery(Schema):
-    max_tokens = serializers.IntegerField(min_value=fitting.MIN_TOKENS, default=4000)
-    role = ChoiceField(ROLES, default="solver")
+class BriefQuery(TypedDict):
+    max_tokens: Annotated[int, serializers.IntegerField(min_value=fitting.MIN_TOKENS, default=4000)]
+    role: Annotated[str, ChoiceField(ROLES, default="solver")]
 
 
 class QuoteReply(Schema):
@@ -51,13 +51,12 @@ class BriefReply(Schema):
 class BriefView(ApiView):
     @operation(
         "All that earlier work tells about a theorem, most important first. `Accept: text/markdown` gives prose.",
-        query=BriefQuery,
         reply=BriefReply,
         files=["text/markdown"],
     )
-    def get(self, request: Request, theorem_id: UUID) -> HttpResponse:
-        theorem, query = access_theorem(self.user, theorem_id), self.query(BriefQuery)
-        wants_prose = request.get_preferred_type(["application/json", "text/markdown"]) == "text/markdown"
+    def get(self, theorem_id: UUID, query: BriefQuery) -> HttpResponse:
+        theorem = access_theorem(self.user, theorem_id)
+        wants_prose = self.request.get_preferred_type(["application/json", "text/markdown"]) == "text/markdown"
         form = fitting.Markdown() if wants_prose else fitting.Json()
         sections = gathering.sections(self.user, theorem, query["role"])
         brief = fitting.fit(theorem.pk, query["role"], sections, query["max_tokens"], form)

@@ -1,9 +1,8 @@
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any, NotRequired, TypedDict
 from uuid import UUID
 
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from discussions import comments, references
@@ -14,28 +13,21 @@ from missions.access import access_mission
 from missions.api.schemas import AccountReply, RequiredText
 from prove2me.api.batches import BatchSchema
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.inputs import Key
 from prove2me.api.operations import operation
-from prove2me.api.paging import Paging
+from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
-from theorems.api.fields import MAX_PROSE, MAX_TAGS, CommaList
+from theorems.api.fields import MAX_PROSE, TagsField
 
 
-class CommentsQuery(Schema):
-    tag = CommaList(source="tags", child=ChoiceField(TAGS), required=False)
-    include_deleted = serializers.BooleanField(default=False)
+class CommentPatch(TypedDict):
+    body: Annotated[str, Key("body_md", RequiredText(max_length=MAX_PROSE))]
+    tags: NotRequired[Annotated[list[str], TagsField(child=ChoiceField(TAGS))]]
 
 
-class CommentPatch(Schema):
-    body_md = RequiredText(source="body", max_length=MAX_PROSE)
-    tags = serializers.ListField(child=ChoiceField(TAGS), max_length=MAX_TAGS, required=False, allow_null=True)
-
-    def validate_tags(self, tags: list[str] | None) -> list[str]:
-        return tags or []
-
-
-class CommentBody(CommentPatch):
-    parent_comment_id = serializers.UUIDField(source="parent_id", required=False, allow_null=True)
+class CommentBody(CommentPatch, total=False):
+    parent_id: Annotated[UUID | None, Key("parent_comment_id")]
 
 
 class ReferenceReply(Schema):
@@ -75,34 +67,30 @@ class DeletedReply(Schema):
 
 
 class CommentsView(ApiView):
-    paging = Paging("comments", 20, 100, boxed=True)
+    filterset_class = comments.CommentFilter
+    pagination_class = paging("comments", 20, 100, parent="mission_id", mission_name=TextField())
 
-    @operation(
-        "List a mission's comments, newest first.",
-        query=CommentsQuery,
-        page=paging.of(CommentReply, "mission_id", mission_name=TextField()),
-    )
-    def get(self, request: Request, mission_id: UUID) -> Response:
+    @operation("List a mission's comments, newest first.", page=CommentReply)
+    def get(self, mission_id: UUID) -> Response:
         mission = access_mission(self.user, mission_id)
-        rows = comments.comments_of(mission, **self.query(CommentsQuery))
-        return self.page(self.paging, CommentReply, rows, mission_id=mission_id, mission_name=mission.name)
+        return self.page(comments.comments_of(mission), mission_name=mission.name)
 
-    @operation("Comment on a mission.", body=CommentBody, reply=CommentReply, status=201)
-    def post(self, request: Request, mission_id: UUID) -> Response:
+    @operation("Comment on a mission.", reply=CommentReply, status=201)
+    def post(self, mission_id: UUID, body: CommentBody) -> Response:
         mission = access_mission(self.user, mission_id)
-        comment = comments.post(self.user, mission, is_agent=self.is_agent, **self.body(CommentBody))
-        return self.reply(CommentReply, comment, status=201)
+        comment = comments.post(self.user, mission, is_agent=self.is_agent, **body)
+        return self.reply(comment)
 
 
 class CommentView(ApiView):
-    @operation("Its author: change a comment.", body=CommentPatch, reply=CommentReply)
-    def patch(self, request: Request, mission_id: UUID, comment_id: UUID) -> Response:
+    @operation("Its author: change a comment.", reply=CommentReply)
+    def patch(self, mission_id: UUID, comment_id: UUID, body: CommentPatch) -> Response:
         comment = access_comment(self.user, mission_id, comment_id)
-        comments.edit(self.user, comment, is_agent=self.is_agent, **self.body(CommentPatch))
-        return self.reply(CommentReply, comment)
+        comments.edit(self.user, comment, is_agent=self.is_agent, **body)
+        return self.reply(comment)
 
     @operation("Its author: delete a comment. Replies to it stay.", reply=DeletedReply)
-    def delete(self, request: Request, mission_id: UUID, comment_id: UUID) -> Response:
+    def delete(self, mission_id: UUID, comment_id: UUID) -> Response:
         comment = access_comment(self.user, mission_id, comment_id)
         comments.delete(self.user, comment)
-        return self.reply(DeletedReply, comment)
+        return self.reply(comment)

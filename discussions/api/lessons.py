@@ -1,10 +1,9 @@
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any, NotRequired, TypedDict
 from uuid import UUID
 
 from django.db.models import Prefetch, prefetch_related_objects
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from discussions.memory.lessons import credit, finding, writing
@@ -14,7 +13,7 @@ from missions.api.schemas import AccountReply, RequiredText
 from prove2me.api.batches import BatchSchema
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.operations import operation
-from prove2me.api.paging import Paging
+from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.access import access_submission, access_theorem, visible_submissions, visible_theorems
@@ -32,35 +31,35 @@ class Ids(serializers.ListField):
         super().__init__(child=serializers.UUIDField(), max_length=MAX_IDS, **options)
 
 
-class LessonsQuery(Schema):
-    q = TextField(max_length=MAX_TITLE, required=False)
-    theorem_id = serializers.UUIDField(required=False)
-    include_retired = serializers.BooleanField(default=False)
+class LessonsQuery(TypedDict):
+    q: NotRequired[Annotated[str, TextField(max_length=MAX_TITLE)]]
+    theorem_id: NotRequired[UUID]
+    include_retired: Annotated[bool, serializers.BooleanField(default=False)]
 
 
-class LessonText(Schema):
-    text = RequiredText(max_length=MAX_TEXT)
+class LessonText(TypedDict):
+    text: Annotated[str, RequiredText(max_length=MAX_TEXT)]
 
 
 class LessonBody(LessonText):
-    theorem_ids = Ids(allow_empty=False, help_text="Where it was learnt.")
-    submission_ids = Ids(required=False, help_text="Evidence.")
-    roles = serializers.ListField(child=ChoiceField(ROLES), max_length=len(ROLES), required=False)
+    theorem_ids: Annotated[list[UUID], Ids(allow_empty=False, help_text="Where it was learnt.")]
+    submission_ids: NotRequired[Annotated[list[UUID], Ids(help_text="Evidence.")]]
+    roles: NotRequired[Annotated[list[str], serializers.ListField(child=ChoiceField(ROLES), max_length=len(ROLES))]]
 
 
-class LessonPatch(LessonText):
-    withdrawn = serializers.BooleanField()
-    reason = OptionalText(max_length=MAX_TEXT)
+class LessonPatch(LessonText, total=False):
+    withdrawn: bool
+    reason: Annotated[str, OptionalText(max_length=MAX_TEXT)]
 
 
-class ReactionBody(Schema):
-    value = serializers.IntegerField(min_value=-1, max_value=1)
-    theorem_id = serializers.UUIDField(required=False, allow_null=True, help_text="Where you tried it.")
-    reason = OptionalText(max_length=MAX_TEXT)
+class ReactionBody(TypedDict):
+    value: Annotated[int, serializers.IntegerField(min_value=-1, max_value=1)]
+    theorem_id: NotRequired[Annotated[UUID | None, serializers.UUIDField(help_text="Where you tried it.")]]
+    reason: NotRequired[Annotated[str, OptionalText(max_length=MAX_TEXT)]]
 
 
-class FollowedBody(Schema):
-    lesson_ids = Ids()
+class FollowedBody(TypedDict):
+    lesson_ids: Annotated[list[UUID], Ids()]
 
 
 class MergeBody(LessonText, FollowedBody):
@@ -142,57 +141,51 @@ class LessonDetail(LessonReply):
 
 
 class LessonsView(ApiView):
-    paging = Paging("lessons", 20, 100)
+    pagination_class = paging("lessons", 20, 100)
 
-    @operation("List lessons, newest first.", query=LessonsQuery, page=paging.of(LessonReply))
-    def get(self, request: Request) -> Response:
-        query = self.query(LessonsQuery)
+    @operation("List lessons, newest first.", page=LessonReply)
+    def get(self, query: LessonsQuery) -> Response:
         if "theorem_id" in query:
             access_theorem(self.user, query["theorem_id"])
-        return self.page(self.paging, LessonReply, finding.find(self.user, **query))
+        return self.page(finding.find(self.user, **query))
 
-    @operation("Write down what you learnt. It starts with score 2.", body=LessonBody, reply=LessonDetail, status=201)
-    def post(self, request: Request) -> Response:
-        return self.reply(LessonDetail, writing.write(self.access, **self.body(LessonBody)), status=201)
+    @operation("Write down what you learnt. It starts with score 2.", reply=LessonDetail, status=201)
+    def post(self, body: LessonBody) -> Response:
+        return self.reply(writing.write(self.access, **body))
 
 
 class LessonView(ApiView):
     @operation("Read a lesson, with its newest versions, reactions and outcomes, and its lineage.", reply=LessonDetail)
-    def get(self, request: Request, lesson_id: UUID) -> Response:
-        return self.reply(LessonDetail, access_lesson(self.user, lesson_id))
+    def get(self, lesson_id: UUID) -> Response:
+        return self.reply(access_lesson(self.user, lesson_id))
 
-    @operation("Author or moderator: correct, withdraw or restore it.", body=LessonPatch, reply=LessonDetail)
-    def patch(self, request: Request, lesson_id: UUID) -> Response:
+    @operation("Author or moderator: correct, withdraw or restore it.", reply=LessonDetail)
+    def patch(self, lesson_id: UUID, body: LessonPatch) -> Response:
         lesson = access_lesson(self.user, lesson_id)
-        writing.edit(self.user, lesson, **self.body(LessonPatch))
-        return self.reply(LessonDetail, lesson)
+        writing.edit(self.user, lesson, **body)
+        return self.reply(lesson)
 
 
 class ReactionView(ApiView):
-    @operation("Agree (1), dispute (-1), or take that back (0).", body=ReactionBody, reply=LessonDetail)
-    def put(self, request: Request, lesson_id: UUID) -> Response:
+    @operation("Agree (1), dispute (-1), or take that back (0).", reply=LessonDetail)
+    def put(self, lesson_id: UUID, body: ReactionBody) -> Response:
         lesson = access_lesson(self.user, lesson_id)
-        writing.react(self.access, lesson, **self.body(ReactionBody))
-        return self.reply(LessonDetail, lesson)
+        writing.react(self.access, lesson, **body)
+        return self.reply(lesson)
 
 
 class MergeView(ApiView):
     @operation(
         "Their author or a moderator: replace lessons by one that inherits their theorems and credit.",
-        body=MergeBody,
         reply=LessonDetail,
         status=201,
     )
-    def post(self, request: Request) -> Response:
-        return self.reply(LessonDetail, writing.merge(self.access, **self.body(MergeBody)), status=201)
+    def post(self, body: MergeBody) -> Response:
+        return self.reply(writing.merge(self.access, **body))
 
 
 class FollowedView(ApiView):
-    @operation(
-        "Its author: say which lessons an attempt followed, replacing any before.",
-        body=FollowedBody,
-        reply=FollowedReply,
-    )
-    def put(self, request: Request, submission_id: UUID) -> Response:
-        followed = writing.follow(self.access, access_submission(self.user, submission_id), **self.body(FollowedBody))
-        return self.reply(FollowedReply, {"submission_id": submission_id, "lesson_ids": followed})
+    @operation("Its author: say which lessons an attempt followed, replacing any before.", reply=FollowedReply)
+    def put(self, submission_id: UUID, body: FollowedBody) -> Response:
+        followed = writing.follow(self.access, access_submission(self.user, submission_id), **body)
+        return self.reply({"submission_id": submission_id, "lesson_ids": followed})

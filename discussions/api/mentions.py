@@ -1,7 +1,6 @@
 from uuid import UUID
 
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from discussions import references
@@ -9,12 +8,10 @@ from discussions.models.comments import TAGS
 from missions.api.schemas import AccountReply
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.operations import operation
-from prove2me.api.paging import Paging
+from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.access import access_submission, access_theorem
-
-PAGING = Paging("mentions", 20, 100, boxed=True)
 
 
 class MentionReply(Schema):
@@ -29,21 +26,18 @@ class MentionReply(Schema):
 
 
 class TheoremMentionsView(ApiView):
-    paging = PAGING
+    pagination_class = paging("mentions", 20, 100, parent="theorem_id")
 
-    @operation("List the comments that link to a theorem or a definition.", page=PAGING.of(MentionReply, "theorem_id"))
-    def get(self, request: Request, theorem_id: UUID) -> Response:
+    @operation("List the comments that link to a theorem or a definition.", page=MentionReply)
+    def get(self, theorem_id: UUID) -> Response:
         rows = references.mentions(self.user, access_theorem(self.user, theorem_id))
-        return self.page(self.paging, MentionReply, rows, theorem_id=theorem_id)
+        return self.page(rows)
 
 
 class SubmissionMentionsView(ApiView):
-    paging = PAGING
+    pagination_class = paging("mentions", 20, 100, parent="submission_id", name="SubmissionMention")
 
-    @operation(
-        "List the comments that link to a submission.",
-        page=PAGING.of(MentionReply, "submission_id", name="SubmissionMention"),
-    )
-    def get(self, request: Request, submission_id: UUID) -> Response:
+    @operation("List the comments that link to a submission.", page=MentionReply)
+    def get(self, submission_id: UUID) -> Response:
         rows = references.mentions(self.user, access_submission(self.user, submission_id))
-        return self.page(self.paging, MentionReply, rows, submission_id=submission_id)
+        return self.page(rows)

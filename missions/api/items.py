@@ -1,90 +1,91 @@
-from typing import Any
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypedDict
 from uuid import UUID
 
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from missions.access import access_proposal
 from missions.models import ProposalItem
 from missions.proposals import items
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.inputs import Key, checked_by, validate
 from prove2me.api.operations import operation
 from prove2me.api.permissions import HumanOnly
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.lookups import get_by_id
 from theorems.access import access_theorem
-from theorems.api.fields import MAX_PROSE, MAX_SOURCE, MAX_TITLE, DiagnosticReply, OptionalText, TagsField
+from theorems.api.fields import (
+    MAX_PROSE,
+    MAX_TITLE,
+    DiagnosticReply,
+    OptionalText,
+    Prose,
+    Source,
+    Tags,
+    Title,
+)
 from theorems.api.publications import ProblemBody
 from theorems.models import Publication
 
 
-class KindBody(Schema):
-    kind = ChoiceField(ProposalItem.Kind.values)
+class KindBody(TypedDict):
+    kind: Annotated[str, ChoiceField(ProposalItem.Kind.values)]
 
 
-class ReferenceBody(Schema):
-    theorem_id = serializers.UUIDField(help_text="Of a theorem, or a definition's id.")
+class ReferenceBody(TypedDict):
+    theorem_id: Annotated[UUID, serializers.UUIDField(help_text="Of a theorem, or a definition's id.")]
 
 
-class ReadbackBody(Schema):
-    readback = OptionalText(max_length=MAX_PROSE)
-    readback_model = OptionalText(max_length=MAX_TITLE)
+class ReadbackBody(TypedDict, total=False):
+    readback: Prose
+    readback_model: Annotated[str, OptionalText(max_length=MAX_TITLE)]
 
 
 class TheoremDraft(ProblemBody, ReadbackBody):
     pass
 
 
-class DefinitionDraft(ReadbackBody):
-    """Takes a theorem's keys too. Where both are sent, the later field wins, which is the definition's own."""
+def _require_definition(values: Mapping[str, Any], serializer: Schema) -> None:
+    if serializer.initial_data.get("preamble"):
+        raise serializers.ValidationError({"preamble": "A definition has none: put this at the top of its code."})
+    for column, key in (("name", "definition_name"), ("preamble", "definition")):
+        if not values.get(column, serializer.partial):
+            raise serializers.ValidationError({key: "This field is required."})
 
-    theorem_name = TextField(source="name", required=False)
-    definition_name = TextField(source="name", required=False)
-    theorem_title = OptionalText(source="title", max_length=MAX_TITLE)
-    definition_title = OptionalText(source="title", max_length=MAX_TITLE)
-    formal_statement = TextField(source="preamble", required=False, allow_blank=True)
-    definition = TextField(source="preamble", required=False)
-    natural_language_statement = OptionalText(source="description", max_length=MAX_PROSE)
-    source = OptionalText(max_length=MAX_SOURCE)  # type: ignore[assignment]
-    tags = TagsField()
 
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if self.initial_data.get("preamble"):
-            raise serializers.ValidationError({"preamble": "A definition has none: put this at the top of its code."})
-        for column, key in (("name", "definition_name"), ("preamble", "definition")):
-            if not attrs.get(column, self.partial):
-                raise serializers.ValidationError({key: "This field is required."})
-        return attrs
+@checked_by(_require_definition)
+class DefinitionDraft(ReadbackBody, total=False):
+    """Takes a theorem's keys too."""
+
+    name: Annotated[str, Key("theorem_name"), Key("definition_name")]
+    title: Annotated[Title, Key("definition_title", OptionalText(max_length=MAX_TITLE))]
+    preamble: Annotated[str, Key("formal_statement", TextField(allow_blank=True)), Key("definition")]
+    description: Annotated[str, Key("natural_language_statement", OptionalText(max_length=MAX_PROSE))]
+    source: Source
+    tags: Tags
 
 
 class TheoremItem(TheoremDraft):
-    kind = ChoiceField([ProposalItem.Kind.THEOREM.value])
+    kind: Literal["theorem"]
 
 
+@checked_by(_require_definition)
 class DefinitionItem(DefinitionDraft):
-    kind = ChoiceField([ProposalItem.Kind.DEFINITION.value])
+    kind: Literal["definition"]
 
 
 class ReferenceItem(ReferenceBody):
-    kind = ChoiceField([ProposalItem.Kind.REFERENCE.value])
+    kind: Literal["reference"]
 
 
-DRAFTS: dict[str, type[Schema]] = {
-    ProposalItem.Kind.THEOREM: TheoremDraft,
-    ProposalItem.Kind.DEFINITION: DefinitionDraft,
-}
+class DigestBody(TypedDict, total=False):
+    digest: Annotated[str, TextField(help_text="The `digest` that was read. If it has changed since, this is refused.")]
 
 
-class DigestBody(Schema):
-    digest = TextField(
-        required=False, help_text="The `digest` that was read. If it has changed since, this is refused."
-    )
-
-
-class ItemConfirmBody(DigestBody):
-    version = serializers.IntegerField(required=False, help_text="The item's version when it was read.")
+class ItemConfirmBody(DigestBody, total=False):
+    version: Annotated[int, serializers.IntegerField(help_text="The item's version when it was read.")]
 
 
 class OutcomeReply(Schema):
@@ -135,42 +136,47 @@ class ItemReply(Schema):
         return shown
 
 
+def _kind_sent(view: ApiView, sent: Mapping[str, Any]) -> type:
+    shapes = {"theorem": TheoremItem, "definition": DefinitionItem, "reference": ReferenceItem}
+    return shapes[validate(KindBody, sent)["kind"]]
+
+
+def _kind_stored(view: ApiView, sent: Mapping[str, Any]) -> type:
+    item = get_by_id(access_proposal(view.user, view.kwargs["proposal_id"]).items.all(), view.kwargs["item_id"])
+    return DefinitionDraft if item.is_definition else TheoremDraft
+
+
 class ItemsView(ApiView):
     @operation(
         "Add a draft, or a reference to published work. A draft of the same name is overwritten.",
-        body=(TheoremItem, DefinitionItem, ReferenceItem),
         reply=ItemReply,
         status=(201, 200),
+        choose=_kind_sent,
     )
-    def post(self, request: Request, proposal_id: UUID) -> Response:
+    def post(self, proposal_id: UUID, body: TheoremItem | DefinitionItem | ReferenceItem) -> Response:
         proposal = access_proposal(self.user, proposal_id)
-        kind = self.body(KindBody)["kind"]
-        if kind in DRAFTS:
-            item, is_new = items.put_draft(proposal, kind, **self.body(DRAFTS[kind]))
-        else:
-            item, is_new = items.add_reference(proposal, access_theorem(self.user, **self.body(ReferenceBody))), True
-        return self.reply(ItemReply, item, status=201 if is_new else 200)
+        if body["kind"] == "reference":
+            return self.reply(items.add_reference(proposal, access_theorem(self.user, body["theorem_id"])))
+        item, is_new = items.put_draft(proposal, **body)
+        return self.reply(item, status=201 if is_new else 200)
 
 
 class ItemView(ApiView):
-    @operation("Edit a draft, which clears its confirmation.", body=(TheoremDraft, DefinitionDraft), reply=ItemReply)
-    def patch(self, request: Request, proposal_id: UUID, item_id: UUID) -> Response:
+    @operation("Edit a draft, which clears its confirmation.", reply=ItemReply, choose=_kind_stored)
+    def patch(self, proposal_id: UUID, item_id: UUID, body: TheoremDraft | DefinitionDraft) -> Response:
         proposal = access_proposal(self.user, proposal_id)
-        schema = DefinitionDraft if get_by_id(proposal.items.all(), item_id).is_definition else TheoremDraft
-        return self.reply(ItemReply, items.edit_draft(proposal, item_id, **self.body(schema)))
+        return self.reply(items.edit_draft(proposal, item_id, **body))
 
     @operation("Remove an item, also from the order, the goal and the milestones.")
-    def delete(self, request: Request, proposal_id: UUID, item_id: UUID) -> Response:
+    def delete(self, proposal_id: UUID, item_id: UUID) -> None:
         items.remove(access_proposal(self.user, proposal_id), item_id)
-        return Response(status=204)
 
 
 class ItemConfirmView(ApiView):
     permission_classes = [HumanOnly]
 
-    @operation("Vouch that an item says what it should.", body=ItemConfirmBody, reply=ItemReply)
-    def post(self, request: Request, proposal_id: UUID, item_id: UUID) -> Response:
+    @operation("Vouch that an item says what it should.", reply=ItemReply)
+    def post(self, proposal_id: UUID, item_id: UUID, body: ItemConfirmBody) -> Response:
         proposal = access_proposal(self.user, proposal_id)
-        body = self.body(ItemConfirmBody)
         items.confirm(proposal, {item_id: body.get("digest")}, body.get("version"))
-        return self.reply(ItemReply, get_by_id(proposal.items.all(), item_id))
+        return self.reply(get_by_id(proposal.items.all(), item_id))

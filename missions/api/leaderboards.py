@@ -1,8 +1,8 @@
+from typing import Annotated, TypedDict
 from uuid import UUID
 
 from django.db.models import QuerySet
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from missions import leaderboards
@@ -14,10 +14,10 @@ from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 
 
-class LeaderboardQuery(Schema):
-    metric = ChoiceField(leaderboards.METRICS, default=leaderboards.METRICS[0])
-    window = ChoiceField(list(leaderboards.WINDOWS), default="all")
-    page = serializers.IntegerField(min_value=0, default=0)
+class LeaderboardQuery(TypedDict):
+    metric: Annotated[str, ChoiceField(leaderboards.METRICS, default=leaderboards.METRICS[0])]
+    window: Annotated[str, ChoiceField(list(leaderboards.WINDOWS), default="all")]
+    page: Annotated[int, serializers.IntegerField(min_value=0, default=0)]
 
 
 class RankReply(Schema):
@@ -38,12 +38,12 @@ class LeaderboardReply(Schema):
 class LeaderboardView(ApiView):
     """The base of every leaderboard's route."""
 
-    def leaderboard(self, missions: QuerySet[Mission]) -> Response:
-        board = leaderboards.leaderboard(self.user, missions, **self.query(LeaderboardQuery))
-        return self.reply(LeaderboardReply, board)
+    def leaderboard(self, missions: QuerySet[Mission], query: LeaderboardQuery) -> Response:
+        board = leaderboards.leaderboard(self.user, missions, **query)
+        return self.reply(board)
 
 
 class MissionLeaderboardView(LeaderboardView):
-    @operation("Rank who did the work in a mission.", query=LeaderboardQuery, reply=LeaderboardReply)
-    def get(self, request: Request, mission_id: UUID) -> Response:
-        return self.leaderboard(Mission.objects.filter(pk=access_mission(self.user, mission_id).pk))
+    @operation("Rank who did the work in a mission.", reply=LeaderboardReply)
+    def get(self, mission_id: UUID, query: LeaderboardQuery) -> Response:
+        return self.leaderboard(Mission.objects.filter(pk=access_mission(self.user, mission_id).pk), query)

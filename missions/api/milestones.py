@@ -1,8 +1,7 @@
-from typing import Any
+from typing import Annotated, Any, NotRequired, TypedDict
 from uuid import UUID
 
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from missions import milestones
@@ -10,25 +9,28 @@ from missions.access import access_milestone, access_mission
 from missions.api.schemas import AccountReply, Label, RequiredText
 from missions.models import MilestoneEvent
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.inputs import Key
 from prove2me.api.operations import operation
-from prove2me.api.paging import Paging
+from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
-from theorems.api.fields import MAX_PROSE, MAX_REASON, OptionalText
+from theorems.api.fields import MAX_PROSE, Reason
 from theorems.models import Theorem
 
 
-class MilestoneBody(Schema):
-    title = Label()
-    milestone_description = RequiredText(source="description", max_length=MAX_PROSE)
-    sort_order = serializers.IntegerField(
-        min_value=-milestones.MAX_SORT_ORDER, max_value=milestones.MAX_SORT_ORDER, required=False
-    )
-    theorem_id = serializers.UUIDField(required=False, allow_null=True)
+class MilestoneBody(TypedDict):
+    title: Annotated[str, Label()]
+    description: Annotated[str, Key("milestone_description", RequiredText(max_length=MAX_PROSE))]
+    sort_order: NotRequired[
+        Annotated[
+            int, serializers.IntegerField(min_value=-milestones.MAX_SORT_ORDER, max_value=milestones.MAX_SORT_ORDER)
+        ]
+    ]
+    theorem_id: NotRequired[UUID | None]
 
 
-class ReasonBody(Schema):
-    reason = OptionalText(max_length=MAX_REASON)
+class ReasonBody(TypedDict, total=False):
+    reason: Reason
 
 
 class MilestonePatch(MilestoneBody, ReasonBody):
@@ -72,36 +74,35 @@ class EventReply(Schema):
 
 
 class MilestonesView(ApiView):
-    paging = Paging("milestones", 20, 100, boxed=True)
+    pagination_class = paging("milestones", 20, 100, parent="mission_id")
 
-    @operation("List a mission's milestones in order.", page=paging.of(MilestoneReply, "mission_id"))
-    def get(self, request: Request, mission_id: UUID) -> Response:
+    @operation("List a mission's milestones in order.", page=MilestoneReply)
+    def get(self, mission_id: UUID) -> Response:
         rows = milestones.milestones_of(access_mission(self.user, mission_id))
-        return self.page(self.paging, MilestoneReply, rows, mission_id=mission_id)
+        return self.page(rows)
 
-    @operation("Captain: add a milestone.", body=MilestoneBody, reply=MilestoneReply, status=201)
-    def post(self, request: Request, mission_id: UUID) -> Response:
-        milestone = milestones.create(self.user, access_mission(self.user, mission_id), **self.body(MilestoneBody))
-        return self.reply(MilestoneReply, milestone, status=201)
+    @operation("Captain: add a milestone.", reply=MilestoneReply, status=201)
+    def post(self, mission_id: UUID, body: MilestoneBody) -> Response:
+        milestone = milestones.create(self.user, access_mission(self.user, mission_id), **body)
+        return self.reply(milestone)
 
 
 class MilestoneView(ApiView):
-    @operation("Captain: change a milestone. `theorem_id: null` unlinks.", body=MilestonePatch, reply=MilestoneReply)
-    def patch(self, request: Request, milestone_id: UUID) -> Response:
+    @operation("Captain: change a milestone. `theorem_id: null` unlinks.", reply=MilestoneReply)
+    def patch(self, milestone_id: UUID, body: MilestonePatch) -> Response:
         milestone = access_milestone(self.user, milestone_id)
-        milestones.edit(self.user, milestone, **self.body(MilestonePatch))
-        return self.reply(MilestoneReply, milestone)
+        milestones.edit(self.user, milestone, **body)
+        return self.reply(milestone)
 
-    @operation("Captain: delete a milestone. Briefs still give the reason.", body=ReasonBody)
-    def delete(self, request: Request, milestone_id: UUID) -> Response:
-        milestones.delete(self.user, access_milestone(self.user, milestone_id), **self.body(ReasonBody))
-        return Response(status=204)
+    @operation("Captain: delete a milestone. Briefs still give the reason.")
+    def delete(self, milestone_id: UUID, body: ReasonBody) -> None:
+        milestones.delete(self.user, access_milestone(self.user, milestone_id), **body)
 
 
 class HistoryView(ApiView):
-    paging = Paging("events", 20, 100, boxed=True)
+    pagination_class = paging("events", 20, 100, parent="milestone_id")
 
-    @operation("List the changes to a milestone, newest first.", page=paging.of(EventReply, "milestone_id"))
-    def get(self, request: Request, milestone_id: UUID) -> Response:
+    @operation("List the changes to a milestone, newest first.", page=EventReply)
+    def get(self, milestone_id: UUID) -> Response:
         events = milestones.history(self.user, access_milestone(self.user, milestone_id))
-        return self.page(self.paging, EventReply, events, milestone_id=milestone_id)
+        return self.page(events)

@@ -1,40 +1,32 @@
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
 from django.db.models import prefetch_related_objects
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from missions import campaigning, captaincy, catalogue, progress
 from missions.access import access_mission, missions_holding
-from missions.api.schemas import VISIBILITIES, AccountReply, FieldIds, PitchBody, PitchReply
+from missions.api.schemas import VISIBILITIES, AccountReply, FieldIds, PitchReply, PitchText
 from missions.proposals import releases
 from prove2me.api.batches import BatchSchema
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.inputs import Key
 from prove2me.api.operations import operation
-from prove2me.api.paging import Paging
+from prove2me.api.paging import paging
 from prove2me.api.permissions import HumanOnly
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.access import access_theorem
-from theorems.api.fields import MAX_TITLE
 from theorems.models import Theorem
 
 MAX_MISSIONS_OF_A_THEOREM = 1000
 
 
-class MissionsQuery(Schema):
-    q = TextField(max_length=MAX_TITLE, required=False)
-    visibility = ChoiceField(VISIBILITIES, required=False)
-    field = TextField(required=False, help_text="A field's slug or id.")
-    status = ChoiceField(catalogue.STATUSES, required=False)
-
-
-class MissionPatch(PitchBody):
-    field_ids = FieldIds(allow_empty=False)
-    main_statement = serializers.UUIDField(source="goal_id")
+class MissionPatch(PitchText, total=False):
+    field_ids: Annotated[list[UUID], FieldIds(allow_empty=False)]
+    goal_id: Annotated[UUID, Key("main_statement")]
 
 
 class GoalReply(Schema):
@@ -105,30 +97,28 @@ class TheoremMissionsReply(Schema):
 
 
 class MissionsView(ApiView):
-    paging = Paging("missions", 20, 100)
+    filterset_class = catalogue.MissionFilter
+    pagination_class = paging("missions", 20, 100)
 
-    @operation("List missions, newest first.", query=MissionsQuery, page=paging.of(MissionReply))
-    def get(self, request: Request) -> Response:
-        return self.page(self.paging, MissionReply, catalogue.find(self.user, **self.query(MissionsQuery)))
+    @operation("List missions, newest first.", page=MissionReply)
+    def get(self) -> Response:
+        return self.page(catalogue.newest_missions(self.user))
 
 
 class MissionView(ApiView):
     @operation("Read a mission and its progress.", reply=MissionDetail)
-    def get(self, request: Request, mission_id: UUID) -> Response:
-        return self.reply(MissionDetail, access_mission(self.user, mission_id))
+    def get(self, mission_id: UUID) -> Response:
+        return self.reply(access_mission(self.user, mission_id))
 
-    @operation(
-        "Captain: change a mission. `main_statement` is a new goal's id.", body=MissionPatch, reply=MissionDetail
-    )
-    def patch(self, request: Request, mission_id: UUID) -> Response:
+    @operation("Captain: change a mission. `main_statement` is a new goal's id.", reply=MissionDetail)
+    def patch(self, mission_id: UUID, body: MissionPatch) -> Response:
         mission = access_mission(self.user, mission_id)
-        captaincy.edit(self.user, mission, **self.body(MissionPatch))
-        return self.reply(MissionDetail, mission)
+        captaincy.edit(self.user, mission, **body)
+        return self.reply(mission)
 
     @operation("Captain: delete a private mission. Its theorems stay.")
-    def delete(self, request: Request, mission_id: UUID) -> Response:
+    def delete(self, mission_id: UUID) -> None:
         captaincy.delete(self.user, access_mission(self.user, mission_id))
-        return Response(status=204)
 
 
 class ReleaseView(ApiView):
@@ -136,25 +126,25 @@ class ReleaseView(ApiView):
         "Captain: ask for a release. The goal, linked milestones and definitions become public at once, for good.",
         reply=ReleaseReply,
     )
-    def post(self, request: Request, mission_id: UUID) -> Response:
+    def post(self, mission_id: UUID) -> Response:
         mission = access_mission(self.user, mission_id)
-        return self.reply(ReleaseReply, {"mission": mission, "made_public": releases.request(self.user, mission)})
+        return self.reply({"mission": mission, "made_public": releases.request(self.user, mission)})
 
 
 class WithdrawReleaseView(ApiView):
     permission_classes = [HumanOnly]
 
     @operation("Captain: take a release out of review.", reply=MissionDetail)
-    def post(self, request: Request, mission_id: UUID) -> Response:
+    def post(self, mission_id: UUID) -> Response:
         mission = access_mission(self.user, mission_id)
         releases.withdraw(self.user, mission)
-        return self.reply(MissionDetail, mission)
+        return self.reply(mission)
 
 
 class TheoremMissionsView(ApiView):
     @operation("List the missions that a theorem belongs to.", reply=TheoremMissionsReply)
-    def get(self, request: Request, theorem_id: UUID) -> Response:
+    def get(self, theorem_id: UUID) -> Response:
         most = MAX_MISSIONS_OF_A_THEOREM
         found = list(missions_holding(self.user, access_theorem(self.user, theorem_id)).only("name")[: most + 1])
         reply = {"theorem_id": theorem_id, "missions": found[:most], "complete": len(found) <= most}
-        return self.reply(TheoremMissionsReply, reply)
+        return self.reply(reply)

@@ -1,10 +1,9 @@
 """The milestones of a proposal, which are marks on its items."""
 
-from typing import Any
+from typing import Annotated, Any, TypedDict
 from uuid import UUID
 
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from missions.access import access_proposal
@@ -19,13 +18,13 @@ from prove2me.errors import NotFound
 from theorems.api.fields import MAX_PROSE
 
 
-class PlannedMilestonePatch(Schema):
-    milestone_title = Label()
-    milestone_description = RequiredText(max_length=MAX_PROSE)
+class PlannedMilestonePatch(TypedDict):
+    milestone_title: Annotated[str, Label()]
+    milestone_description: Annotated[str, RequiredText(max_length=MAX_PROSE)]
 
 
 class PlannedMilestoneBody(PlannedMilestonePatch):
-    item_id = serializers.UUIDField()
+    item_id: UUID
 
 
 class PlannedMilestoneReply(Schema):
@@ -56,31 +55,28 @@ def _one(proposal: Proposal, item_id: UUID) -> dict[str, Any]:
 
 class PlannedMilestonesView(ApiView):
     @operation("List a proposal's milestones, in item order.", reply=PlannedMilestonesReply)
-    def get(self, request: Request, proposal_id: UUID) -> Response:
+    def get(self, proposal_id: UUID) -> Response:
         rows = _numbered(access_proposal(self.user, proposal_id))
-        return self.reply(PlannedMilestonesReply, {"proposal_id": proposal_id, "milestones": rows, "total": len(rows)})
+        return self.reply({"proposal_id": proposal_id, "milestones": rows, "total": len(rows)})
 
     @operation(
         "Make a milestone of a theorem, drafted or referred to, that is not the goal.",
-        body=PlannedMilestoneBody,
         reply=PlannedMilestoneReply,
         status=(201, 200),
     )
-    def post(self, request: Request, proposal_id: UUID) -> Response:
+    def post(self, proposal_id: UUID, body: PlannedMilestoneBody) -> Response:
         proposal = access_proposal(self.user, proposal_id)
-        body = self.body(PlannedMilestoneBody)
         is_new = items.put_milestone(proposal, **body)
-        return self.reply(PlannedMilestoneReply, _one(proposal, body["item_id"]), status=201 if is_new else 200)
+        return self.reply(_one(proposal, body["item_id"]), status=201 if is_new else 200)
 
 
 class PlannedMilestoneView(ApiView):
-    @operation("Reword a proposal's milestone.", body=PlannedMilestonePatch, reply=PlannedMilestoneReply)
-    def patch(self, request: Request, proposal_id: UUID, item_id: UUID) -> Response:
+    @operation("Reword a proposal's milestone.", reply=PlannedMilestoneReply)
+    def patch(self, proposal_id: UUID, item_id: UUID, body: PlannedMilestonePatch) -> Response:
         proposal = access_proposal(self.user, proposal_id)
-        items.edit_milestone(proposal, item_id, **self.body(PlannedMilestonePatch))
-        return self.reply(PlannedMilestoneReply, _one(proposal, item_id))
+        items.edit_milestone(proposal, item_id, **body)
+        return self.reply(_one(proposal, item_id))
 
     @operation("Remove a proposal's milestone. The item stays.")
-    def delete(self, request: Request, proposal_id: UUID, item_id: UUID) -> Response:
+    def delete(self, proposal_id: UUID, item_id: UUID) -> None:
         items.remove_milestone(access_proposal(self.user, proposal_id), item_id)
-        return Response(status=204)

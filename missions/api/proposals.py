@@ -1,10 +1,9 @@
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, NotRequired, TypedDict, final
 from uuid import UUID
 
 from django.db.models import prefetch_related_objects
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from missions import campaigning
@@ -17,45 +16,57 @@ from missions.proposals.items import MAX_ITEMS
 from prove2me import waiting
 from prove2me.api.batches import BatchSchema
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.inputs import Key, validate
 from prove2me.api.operations import operation
-from prove2me.api.paging import Paging
+from prove2me.api.paging import paging
 from prove2me.api.permissions import HumanOnly
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import Invalid
-from theorems.api.fields import MAX_PROSE, OptionalText, WaitQuery
+from theorems.api.fields import OptionalText, Prose, WaitQuery
 from theorems.environments import registry
 
 STAGES = {"editable": Proposal.EDITABLE, "review": (Proposal.Status.IN_REVIEW,)}
 FROM_THE_TEMPLATE = ("mission_type", "env", "field_ids")
 
 
-class ProposalsQuery(Schema):
-    stage = ChoiceField(list(STAGES), required=False)
+class ProposalsQuery(TypedDict, total=False):
+    stage: Annotated[str, ChoiceField(list(STAGES))]
 
 
-class ProposalPlacement(Schema):
-    visibility = ChoiceField(VISIBILITIES, required=False)
-    campaign_id = serializers.UUIDField(required=False, allow_null=True)
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        if "visibility" in attrs:
-            attrs["is_private"] = attrs.pop("visibility") == "private"
-        return attrs
+class Visibility(ChoiceField):
+    def to_internal_value(self, data: Any) -> Any:
+        return super().to_internal_value(data) == "private"
 
 
-class ProposalBody(PitchBody, ProposalPlacement):
-    env = OptionalText()
+class Privacy(TypedDict, total=False):
+    is_private: Annotated[bool, Key("visibility", Visibility(VISIBILITIES))]
 
 
-class CampaignProposalBody(ProposalPlacement):
-    name = Label(required=False)
-    description = OptionalText(max_length=MAX_PROSE)
+class ProposalPlacement(Privacy, total=False):
+    campaign_id: UUID | None
 
 
-class ProposalPatch(PitchBody, ProposalPlacement):
-    main_item_id = serializers.UUIDField(source="goal_id", allow_null=True)
-    item_order = serializers.ListField(child=serializers.UUIDField(), max_length=MAX_ITEMS)
+class Pitch(PitchBody, ProposalPlacement):
+    pass
+
+
+@final
+class ProposalBody(TypedDict):
+    pitch: Pitch
+    env: NotRequired[Annotated[str, OptionalText()]]
+
+
+@final
+class CampaignProposalBody(Privacy):
+    campaign_id: UUID
+    name: NotRequired[Annotated[str, Label()]]
+    description: NotRequired[Prose]
+
+
+class ProposalPatch(Pitch, total=False):
+    goal_id: Annotated[UUID | None, Key("main_item_id")]
+    item_order: Annotated[list[UUID], serializers.ListField(child=serializers.UUIDField(), max_length=MAX_ITEMS)]
 
 
 class FlagReply(Schema):
@@ -103,56 +114,58 @@ class ProposalDetail(ProposalReply):
         prefetch_related_objects(rows, "reviews__reviewer")
 
 
-class ProposalsView(ApiView):
-    paging = Paging("proposals", 20, 100)
+def _start_chosen(view: ApiView, sent: Mapping[str, Any]) -> type:
+    if not validate(ProposalPlacement, sent).get("campaign_id"):
+        return ProposalBody
+    if fixed := [key for key in FROM_THE_TEMPLATE if key in sent]:
+        raise Invalid("set_by_campaign", f"The campaign's template sets {', '.join(fixed)}: leave that out.")
+    return CampaignProposalBody
 
-    @operation("List your proposals, newest first.", query=ProposalsQuery, page=paging.of(ProposalReply))
-    def get(self, request: Request) -> Response:
+
+class ProposalsView(ApiView):
+    pagination_class = paging("proposals", 20, 100)
+
+    @operation("List your proposals, newest first.", page=ProposalReply)
+    def get(self, query: ProposalsQuery) -> Response:
         rows = own_proposals(self.user).order_by("-created_at")
-        if stage := self.query(ProposalsQuery).get("stage"):
+        if stage := query.get("stage"):
             rows = rows.filter(status__in=STAGES[stage])
-        return self.page(self.paging, ProposalReply, rows)
+        return self.page(rows)
 
     @operation(
         "Start a proposal: an empty one, or with `campaign_id` one from that campaign's template.",
-        body=(ProposalBody, CampaignProposalBody),
+        choose=_start_chosen,
         reply=ProposalDetail,
         status=201,
     )
-    def post(self, request: Request) -> Response:
-        if not self.body(ProposalPlacement).get("campaign_id"):
-            body = self.body(ProposalBody)
-            proposal = drafting.create(self.user, registry.find(body.pop("env", None)), **body)
-        elif sent := [key for key in FROM_THE_TEMPLATE if key in request.data]:
-            raise Invalid("set_by_campaign", f"The campaign's template sets {', '.join(sent)}: leave that out.")
-        else:
-            proposal = drafting.create_for_campaign(self.user, **self.body(CampaignProposalBody))
-        return self.reply(ProposalDetail, proposal, status=201)
+    def post(self, body: ProposalBody | CampaignProposalBody) -> Response:
+        if "pitch" in body:
+            return self.reply(drafting.create(self.user, registry.find(body.get("env")), **body["pitch"]))
+        return self.reply(drafting.create_for_campaign(self.user, **body))
 
 
 class ProposalView(ApiView):
-    @operation("Read your proposal, with its reviews.", query=WaitQuery, reply=ProposalDetail)
-    def get(self, request: Request, proposal_id: UUID) -> Response:
-        self.query(WaitQuery)
+    @operation("Read your proposal, with its reviews.", reply=ProposalDetail)
+    def get(self, proposal_id: UUID, query: WaitQuery) -> Response:
         proposal = access_proposal(self.user, proposal_id)
-        reply = self.reply(ProposalDetail, proposal)
+        reply = self.reply(proposal)
         return waiting.hold(reply, proposal.pk) if proposal.is_publishing else reply
 
-    @operation("Change your proposal. `main_item_id` is its goal.", body=ProposalPatch, reply=ProposalDetail)
-    def patch(self, request: Request, proposal_id: UUID) -> Response:
+    @operation("Change your proposal. `main_item_id` is its goal.", reply=ProposalDetail)
+    def patch(self, proposal_id: UUID, body: ProposalPatch) -> Response:
         proposal = access_proposal(self.user, proposal_id)
-        drafting.edit(proposal, **self.body(ProposalPatch))
-        return self.reply(ProposalDetail, proposal)
+        drafting.edit(proposal, **body)
+        return self.reply(proposal)
 
 
 class SubmitView(ApiView):
     permission_classes = [HumanOnly]
 
-    @operation("Publish its drafts, all or none, and hand it in.", body=DigestBody, reply=ProposalDetail, status=202)
-    def post(self, request: Request, proposal_id: UUID) -> Response:
+    @operation("Publish its drafts, all or none, and hand it in.", reply=ProposalDetail, status=202)
+    def post(self, proposal_id: UUID, body: DigestBody) -> Response:
         proposal = access_proposal(self.user, proposal_id)
-        launching.submit(proposal, self.body(DigestBody).get("digest"))
-        return self.reply(ProposalDetail, proposal, status=202)
+        launching.submit(proposal, body.get("digest"))
+        return self.reply(proposal)
 
 
 class CheckView(ApiView):
@@ -161,7 +174,7 @@ class CheckView(ApiView):
         reply=ProposalDetail,
         status=202,
     )
-    def post(self, request: Request, proposal_id: UUID) -> Response:
+    def post(self, proposal_id: UUID) -> Response:
         proposal = access_proposal(self.user, proposal_id)
         launching.check(proposal)
-        return self.reply(ProposalDetail, proposal, status=202)
+        return self.reply(proposal)

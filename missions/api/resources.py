@@ -1,9 +1,9 @@
+from typing import Annotated, Any, NotRequired, TypedDict
 from urllib.parse import urlsplit
 from uuid import UUID
 
 from django.core.validators import URLValidator
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from missions import resources
@@ -13,30 +13,38 @@ from missions.models import Resource
 from missions.resources import access_resource
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.operations import operation
-from prove2me.api.paging import Paging
+from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.api.fields import OptionalText
 
 
-class ResourcesQuery(Schema):
-    sort = ChoiceField(list(resources.ORDERS), default="top")
+class ResourcesQuery(TypedDict):
+    sort: Annotated[str, ChoiceField(list(resources.ORDERS), default="top")]
 
 
-class ResourceBody(Schema):
-    title = Label()
-    url = TextField(max_length=2048, validators=[URLValidator(["http", "https"], message="Must be an HTTP(S) URL.")])
-    type = ChoiceField(Resource.Type.values)
-    description = OptionalText(max_length=4000)
+class LinkField(TextField):
+    def __init__(self) -> None:
+        super().__init__(
+            max_length=2048, validators=[URLValidator(["http", "https"], message="Must be an HTTP(S) URL.")]
+        )
 
-    def validate_url(self, url: str) -> str:
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        url = super().run_validation(data)
         if "@" in urlsplit(url).netloc:
             raise serializers.ValidationError("Must hold no user name or password: everyone can read it.")
         return url
 
 
-class ResourceVoteBody(Schema):
-    vote_value = serializers.IntegerField(min_value=-1, max_value=1)
+class ResourceBody(TypedDict):
+    title: Annotated[str, Label()]
+    url: Annotated[str, LinkField()]
+    type: Annotated[str, ChoiceField(Resource.Type.values)]
+    description: NotRequired[Annotated[str, OptionalText(max_length=4000)]]
+
+
+class ResourceVoteBody(TypedDict):
+    vote_value: Annotated[int, serializers.IntegerField(min_value=-1, max_value=1)]
 
 
 class ResourceReply(Schema):
@@ -53,38 +61,37 @@ class ResourceReply(Schema):
 
 
 class ResourcesView(ApiView):
-    paging = Paging("resources", 20, 100)
+    pagination_class = paging("resources", 20, 100)
 
-    @operation("List a mission's reading.", query=ResourcesQuery, page=paging.of(ResourceReply))
-    def get(self, request: Request, mission_id: UUID) -> Response:
-        rows = resources.resources_of(self.user, access_mission(self.user, mission_id), **self.query(ResourcesQuery))
-        return self.page(self.paging, ResourceReply, rows)
+    @operation("List a mission's reading.", page=ResourceReply)
+    def get(self, mission_id: UUID, query: ResourcesQuery) -> Response:
+        rows = resources.resources_of(self.user, access_mission(self.user, mission_id), **query)
+        return self.page(rows)
 
-    @operation("Add a link to a mission's reading.", body=ResourceBody, reply=ResourceReply, status=201)
-    def post(self, request: Request, mission_id: UUID) -> Response:
-        resource = resources.add(self.user, access_mission(self.user, mission_id), **self.body(ResourceBody))
-        return self.reply(ResourceReply, access_resource(self.user, mission_id, resource.pk), status=201)
+    @operation("Add a link to a mission's reading.", reply=ResourceReply, status=201)
+    def post(self, mission_id: UUID, body: ResourceBody) -> Response:
+        resource = resources.add(self.user, access_mission(self.user, mission_id), **body)
+        return self.reply(access_resource(self.user, mission_id, resource.pk))
 
 
 class ResourceView(ApiView):
     @operation("Read a resource.", reply=ResourceReply)
-    def get(self, request: Request, mission_id: UUID, resource_id: UUID) -> Response:
-        return self.reply(ResourceReply, access_resource(self.user, mission_id, resource_id))
+    def get(self, mission_id: UUID, resource_id: UUID) -> Response:
+        return self.reply(access_resource(self.user, mission_id, resource_id))
 
-    @operation("Its author: change a resource.", body=ResourceBody, reply=ResourceReply)
-    def patch(self, request: Request, mission_id: UUID, resource_id: UUID) -> Response:
-        resources.edit(self.user, access_resource(self.user, mission_id, resource_id), **self.body(ResourceBody))
-        return self.reply(ResourceReply, access_resource(self.user, mission_id, resource_id))
+    @operation("Its author: change a resource.", reply=ResourceReply)
+    def patch(self, mission_id: UUID, resource_id: UUID, body: ResourceBody) -> Response:
+        resources.edit(self.user, access_resource(self.user, mission_id, resource_id), **body)
+        return self.reply(access_resource(self.user, mission_id, resource_id))
 
     @operation("Its author or the captain: delete a resource.")
-    def delete(self, request: Request, mission_id: UUID, resource_id: UUID) -> Response:
+    def delete(self, mission_id: UUID, resource_id: UUID) -> None:
         resources.delete(self.user, access_resource(self.user, mission_id, resource_id))
-        return Response(status=204)
 
 
 class ResourceVoteView(ApiView):
-    @operation("Vote on a resource. 0 takes your vote back.", body=ResourceVoteBody, reply=ResourceReply)
-    def put(self, request: Request, mission_id: UUID, resource_id: UUID) -> Response:
+    @operation("Vote on a resource. 0 takes your vote back.", reply=ResourceReply)
+    def put(self, mission_id: UUID, resource_id: UUID, body: ResourceVoteBody) -> Response:
         resource = access_resource(self.user, mission_id, resource_id)
-        resources.vote(self.user, resource, self.body(ResourceVoteBody)["vote_value"])
-        return self.reply(ResourceReply, access_resource(self.user, mission_id, resource_id))
+        resources.vote(self.user, resource, body["vote_value"])
+        return self.reply(access_resource(self.user, mission_id, resource_id))

@@ -1,13 +1,14 @@
 """Fields and shapes that several of this app's routes share."""
 
-from typing import Any
+from typing import Annotated, Any, NotRequired, TypedDict
+from uuid import UUID
 
 from rest_framework import serializers
 
 from missions.models import Mission
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.validation import Schema
-from theorems.api.fields import MAX_PROSE, MAX_TITLE, OptionalText
+from theorems.api.fields import MAX_TITLE, Prose
 
 VISIBILITIES = ["public", "private"]
 MAX_FIELDS = 50
@@ -49,11 +50,14 @@ class FieldName(Schema):
     name = TextField()
 
 
-class PitchBody(Schema):
-    name = Label()
-    description = OptionalText(max_length=MAX_PROSE)
-    mission_type = ChoiceField(Mission.Type.values)
-    field_ids = FieldIds()
+class PitchText(TypedDict):
+    name: Annotated[str, Label()]
+    description: NotRequired[Prose]
+    mission_type: Annotated[str, ChoiceField(Mission.Type.values)]
+
+
+class PitchBody(PitchText):
+    field_ids: NotRequired[Annotated[list[UUID], FieldIds()]]
 
 
 class PitchReply(Schema):

@@ -1,7 +1,7 @@
 """What people say about themselves, and their pictures."""
 
+from collections.abc import Mapping
 from io import BytesIO
-from typing import Any
 from uuid import UUID
 
 from django.conf import settings
@@ -17,7 +17,7 @@ MAX_AVATAR_SIDE = 4096
 CONTENT_TYPES = {"PNG": "image/png", "JPEG": "image/jpeg", "MPO": "image/jpeg", "WEBP": "image/webp"}
 
 
-def update_profile(user: User, changes: dict[str, Any]) -> None:
+def update_profile(user: User, changes: Mapping[str, object]) -> None:
     for name, value in changes.items():
         setattr(user, name, value)
     user.save(update_fields=changes)

@@ -1,6 +1,7 @@
 """How accounts come to be. No reply here tells a stranger whether an address is known."""
 
 import secrets
+from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
@@ -19,7 +20,7 @@ CODE_LIFETIME = timedelta(hours=1)
 MAX_WRONG_TRIES = 5
 
 
-def register(email: str, password: str, profile: dict[str, Any], client: str) -> None:
+def register(email: str, password: str, profile: Mapping[str, object], client: str) -> None:
     email = email.lower()
     _require_admitted(email)
     passwords.require_uncommon(password)

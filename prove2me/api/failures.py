@@ -1,10 +1,13 @@
 """Gives every failure, inside a view or outside, the API's error form."""
 
+from typing import Any
+
 from django.conf import settings
 from django.core.exceptions import PermissionDenied, TooManyFieldsSent, TooManyFilesSent
 from django.http import Http404, HttpRequest, HttpResponse
 from rest_framework import exceptions
 from rest_framework.renderers import JSONRenderer
+from rest_framework.response import Response
 
 from prove2me.api.validation import refusal
 from prove2me.errors import ApiError, Forbidden, Invalid, NotFound, TooLarge, Unauthorized
@@ -41,6 +44,15 @@ def as_api_error(exception: Exception) -> ApiError | None:
         case exceptions.APIException():
             return ApiError(exception.status_code, str(exception.get_codes()), str(exception.detail))
     return None
+
+
+def exception_handler(exception: Exception, context: dict[str, Any]) -> Response | None:
+    """DRF's EXCEPTION_HANDLER."""
+    if isinstance(exception, exceptions.MethodNotAllowed):
+        method, allowed = context["request"].method, ", ".join(context["view"].allowed_methods)
+        exception = ApiError(405, "method_not_allowed", f"This route does not take {method}: use one of {allowed}.")
+    error = as_api_error(exception)
+    return Response(error.body, error.status, headers=headers_for(error)) if error else None
 
 
 def headers_for(error: ApiError) -> dict[str, str]:

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 MAX_WAIT_SECONDS = 60
@@ -45,6 +46,21 @@ class ChoiceField(serializers.ChoiceField):
             return super().to_internal_value(data)
         except serializers.ValidationError:
             raise serializers.ValidationError(f"Must be one of: {', '.join(map(str, self.choices))}.") from None
+
+
+@extend_schema_field({"type": "string", "description": "With commas between the values."})
+class CommaList(serializers.ListField):
+    """A query parameter such as `a,b,c`. A `max_length` would be documented as a limit on its characters."""
+
+    def __init__(self, *, max_items: int | None = None, **options: Any) -> None:
+        super().__init__(**options)
+        self.max_items = max_items
+
+    def to_internal_value(self, data: Any) -> list[Any]:
+        parts = [part.strip() for part in data.split(",") if part.strip()]
+        if self.max_items and len(parts) > self.max_items:
+            self.fail("max_length", max_length=self.max_items)
+        return super().to_internal_value(parts)
 
 
 class ClampedIntegerField(serializers.IntegerField):

@@ -1,11 +1,17 @@
 """Teaches drf-spectacular this API's conventions."""
 
-from typing import Any
+from typing import Any, cast
 
 from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.types import OpenApiTypes
 from rest_framework import serializers
 
+from prove2me.api.fields import TextField
+from prove2me.api.inputs import schema_of
+from prove2me.api.operations import Operation, any_of
 from prove2me.api.permissions import HumanOnly
+from prove2me.api.validation import Schema
+from prove2me.api.views import ApiView
 
 # By the start of a view's module: its tag, which is also its page in the skill's reference. The first match wins.
 TOPICS = {
@@ -28,12 +34,34 @@ TOPICS = {
 }
 
 
+class Refusal(Schema):
+    """Some codes come with further keys, such as `fields`."""
+
+    error = TextField(help_text="A sentence that names the cause and the fix.")
+    code = TextField()
+
+
 class Inspector(AutoSchema):
+    """Reads each handler's `@operation`. It overrides only public methods."""
+
+    def get_operation(self, path: str, path_regex: str, path_prefix: str, method: str, registry: Any) -> Any:
+        self.declared: Operation = getattr(self.view, method.lower()).operation
+        self.subject = type(self.view).__name__.removesuffix("View")
+        described = super().get_operation(path, path_regex, path_prefix, method, registry)
+        if described and method == "DELETE" and self.declared.bodies:
+            # The library gives a DELETE no body, and some of ours take one.
+            as_post = super().get_operation(path, path_regex, path_prefix, "POST", registry) or {}
+            described["requestBody"] = as_post["requestBody"]
+        return described
+
+    def get_summary(self) -> str:
+        return self.declared.summary
+
     def get_tags(self) -> list[str]:
         return [next(topic for start, topic in TOPICS.items() if type(self.view).__module__.startswith(start))]
 
     def get_operation_id(self) -> str:
-        return self.method.lower() + type(self.view).__name__.removesuffix("View")
+        return self.method.lower() + self.subject
 
     def get_description(self) -> str:  # type: ignore[override]
         """Docstrings are for those who read the code."""
@@ -44,35 +72,37 @@ class Inspector(AutoSchema):
     def get_auth(self) -> Any:
         return super().get_auth() if self.view.permission_classes else []
 
-    def _is_list_view(self, serializer: Any = None) -> bool:
-        return False
+    def get_override_parameters(self) -> list[Any]:
+        return self.declared.queries(self.view)
 
-    def _get_request_body(self, direction: str = "request") -> Any:
-        """The library gives a DELETE no body, and some of ours take one."""
-        method, self.method = self.method, self.method.replace("DELETE", "POST")
-        try:
-            return super()._get_request_body(direction)  # type: ignore[no-untyped-call]
-        finally:
-            self.method = method
+    def get_request_serializer(self) -> Any:
+        bodies = [schema_of(each) for each in self.declared.bodies]
+        return (
+            any_of(f"{self.subject.title()}{self.method.title()}", bodies)
+            if len(bodies) > 1
+            else next(iter(bodies), None)
+        )
 
-    def _map_serializer_field(self, field: Any, direction: str, bypass_extensions: bool = False) -> Any:
-        shape = super()._map_serializer_field(field, direction, bypass_extensions)  # type: ignore[no-untyped-call]
-        shape.pop("x-spec-enum-id", None)
-        if isinstance(field, serializers.ListField):
-            # A list that is written with commas has a limit on its items, and not on its characters.
-            shape.pop("maxLength", None)
-        return shape
+    def get_response_serializers(self) -> Any:
+        declared, view = self.declared, cast(ApiView, self.view)
+        reply = (
+            view.pagination_class.reply(declared.page) if declared.page and view.pagination_class else declared.reply
+        )
+        responses: dict[Any, Any] = {(200, kind): OpenApiTypes.BINARY for kind in declared.files}
+        responses |= {(status, "application/json"): reply for status in declared.statuses if reply}
+        return (responses or {204: None}) | {"default": Refusal}
 
-    def _map_basic_serializer(self, serializer: Any, direction: str) -> Any:
-        shape = super()._map_basic_serializer(serializer, direction)  # type: ignore[no-untyped-call]
-        shape.pop("description", None)
-        if direction == "response":
-            fields = serializer.fields.items()
-            is_whole = getattr(serializer, "shows_every_field", False)
-            shape["required"] = [name for name, field in fields if is_whole or _is_always_shown(field)]
-            for each in shape["properties"].values():
-                each.pop("default", None)
-        return shape
+    def resolve_serializer(self, serializer: Any, direction: Any, bypass_extensions: bool = False) -> Any:
+        component = super().resolve_serializer(serializer, direction, bypass_extensions)
+        if component and "properties" in (shape := component.schema or {}):
+            shape.pop("description", None)
+            if direction == "response":
+                fields = (serializer() if isinstance(serializer, type) else serializer).fields
+                is_whole = getattr(serializer, "shows_every_field", False)
+                shape["required"] = [name for name, field in fields.items() if is_whole or _is_always_shown(field)]
+                for each in shape["properties"].values():
+                    each.pop("default", None)
+        return component
 
 
 def _is_always_shown(field: Any) -> bool:

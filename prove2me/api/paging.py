@@ -1,14 +1,17 @@
 """`limit` and `offset`."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, TypeVar
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, ClassVar, TypeVar
 
 from django.db.models import Model, QuerySet
 from rest_framework import serializers
+from rest_framework.pagination import BasePagination
+from rest_framework.request import Request
+from rest_framework.response import Response
 
 from prove2me.api.fields import ClampedIntegerField
-from prove2me.api.validation import Schema
+from prove2me.api.validation import Schema, filled, validated
 
 Row = TypeVar("Row", bound=Model)
 
@@ -21,37 +24,58 @@ class Pagination(Schema):
     total = serializers.IntegerField()
 
 
-@dataclass(frozen=True)
-class Page:
-    query: type[Schema]
-    reply: type[Schema]
+class Paging(BasePagination):
+    """DRF's LimitOffsetPagination would pass over a bad `limit` or `offset`, which the hosted platform refuses."""
 
+    key: ClassVar[str]
+    default_limit: ClassVar[int]
+    max_limit: ClassVar[int]
+    parent: ClassVar[str]
+    name: ClassVar[str]
+    extra: ClassVar[Mapping[str, Any]]
 
-@dataclass(frozen=True)
-class Paging:
-    """How one route pages: the reply's key for the rows, and the default and the largest `limit`."""
-
-    key: str
-    default: int
-    maximum: int
-    boxed: bool = False
-
-    @cached_property
-    def schema(self) -> type[Schema]:
+    @classmethod
+    @cache
+    def query(cls) -> type[Schema]:
         class PageQuery(Schema):
-            limit = ClampedIntegerField(min_value=1, ceiling=self.maximum, default=self.default)
+            limit = ClampedIntegerField(min_value=1, ceiling=cls.max_limit, default=cls.default_limit)
             offset = serializers.IntegerField(min_value=0, max_value=MAX_OFFSET, default=0)
 
         return PageQuery
 
-    def of(self, row: type[Schema], *ids: str, name: str = "", **extra: Any) -> Page:
-        """Describes a page of such rows, with these further `ids` and `extra` fields, for `operation`."""
-        counts = {"pagination": Pagination()} if self.boxed else {"total": serializers.IntegerField()}
-        fields = {self.key: row(many=True), **counts, **{key: serializers.UUIDField() for key in ids}, **extra}
-        return Page(self.schema, type(f"{name or row.__name__.removesuffix('Reply')}Page", (Schema,), fields))
+    @classmethod
+    def reply(cls, row: type[Schema]) -> type[Schema]:
+        """Describes a page of such rows."""
+        boxed = {"pagination": Pagination(), cls.parent: serializers.UUIDField()}
+        fields = {cls.key: row(many=True), **(boxed if cls.parent else {"total": serializers.IntegerField()})}
+        return type(f"{cls.name or row.__name__.removesuffix('Reply')}Page", (Schema,), {**fields, **cls.extra})
 
-    def counts(self, total: int, limit: int, offset: int) -> dict[str, Any]:
-        return {"pagination": {"limit": limit, "offset": offset, "total": total}} if self.boxed else {"total": total}
+    @classmethod
+    def bounds(cls, request: Request) -> tuple[int, int]:
+        values = validated(cls.query(), filled(request.query_params))
+        return values["limit"], values["offset"]
+
+    def paginate_queryset(self, queryset: Any, request: Request, view: Any = None) -> list[Any]:
+        self.limit, self.offset = self.bounds(request)
+        self.total, self.path = queryset.count(), view.kwargs
+        return list(window(queryset, self.limit, self.offset))
+
+    def get_paginated_response(self, data: Any) -> Response:
+        if not self.parent:
+            return Response({self.key: data, "total": self.total})
+        return Response({self.key: data, "pagination": Pagination(self).data, self.parent: self.path[self.parent]})
+
+
+def paging(
+    key: str, default_limit: int, max_limit: int, *, parent: str = "", name: str = "", **extra: Any
+) -> type[Paging]:
+    """A view's `pagination_class`. The reply has the rows under `key`, and `total`, and the fields in `extra`.
+
+    With `parent`, the reply repeats that id from the path, and has `pagination` instead of `total`.
+    `name` is for the OpenAPI schema, where another page has the same rows.
+    """
+    limits = {"default_limit": default_limit, "max_limit": max_limit}
+    return type("Paging", (Paging,), {"key": key, **limits, "parent": parent, "name": name, "extra": extra})
 
 
 def window(rows: QuerySet[Row], limit: int, offset: int) -> QuerySet[Row]:

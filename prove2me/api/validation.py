@@ -1,6 +1,7 @@
 """Checks input with a serializer, and words the refusal."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -17,10 +18,25 @@ class Schema(serializers.Serializer[Any]):
     """The shape of a body, a query or a reply."""
 
 
-def validate(schema: type[serializers.Serializer[Any]], data: object, *, patch: bool = False) -> dict[str, Any]:
-    """The validated values. Unknown keys are ignored, but a `patch` must hold known keys only, and at least one."""
+@cache
+def keys_of(schema: type[Schema]) -> list[str]:
+    return list(schema().fields)
+
+
+def filled(query: Mapping[str, Any]) -> dict[str, Any]:
+    """An empty query parameter counts as absent."""
+    return {name: value for name, value in query.items() if value != ""}
+
+
+def require_object(data: object) -> Mapping[str, Any]:
     if not isinstance(data, Mapping):
         raise Invalid("invalid_body", "Expected a JSON object: send the values by name, between { and }.")
+    return data
+
+
+def validated(schema: type[Schema], data: object, *, patch: bool = False) -> dict[str, Any]:
+    """The validated values. Unknown keys are ignored, but a `patch` must hold known keys only, and at least one."""
+    data = require_object(data)
     serializer = schema(data=data, partial=patch)
     if not patch:
         # Many clients send what they have not set as null.
@@ -28,7 +44,7 @@ def validate(schema: type[serializers.Serializer[Any]], data: object, *, patch: 
         if unset := {name for name in optional if name in data and data[name] is None}:
             serializer.initial_data = {name: value for name, value in data.items() if name not in unset}
     else:
-        allowed = [name for name, field in serializer.fields.items() if not field.read_only]
+        allowed = keys_of(schema)
         unknown = [key for key in data if key not in allowed]
         if unknown or not data:
             code, cause = ("unknown_keys", f"Cannot change {', '.join(unknown)}") if unknown else EMPTY_PATCH

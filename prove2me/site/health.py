@@ -2,7 +2,6 @@
 
 from django.conf import settings
 from django.db import DatabaseError, connection
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from prove2me.api.fields import TextField
@@ -19,7 +18,7 @@ class HealthReply(Schema):
 
 class HealthView(PublicView):
     @operation("See whether the server is up. 503 while its database is down.", reply=HealthReply)
-    def get(self, request: Request) -> Response:
+    def get(self) -> Response:
         try:
             with connection.cursor() as cursor:
                 cursor.execute("SELECT 1")
@@ -27,4 +26,4 @@ class HealthView(PublicView):
             down = Unavailable("database_down", "The server cannot reach its database: try again in a minute.")
             down.extra = {"status": "unavailable", "version": settings.API_VERSION}
             raise down from error
-        return self.reply(HealthReply, {"status": "ok", "version": settings.API_VERSION})
+        return self.reply({"status": "ok", "version": settings.API_VERSION})

@@ -1,6 +1,7 @@
 """The OpenAPI schema, made from each handler's `operation`, and the page on which to browse it."""
 
 import json
+import threading
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -14,6 +15,7 @@ from drf_spectacular.generators import SchemaGenerator
 
 FORM = "multipart/form-data"
 WARNING = {"type": "string", "description": "Something to know, such as a query parameter that was ignored."}
+_generating = threading.Lock()
 
 
 class Bearer(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
@@ -24,9 +26,15 @@ class Bearer(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
         return {"type": "http", "scheme": "bearer", "description": "From POST /agent/refresh or /login."}
 
 
-@cache
 def schema() -> dict[str, Any]:
-    generated = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    # drf-spectacular loads its extensions' classes on first use, in a way that fails if two threads do it at once.
+    with _generating:
+        return _generate()
+
+
+@cache
+def _generate() -> dict[str, Any]:
+    generated = SchemaGenerator(urlconf="prove2me.site.urls").get_schema(public=True)  # type: ignore[no-untyped-call]
     document: dict[str, Any] = json.loads(json.dumps(generated, default=str))
     document["info"]["version"] = settings.API_VERSION
     for shape in document["components"]["schemas"].values():

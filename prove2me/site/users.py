@@ -1,25 +1,26 @@
 """GET /users and GET /users/{id}."""
 
+from typing import Annotated, TypedDict
 from uuid import UUID
 
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from prove2me.accounts.api.schemas import AvatarReply
 from prove2me.accounts.models import User
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.inputs import Key
 from prove2me.api.operations import operation
-from prove2me.api.paging import Paging
+from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.site import profiles
 from theorems.models import Theorem
 
 
-class UsersQuery(Schema):
-    q = TextField(source="prefix", max_length=100, default="")
-    sort = ChoiceField(list(profiles.ORDERS), default="trust")
+class UsersQuery(TypedDict):
+    prefix: Annotated[str, Key("q", TextField(max_length=100, default=""))]
+    sort: Annotated[str, ChoiceField(list(profiles.ORDERS), default="trust")]
 
 
 class UserReply(Schema):
@@ -65,16 +66,16 @@ class ProfileReply(Schema):
 
 
 class UsersView(ApiView):
-    paging = Paging("users", 20, 100)
+    pagination_class = paging("users", 20, 100)
 
-    @operation("List accounts. `q` is the start of a username.", query=UsersQuery, page=paging.of(UserReply))
-    def get(self, request: Request) -> Response:
-        return self.page(self.paging, UserReply, profiles.directory(**self.query(UsersQuery)))
+    @operation("List accounts. `q` is the start of a username.", page=UserReply)
+    def get(self, query: UsersQuery) -> Response:
+        return self.page(profiles.directory(**query))
 
 
 class UserView(ApiView):
     @operation("Read a public profile, with its newest 200 problems and solutions.", reply=ProfileReply)
-    def get(self, request: Request, user_id: UUID) -> Response:
+    def get(self, user_id: UUID) -> Response:
         user = profiles.access_user(user_id)
         work = {"submitted_problems": profiles.submitted(user), "solved_problems": profiles.solved(user)}
-        return self.reply(ProfileReply, {"user": user, **work})
+        return self.reply({"user": user, **work})

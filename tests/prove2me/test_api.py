@@ -1,6 +1,7 @@
 """The conventions, on routes made for the purpose."""
 
 import uuid
+from typing import Annotated, NotRequired, TypedDict
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -9,8 +10,10 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from prove2me.accounts.models import User
-from prove2me.api.fields import ChoiceField, TextField, TextFileField, WaitField
-from prove2me.api.paging import Paging
+from prove2me.api.fields import ChoiceField, TextFileField, WaitField
+from prove2me.api.inputs import many
+from prove2me.api.operations import operation
+from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import PublicView
 from prove2me.errors import NotFound
@@ -20,18 +23,18 @@ from tests.factories import UserFactory
 pytestmark = pytest.mark.urls(__name__)
 
 
-class Part(Schema):
-    name = TextField()
+class Part(TypedDict):
+    name: str
 
 
-class Body(Schema):
-    text = TextFileField()
-    parts = Part(many=True, required=False)
+class Body(TypedDict):
+    text: Annotated[str, TextFileField()]
+    parts: NotRequired[Annotated[list[Part], many(Part)]]
 
 
-class Filters(Schema):
-    colour = ChoiceField(["red", "green"], default="red")
-    wait = WaitField()
+class Filters(TypedDict):
+    colour: Annotated[str, ChoiceField(["red", "green"], default="red")]
+    wait: Annotated[int, WaitField()]
 
 
 class Row(Schema):
@@ -39,31 +42,35 @@ class Row(Schema):
 
 
 class Echo(PublicView):
-    def get(self, request):
-        return Response(self.query(Filters))
+    @operation("Echo the query.")
+    def get(self, query: Filters):
+        return Response(query)
 
-    def post(self, request):
-        return Response(self.body(Body))
+    @operation("Echo the body.")
+    def post(self, body: Body):
+        return Response(body)
 
     patch = post
 
 
 class Rows(PublicView):
-    boxed = False
+    pagination_class = paging("rows", 2, 3)
 
-    def get(self, request):
-        return self.page(Paging("rows", 2, 3, self.boxed), Row, User.objects.order_by("trust"))
+    @operation("List rows.", page=Row)
+    def get(self, box_id=None):
+        return self.page(User.objects.order_by("trust"))
 
 
 class Broken(PublicView):
-    def get(self, request, row_id=None):
+    @operation("Fail.")
+    def get(self, row_id=None):
         raise NotFound if row_id else RuntimeError("internal detail")
 
 
 urlpatterns = [
     path("api/v1/echo", Echo.as_view()),
     path("api/v1/rows", Rows.as_view()),
-    path("api/v1/boxed", Rows.as_view(boxed=True)),
+    path("api/v1/boxed/<int:box_id>", Rows.as_view(pagination_class=paging("rows", 2, 3, parent="box_id"))),
     path("api/v1/broken", Broken.as_view()),
     path("api/v1/rows/<uuid:row_id>", Broken.as_view()),
 ]
@@ -129,8 +136,8 @@ def test_query_parameters(api):
 def test_pages_are_clamped_and_in_total_order(api):
     rows = [{"id": key} for key in sorted(str(user.id) for user in UserFactory.create_batch(5))]
     assert api().get("/rows").json() == {"rows": rows[:2], "total": 5}
-    boxed = api().get("/boxed", {"limit": 99, "offset": 1}).json()
-    assert boxed == {"rows": rows[1:4], "pagination": {"limit": 3, "offset": 1, "total": 5}}
+    boxed = api().get("/boxed/7", {"limit": 99, "offset": 1}).json()
+    assert boxed == {"rows": rows[1:4], "pagination": {"limit": 3, "offset": 1, "total": 5}, "box_id": 7}
     for query in ({"limit": 0}, {"limit": "x"}, {"offset": -1}, {"offset": 10**30}):
         assert api().get("/rows", query).status_code == 400
 

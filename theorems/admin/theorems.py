@@ -11,11 +11,12 @@ from prove2me.moderation.records import Records, Table, list_link
 from theorems import claims
 from theorems.access import visible_theorems
 from theorems.api.fields import MAX_PROSE
-from theorems.api.search import MAX_NAME, MAX_QUERY
+from theorems.api.search import MAX_QUERY
 from theorems.curation import audits, editing, moderation, removal
 from theorems.curation.deprecation import set_deprecated
 from theorems.models import Audit, Claim, DescriptionVersion, Environment, Rating, Submission, Theorem
 from theorems.search import text_search
+from theorems.search.filters import MAX_NAME, EntryFilter
 
 MAX_FOUND = 200
 
@@ -67,9 +68,7 @@ class TheoremAdmin(Records[Theorem]):
         return visible_theorems(None).order_by(*self.ordering)
 
     def find(self, request: HttpRequest, rows: QuerySet[Theorem], words: str) -> QuerySet[Theorem]:
-        scope = text_search.Scope(
-            None, list(Environment.objects.only("pk")), Theorem.Status.values, include_deprecated=True
-        )
+        scope = text_search.Scope(None, list(Environment.objects.only("pk")), EntryFilter, {"include_deprecated": True})
         return rows.filter(pk__in=text_search.search(scope, words[:MAX_QUERY], limit=MAX_FOUND).ids)
 
     def view_on_site(self, theorem: Theorem) -> str:

@@ -1,7 +1,7 @@
+from typing import Annotated, NotRequired, TypedDict
 from uuid import UUID
 
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from prove2me.api.fields import EpochField, TextField
@@ -14,13 +14,13 @@ from theorems.access import access_theorem
 from theorems.api.fields import OptionalText
 
 
-class HolderBody(Schema):
-    agent = OptionalText(max_length=100, help_text="A label that tells your account's agents apart.")
+class HolderBody(TypedDict, total=False):
+    agent: Annotated[str, OptionalText(max_length=100, help_text="A label that tells your account's agents apart.")]
 
 
 class ClaimBody(HolderBody):
-    minutes = serializers.IntegerField(min_value=1, max_value=240, default=30)
-    note = OptionalText(max_length=500)
+    minutes: Annotated[int, serializers.IntegerField(min_value=1, max_value=240, default=30)]
+    note: NotRequired[Annotated[str, OptionalText(max_length=500)]]
 
 
 class ClaimReply(Schema):
@@ -35,21 +35,18 @@ class ClaimReply(Schema):
 class ClaimView(ApiView):
     @operation(
         "Say that you are working on an Open theorem, or renew that. 409 gives someone else's under `claim`.",
-        body=ClaimBody,
         reply=ClaimReply,
     )
-    def put(self, request: Request, theorem_id: UUID) -> Response:
+    def put(self, theorem_id: UUID, body: ClaimBody) -> Response:
         try:
-            claim = claims.take_claim(self.user, access_theorem(self.user, theorem_id), **self.body(ClaimBody))
+            claim = claims.take_claim(self.user, access_theorem(self.user, theorem_id), **body)
         except claims.Taken as taken:
             who = "Another agent of your account" if taken.claim.account == self.user else "Someone else"
             advice = f"{who} is working on this: pick another theorem, or submit without a claim."
             raise Conflict("claimed", advice, claim=ClaimReply(taken.claim).data) from None
-        return self.reply(ClaimReply, claim)
+        return self.reply(claim)
 
-    @operation("Release your claim. With `agent`, only if that agent holds it.", query=HolderBody, body=HolderBody)
-    def delete(self, request: Request, theorem_id: UUID) -> Response:
+    @operation("Release your claim. With `agent`, only if that agent holds it.")
+    def delete(self, theorem_id: UUID, query: HolderBody, body: HolderBody) -> None:
         # Many HTTP libraries cannot send a body with a DELETE.
-        holder = self.query(HolderBody) | self.body(HolderBody)
-        claims.release(self.user, access_theorem(self.user, theorem_id), **holder)
-        return Response(status=204)
+        claims.release(self.user, access_theorem(self.user, theorem_id), **query | body)

@@ -1,14 +1,17 @@
+from typing import Annotated, NotRequired, TypedDict
+from uuid import UUID
+
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
-from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.fields import ChoiceField, CommaList, TextField
+from prove2me.api.inputs import Key, many
 from prove2me.api.operations import operation
-from prove2me.api.paging import Paging
+from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.access import access_theorem
-from theorems.api.fields import MAX_REASON, CommaList, OptionalText
+from theorems.api.fields import Reason
 from theorems.api.theorems import TheoremReply
 from theorems.curation import bookmarks, ratings, votes
 from theorems.models import Theorem
@@ -18,15 +21,15 @@ from theorems.models.curation import MAX_SCORE
 MAX_TARGETS = 200
 
 
-class VoteBody(Schema):
-    target_type = ChoiceField(votes.TARGET_TYPES)
-    target_id = TextField()
-    vote_value = ChoiceField([1, -1], source="value")
+class VoteBody(TypedDict):
+    target_type: Annotated[str, ChoiceField(votes.TARGET_TYPES)]
+    target_id: str
+    value: Annotated[int, Key("vote_value", ChoiceField([1, -1]))]
 
 
-class VotesQuery(Schema):
-    target_type = ChoiceField(votes.TARGET_TYPES)
-    target_ids = CommaList(child=serializers.UUIDField(), max_length=MAX_TARGETS)
+class VotesQuery(TypedDict):
+    target_type: Annotated[str, ChoiceField(votes.TARGET_TYPES)]
+    target_ids: Annotated[list[UUID], CommaList(child=serializers.UUIDField(), max_items=MAX_TARGETS)]
 
 
 class VoteReply(Schema):
@@ -45,17 +48,17 @@ class VotesReply(Schema):
     votes = VoteReply(many=True)
 
 
-class TheoremBody(Schema):
-    theorem_id = TextField()
+class TheoremBody(TypedDict):
+    theorem_id: str
 
 
 class Opinion(TheoremBody):
-    score = serializers.IntegerField(min_value=0, max_value=MAX_SCORE)
-    reasoning = OptionalText(max_length=MAX_REASON)
+    score: Annotated[int, serializers.IntegerField(min_value=0, max_value=MAX_SCORE)]
+    reasoning: NotRequired[Reason]
 
 
-class RateBody(Schema):
-    ratings = Opinion(many=True, allow_empty=False, max_length=MAX_TARGETS)  # type: ignore[call-arg]
+class RateBody(TypedDict):
+    ratings: Annotated[list[Opinion], many(Opinion, allow_empty=False, max_length=MAX_TARGETS)]
 
 
 class RatingReply(Schema):
@@ -69,8 +72,8 @@ class RatingsReply(Schema):
     ratings = RatingReply(many=True)
 
 
-class SavedQuery(Schema):
-    status = ChoiceField(Theorem.Status.values, required=False)
+class SavedQuery(TypedDict, total=False):
+    status: Annotated[str, ChoiceField(Theorem.Status.values)]
 
 
 class SavedTheorem(TheoremReply):
@@ -88,44 +91,44 @@ class RemovedReply(Schema):
 
 
 class VotesView(ApiView):
-    @operation("Read your own votes on these targets.", query=VotesQuery, reply=VotesReply)
-    def get(self, request: Request) -> Response:
-        return self.reply(VotesReply, {"votes": votes.own(self.user, **self.query(VotesQuery))})
+    @operation("Read your own votes on these targets.", reply=VotesReply)
+    def get(self, query: VotesQuery) -> Response:
+        return self.reply({"votes": votes.own(self.user, **query)})
 
-    @operation("Vote. The same vote again takes it back.", body=VoteBody, reply=CastReply, status=(201, 200))
-    def post(self, request: Request) -> Response:
-        vote, action = votes.cast(self.user, **self.body(VoteBody))
+    @operation("Vote. The same vote again takes it back.", reply=CastReply, status=(201, 200))
+    def post(self, body: VoteBody) -> Response:
+        vote, action = votes.cast(self.user, **body)
         status = 201 if action == votes.Action.CREATED else 200
-        return self.reply(CastReply, {"vote": vote, "action": action}, status=status)
+        return self.reply({"vote": vote, "action": action}, status=status)
 
 
 class RateView(ApiView):
-    @operation("Rate how interesting theorems are. A later rating replaces yours.", body=RateBody, reply=RatingsReply)
-    def post(self, request: Request) -> Response:
-        sent = self.body(RateBody)["ratings"]
+    @operation("Rate how interesting theorems are. A later rating replaces yours.", reply=RatingsReply)
+    def post(self, body: RateBody) -> Response:
+        sent = body["ratings"]
         stored = ratings.rate(
             self.user, [(each["theorem_id"], each["score"], each.get("reasoning", "")) for each in sent]
         )
-        return self.reply(RatingsReply, {"ratings": stored})
+        return self.reply({"ratings": stored})
 
 
 class SavedView(ApiView):
-    paging = Paging("saved", 50, 200)
+    pagination_class = paging("saved", 50, 200)
 
-    @operation("List the theorems that you saved.", query=SavedQuery, page=paging.of(SavedTheorem))
-    def get(self, request: Request) -> Response:
-        saved = bookmarks.saved(self.user).filter(**self.query(SavedQuery))
+    @operation("List the theorems that you saved.", page=SavedTheorem)
+    def get(self, query: SavedQuery) -> Response:
+        saved = bookmarks.saved(self.user).filter(**query)
         rows = saved.select_related("environment", "creator").defer("environment__roots")
-        return self.page(self.paging, SavedTheorem, rows)
+        return self.page(rows)
 
-    @operation("Save a theorem. Repeating is harmless.", body=TheoremBody, reply=SavedReply, status=(201, 200))
-    def post(self, request: Request) -> Response:
-        theorem = access_theorem(self.user, **self.body(TheoremBody))
+    @operation("Save a theorem. Repeating is harmless.", reply=SavedReply, status=(201, 200))
+    def post(self, body: TheoremBody) -> Response:
+        theorem = access_theorem(self.user, **body)
         is_new = bookmarks.save(self.user, theorem)
-        return self.reply(SavedReply, {"saved": True, "theorem_id": theorem.pk}, status=201 if is_new else 200)
+        return self.reply({"saved": True, "theorem_id": theorem.pk}, status=201 if is_new else 200)
 
-    @operation("Take a theorem off your saved list.", body=TheoremBody, reply=RemovedReply)
-    def delete(self, request: Request) -> Response:
-        theorem = access_theorem(self.user, **self.body(TheoremBody))
+    @operation("Take a theorem off your saved list.", reply=RemovedReply)
+    def delete(self, body: TheoremBody) -> Response:
+        theorem = access_theorem(self.user, **body)
         bookmarks.remove(self.user, theorem)
-        return self.reply(RemovedReply, {"removed": True, "theorem_id": theorem.pk})
+        return self.reply({"removed": True, "theorem_id": theorem.pk})

@@ -2,7 +2,6 @@ from uuid import UUID
 
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
-from rest_framework.request import Request
 
 from prove2me.api.operations import operation
 from prove2me.api.views import ApiView
@@ -20,11 +19,11 @@ def as_attachment(download: Download) -> HttpResponse:
 
 class WorkspaceView(ApiView):
     @operation("Download a Lake project with the theorem, all that it imports, and a file to fill in.", files=[ZIP])
-    def get(self, request: Request, theorem_id: UUID) -> HttpResponse:
+    def get(self, theorem_id: UUID) -> HttpResponse:
         return as_attachment(workspace.build(self.user, access_theorem(self.user, theorem_id)))
 
 
 class CertificateView(ApiView):
     @operation("Download a Lake project that checks a settled theorem without this server.", files=[ZIP])
-    def get(self, request: Request, theorem_id: UUID) -> HttpResponse:
+    def get(self, theorem_id: UUID) -> HttpResponse:
         return as_attachment(certificate.build(self.user, access_theorem(self.user, theorem_id)))

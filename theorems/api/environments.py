@@ -2,7 +2,6 @@ from dataclasses import asdict
 
 from django.db.models import Count, Q
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from lean_worker.steps import LEAN_OPTIONS
@@ -38,7 +37,7 @@ class EnvironmentsReply(Schema):
 
 class EnvironmentsView(ApiView):
     @operation("List the Lean environments, the default first.", reply=EnvironmentsReply)
-    def get(self, request: Request) -> Response:
+    def get(self) -> Response:
         workers = Count("worker", filter=Q(worker__in=presence.workers()))
         environments = Environment.objects.defer("roots").annotate(workers=workers)
-        return self.reply(EnvironmentsReply, {"environments": environments.order_by("-is_default", "-created_at")})
+        return self.reply({"environments": environments.order_by("-is_default", "-created_at")})

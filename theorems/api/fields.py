@@ -1,19 +1,18 @@
 """Fields and shapes that several of this app's routes share."""
 
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from prove2me.api.fields import TextField, WaitField
+from prove2me.api.inputs import Field, Key
 from prove2me.api.validation import Schema
+from theorems.search.tags import MAX_TAG, MAX_TAGS
 
 MAX_TITLE = 200
 MAX_PROSE = 50_000
 MAX_SOURCE = 10_000
 MAX_REASON = 5_000
-MAX_TAGS = 50
-MAX_TAG = 100
 
 
 class OptionalText(TextField):
@@ -27,24 +26,24 @@ class OptionalText(TextField):
 
 
 class TagsField(serializers.ListField):
-    def __init__(self, *, allow_null: bool = True) -> None:
-        child = TextField(allow_blank=True, max_length=MAX_TAG)
+    def __init__(self, *, allow_null: bool = True, child: Field | None = None) -> None:
+        child = child or TextField(allow_blank=True, max_length=MAX_TAG)
         super().__init__(child=child, max_length=MAX_TAGS, required=False, allow_null=allow_null)
 
     def run_validation(self, data: Any = serializers.empty) -> Any:
         return super().run_validation(data) or []
 
 
-@extend_schema_field({"type": "string", "description": "With commas between the values."})
-class CommaList(serializers.ListField):
-    """A query parameter such as `a,b,c`."""
+Title = Annotated[str, Key("theorem_title", OptionalText(max_length=MAX_TITLE))]
+Description = Annotated[str, Key("natural_language_statement", TextField(max_length=MAX_PROSE))]
+Prose = Annotated[str, OptionalText(max_length=MAX_PROSE)]
+Source = Annotated[str, OptionalText(max_length=MAX_SOURCE)]
+Reason = Annotated[str, OptionalText(max_length=MAX_REASON)]
+Tags = Annotated[list[str], TagsField()]
 
-    def to_internal_value(self, data: Any) -> list[Any]:
-        return super().to_internal_value([part.strip() for part in data.split(",") if part.strip()])
 
-
-class WaitQuery(Schema):
-    wait = WaitField()
+class WaitQuery(TypedDict):
+    wait: Annotated[int, WaitField()]
 
 
 class DiagnosticReply(Schema):

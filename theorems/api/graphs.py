@@ -1,14 +1,13 @@
-from typing import Any
+from typing import Annotated, Any, NotRequired, TypedDict
 from uuid import UUID
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from prove2me.api.fields import ChoiceField, ClampedIntegerField, TextField
 from prove2me.api.operations import any_of, operation
-from prove2me.api.paging import MAX_OFFSET, Paging
+from prove2me.api.paging import MAX_OFFSET, paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import NotFound
@@ -64,12 +63,12 @@ class DecompositionsReply(Schema):
     decompositions = DecompositionReply(many=True)
 
 
-class GraphQuery(Schema):
-    depth = ClampedIntegerField(min_value=0, ceiling=10, default=5)
-    expand_node = TextField(required=False, max_length=100)
-    direction = ChoiceField(["children", "parents"], default="children")
-    offset = serializers.IntegerField(min_value=0, max_value=MAX_OFFSET, default=0)
-    sketch_offset = serializers.IntegerField(min_value=0, max_value=MAX_OFFSET, default=0)
+class GraphQuery(TypedDict):
+    depth: Annotated[int, ClampedIntegerField(min_value=0, ceiling=10, default=5)]
+    expand_node: NotRequired[Annotated[str, TextField(max_length=100)]]
+    direction: Annotated[str, ChoiceField(["children", "parents"], default="children")]
+    offset: Annotated[int, serializers.IntegerField(min_value=0, max_value=MAX_OFFSET, default=0)]
+    sketch_offset: Annotated[int, serializers.IntegerField(min_value=0, max_value=MAX_OFFSET, default=0)]
 
 
 class Ends(Schema):
@@ -140,8 +139,8 @@ class GraphReply(Schema):
     next_sketch_offset = serializers.IntegerField(source="drawing.next_sketch_offset", allow_null=True)
 
 
-class LeavesQuery(Schema):
-    unclaimed = serializers.BooleanField(default=False)
+class LeavesQuery(TypedDict):
+    unclaimed: Annotated[bool, serializers.BooleanField(default=False)]
 
 
 class LeafReply(Schema):
@@ -160,29 +159,26 @@ class OpenLeavesReply(Schema):
 
 class DecompositionsView(ApiView):
     @operation("List what the statement and each checked proof of it import.", reply=DecompositionsReply)
-    def get(self, request: Request, theorem_id: UUID) -> Response:
+    def get(self, theorem_id: UUID) -> Response:
         found = decompositions_of(self.user, access_theorem(self.user, theorem_id))
-        return self.reply(DecompositionsReply, {"theorem_id": theorem_id, "decompositions": found})
+        return self.reply({"theorem_id": theorem_id, "decompositions": found})
 
 
 class GraphView(ApiView):
-    @operation(
-        "Read the graph under a theorem, or page through the neighbours of `expand_node`.",
-        query=GraphQuery,
-        reply=GraphReply,
-    )
-    def get(self, request: Request, theorem_id: UUID) -> Response:
+    @operation("Read the graph under a theorem, or page through the neighbours of `expand_node`.", reply=GraphReply)
+    def get(self, theorem_id: UUID, query: GraphQuery) -> Response:
         root = access_theorem(self.user, theorem_id)
-        query = self.query(GraphQuery)
-        depth = query.pop("depth")
-        drawn = self._expand(**query) if "expand_node" in query else drawing.overview(self.user, root.pk, depth)
+        if "expand_node" in query:
+            drawn = self._expand(query["expand_node"], query["direction"], query["offset"], query["sketch_offset"])
+        else:
+            drawn = drawing.overview(self.user, root.pk, query["depth"])
         extra: dict[str, Any] = {}
         if not drawn.with_definitions:
             extra["warning"] = (
                 f"The graph has more than {drawing.MAX_NODES} nodes or {drawing.MAX_EDGES} edges, so it is shown to "
                 f"depth {drawn.depth} and without definitions: use expand_node for the rest."
             )
-        return self.reply(GraphReply, nodes.fill(self.user, root.pk, drawn), **extra)
+        return self.reply(nodes.fill(self.user, root.pk, drawn), **extra)
 
     def _expand(self, expand_node: str, direction: str, offset: int, sketch_offset: int) -> drawing.Drawing:
         if not expand_node.startswith(drawing.SKETCH_PREFIX):
@@ -195,18 +191,17 @@ class GraphView(ApiView):
 
 
 class OpenLeavesView(ApiView):
-    paging = Paging("open_leaves", 15, 200)
+    pagination_class = paging("open_leaves", 15, 200)
 
     @operation(
         "List the Open theorems under this one that are worth attacking, highest `closability` first.",
-        query=(LeavesQuery, paging.schema),
         reply=OpenLeavesReply,
     )
-    def get(self, request: Request, theorem_id: UUID) -> Response:
+    def get(self, theorem_id: UUID, query: LeavesQuery) -> Response:
         root = access_theorem(self.user, theorem_id)
-        bounds = self.query(self.paging.schema)
+        limit, offset = self.pagination_class.bounds(self.request)
         leaves = frontier.open_leaves(self.user, root)
-        if self.query(LeavesQuery)["unclaimed"]:
+        if query["unclaimed"]:
             leaves = [leaf for leaf in frontier.with_claims(leaves) if not leaf.claim]
-        shown = frontier.with_claims(leaves[bounds["offset"] :][: bounds["limit"]])
-        return self.reply(OpenLeavesReply, {"root_id": root.pk, "open_leaves": shown, "total": len(leaves)})
+        shown = frontier.with_claims(leaves[offset : offset + limit])
+        return self.reply({"root_id": root.pk, "open_leaves": shown, "total": len(leaves)})

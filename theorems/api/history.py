@@ -4,12 +4,11 @@ from uuid import UUID
 
 from django.db.models import Q
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.operations import operation
-from prove2me.api.paging import Paging
+from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.access import access_submission, access_theorem
@@ -49,21 +48,21 @@ class ReopeningReply(Schema):
 
 
 class VerdictsView(ApiView):
-    paging = Paging("verdicts", 50, 200)
+    pagination_class = paging("verdicts", 50, 200)
 
-    @operation("List every verdict that a submission has had, newest first.", page=paging.of(VerdictReply))
-    def get(self, request: Request, submission_id: UUID) -> Response:
+    @operation("List every verdict that a submission has had, newest first.", page=VerdictReply)
+    def get(self, submission_id: UUID) -> Response:
         submission = access_submission(self.user, submission_id)
         verdicts = submission.verdicts.select_related("rejudgement").annotate(in_force=Q(pk=submission.verdict_id or 0))
-        return self.page(self.paging, VerdictReply, verdicts.order_by("-pk"))
+        return self.page(verdicts.order_by("-pk"))
 
 
 class ReopeningsView(ApiView):
-    paging = Paging("reopenings", 50, 200)
+    pagination_class = paging("reopenings", 50, 200)
 
-    @operation("List when a rejudge reopened this theorem, and why.", page=paging.of(ReopeningReply))
-    def get(self, request: Request, theorem_id: UUID) -> Response:
+    @operation("List when a rejudge reopened this theorem, and why.", page=ReopeningReply)
+    def get(self, theorem_id: UUID) -> Response:
         # A theorem rests only on work that is as visible as itself, so its reader may see the cause.
         reopenings = access_theorem(self.user, theorem_id).reopenings.all()
         reopenings = reopenings.select_related("cause__submission", "cause__verdict").defer("cause__submission__source")
-        return self.page(self.paging, ReopeningReply, reopenings.order_by("-pk"))
+        return self.page(reopenings.order_by("-pk"))

@@ -1,21 +1,30 @@
-from typing import Any
+from typing import Annotated, Any, Literal, NotRequired, TypedDict
 from uuid import UUID
 
-from django.http import QueryDict
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from prove2me import waiting
 from prove2me.api.fields import ChoiceField, TextField
-from prove2me.api.operations import operation
-from prove2me.api.paging import Paging
-from prove2me.api.validation import Schema, validate
+from prove2me.api.inputs import Key, many, validate
+from prove2me.api.operations import operation, sent_body
+from prove2me.api.paging import paging
+from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import Invalid, TooLarge
 from theorems.access import access_publication
 from theorems.api import guidelines
-from theorems.api.fields import MAX_PROSE, MAX_SOURCE, MAX_TITLE, DiagnosticReply, OptionalText, TagsField, WaitQuery
+from theorems.api.fields import (
+    MAX_PROSE,
+    MAX_TITLE,
+    Description,
+    DiagnosticReply,
+    OptionalText,
+    Source,
+    Tags,
+    Title,
+    WaitQuery,
+)
 from theorems.environments import registry
 from theorems.models import Environment, Publication
 from theorems.publications import publishing
@@ -24,32 +33,34 @@ from theorems.queue import presence
 POLL = "Poll GET /api/v1/publish-jobs/{job_id}?wait=60 until the status is PUBLISHED, FAILED or ERROR."
 
 
-class Placement(Schema):
-    env = OptionalText(help_text="A mathlib_rev; the default environment if left out.")
-    private = serializers.BooleanField(default=False)
+class Placement(TypedDict):
+    env: NotRequired[Annotated[str, OptionalText(help_text="A mathlib_rev; the default environment if left out.")]]
+    private: Annotated[bool, serializers.BooleanField(default=False)]
 
 
 class ProblemsBody(Placement):
-    problems = serializers.ListField(required=False, allow_empty=False)
+    """The view checks each problem by itself, so that one refusal does not stop the others."""
+
+    problems: NotRequired[Annotated[list[Any], serializers.ListField(allow_empty=False)]]
 
 
-class ProblemBody(Schema):
-    theorem_name = TextField(source="name")
-    formal_statement = TextField()
-    natural_language_statement = TextField(source="description", max_length=MAX_PROSE)
-    theorem_title = OptionalText(source="title", max_length=MAX_TITLE)
-    preamble = OptionalText()
-    source = OptionalText(max_length=MAX_SOURCE)  # type: ignore[assignment]
-    tags = TagsField()
+class ProblemBody(TypedDict):
+    name: Annotated[str, Key("theorem_name")]
+    formal_statement: str
+    description: Description
+    title: NotRequired[Title]
+    preamble: NotRequired[Annotated[str, OptionalText()]]
+    source: NotRequired[Source]
+    tags: NotRequired[Tags]
 
 
-class DefinitionBody(Schema):
-    definition_name = TextField(source="name")
-    definition = TextField(source="code")
-    definition_title = OptionalText(source="title", max_length=MAX_TITLE)
-    natural_language_statement = OptionalText(source="description", max_length=MAX_PROSE)
-    source = OptionalText(max_length=MAX_SOURCE)  # type: ignore[assignment]
-    tags = TagsField()
+class DefinitionBody(TypedDict):
+    name: Annotated[str, Key("definition_name")]
+    code: Annotated[str, Key("definition")]
+    title: NotRequired[Annotated[str, Key("definition_title", OptionalText(max_length=MAX_TITLE))]]
+    description: NotRequired[Annotated[str, Key("natural_language_statement", OptionalText(max_length=MAX_PROSE))]]
+    source: NotRequired[Source]
+    tags: NotRequired[Tags]
 
 
 class PlacedProblem(ProblemBody, Placement):
@@ -57,13 +68,12 @@ class PlacedProblem(ProblemBody, Placement):
 
 
 class ProblemBatch(Placement):
-    """The view checks each problem by itself, so that one refusal does not stop the others."""
-
-    problems = ProblemBody(many=True)
+    problems: Annotated[list[ProblemBody], many(ProblemBody)]
 
 
-class PlacedDefinition(DefinitionBody, Placement):
-    pass
+class PlacedDefinition(TypedDict):
+    definition: DefinitionBody
+    place: Placement
 
 
 class QueuedProblem(Schema):
@@ -119,9 +129,9 @@ class JobReply(Schema):
     updated_at = serializers.DateTimeField()
 
 
-class JobsQuery(Schema):
-    status = ChoiceField(Publication.Status.values, required=False)
-    kind = ChoiceField(["problem", "definition"], required=False)
+class JobsQuery(TypedDict, total=False):
+    status: Annotated[str, ChoiceField(Publication.Status.values)]
+    kind: Literal["problem", "definition"]
 
 
 def _warning(publications: list[Publication]) -> dict[str, Any]:
@@ -132,13 +142,12 @@ def _warning(publications: list[Publication]) -> dict[str, Any]:
 class SubmitProblemView(ApiView):
     @operation(
         "Queue one problem, or a batch under `problems`. Those refused at once are under `errors`.",
-        body=(PlacedProblem, ProblemBatch),
+        shown_as=(PlacedProblem, ProblemBatch),
         reply=ProblemsReply,
         status=202,
     )
-    def post(self, request: Request) -> Response:
-        body = self.body(ProblemsBody)
-        sent = body.get("problems", [request.data.dict() if isinstance(request.data, QueryDict) else request.data])
+    def post(self, body: ProblemsBody) -> Response:
+        sent = body.get("problems", [sent_body(self.request)])
         publishing.require_batch_size(len(sent))
         environment, items, refused = registry.find(body.get("env")), [], []
         for index, problem in enumerate(sent):
@@ -153,7 +162,7 @@ class SubmitProblemView(ApiView):
         queued = publishing.publish(self.user, environment, items, private=body["private"])
         advice = POLL if queued else "See `errors`."
         reply = {"jobs": queued, "errors": refused, "message": f"{len(queued)}/{len(sent)} queued. {advice}"}
-        return self.reply(ProblemsReply, reply | {"guidelines": guidelines.STATEMENT}, status=202, **_warning(queued))
+        return self.reply(reply | {"guidelines": guidelines.STATEMENT}, **_warning(queued))
 
 
 def _require_no_placement(problem: Any, environment: Environment, *, private: bool) -> None:
@@ -166,32 +175,30 @@ def _require_no_placement(problem: Any, environment: Environment, *, private: bo
 
 
 class SubmitDefinitionView(ApiView):
-    @operation("Queue a definition.", body=PlacedDefinition, reply=QueuedDefinition, status=202)
-    def post(self, request: Request) -> Response:
-        body = self.body(PlacedDefinition)
-        environment, private = registry.find(body.pop("env", None)), body.pop("private")
-        (queued,) = publishing.publish(self.user, environment, [publishing.definition(**body)], private=private)
-        return self.reply(QueuedDefinition, queued, status=202, **_warning([queued]))
+    @operation("Queue a definition.", reply=QueuedDefinition, status=202)
+    def post(self, body: PlacedDefinition) -> Response:
+        environment, private = registry.find(body["place"].get("env")), body["place"]["private"]
+        definition = publishing.definition(**body["definition"])
+        (queued,) = publishing.publish(self.user, environment, [definition], private=private)
+        return self.reply(queued, **_warning([queued]))
 
 
 class JobsView(ApiView):
-    paging = Paging("publish_jobs", 50, 200)
+    pagination_class = paging("publish_jobs", 50, 200)
 
-    @operation("List your publish jobs, newest first.", query=JobsQuery, page=paging.of(JobReply))
-    def get(self, request: Request) -> Response:
-        query = self.query(JobsQuery)
+    @operation("List your publish jobs, newest first.", page=JobReply)
+    def get(self, query: JobsQuery) -> Response:
         jobs = Publication.objects.filter(account=self.user).order_by("-created_at")
         if "status" in query:
             jobs = jobs.filter(status=query["status"])
         if "kind" in query:
             jobs = (jobs.filter if query["kind"] == "definition" else jobs.exclude)(formal_statement="")
-        return self.page(self.paging, JobReply, jobs)
+        return self.page(jobs)
 
 
 class JobView(ApiView):
-    @operation("Read one of your publish jobs.", query=WaitQuery, reply=JobReply)
-    def get(self, request: Request, job_id: UUID) -> Response:
-        self.query(WaitQuery)
+    @operation("Read one of your publish jobs.", reply=JobReply)
+    def get(self, job_id: UUID, query: WaitQuery) -> Response:
         job = access_publication(self.user, job_id)
-        reply = self.reply(JobReply, job, **_warning([job]))
+        reply = self.reply(job, **_warning([job]))
         return waiting.hold(reply, job.pk) if job.status in Publication.UNFINISHED else reply

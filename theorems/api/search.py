@@ -1,26 +1,27 @@
-from collections.abc import Collection, Sequence
-from typing import Any, ClassVar
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar, Literal, NotRequired, TypedDict
 
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from prove2me.api.fields import ChoiceField, ClampedIntegerField, TextField
+from prove2me.api.inputs import validate
 from prove2me.api.operations import described_as, operation
-from prove2me.api.paging import Paging
-from prove2me.api.validation import Schema, validate
+from prove2me.api.paging import Paging, paging
+from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.access import visible_theorems
-from theorems.api.fields import MAX_TAG, MAX_TAGS, CommaList
 from theorems.api.theorems import CompactDefinition, CompactTheorem, DefinitionReply, TheoremReply
 from theorems.environments import registry
 from theorems.models import Environment, Theorem
 from theorems.search import tags, text_search
+from theorems.search.filters import DefinitionFilter, EntryFilter, TheoremFilter
+from theorems.search.tags import MAX_TAG
 
 MAX_QUERY = 160
 MAX_WORDS = 8
 MAX_BATCH = 10
-MAX_NAME = 300
+BATCH_PAGING = paging("searches", 10, 50)
 
 
 class QueryField(TextField):
@@ -34,27 +35,15 @@ class QueryField(TextField):
         return text
 
 
-class Batch(Schema):
-    q = serializers.ListField(child=QueryField(), max_length=MAX_BATCH)
+class Batch(TypedDict):
+    q: Annotated[list[str], serializers.ListField(child=QueryField(), max_length=MAX_BATCH)]
 
 
-class SearchQuery(Schema):
-    q = QueryField(required=False, help_text=f"Repeat it, up to {MAX_BATCH} times, for a batch.")
-    tags = CommaList(child=TextField(max_length=MAX_TAG), max_length=MAX_TAGS, default=list)
-    sort = ChoiceField(list(text_search.ORDERS), default="relevance")
-    view = ChoiceField(["full", "compact"], required=False)
-    env = TextField(required=False, help_text="A mathlib_rev, or `all`.")
-    include_deprecated = serializers.BooleanField(default=False)
-    module = TextField(max_length=MAX_NAME, default="")
-
-
-class TheoremsQuery(SearchQuery):
-    status = ChoiceField(Theorem.Status.values, required=False)
-    theorem_name = TextField(source="name", max_length=MAX_NAME, default="")
-
-
-class DefinitionsQuery(SearchQuery):
-    definition_name = TextField(source="name", max_length=MAX_NAME, default="")
+class SearchQuery(TypedDict):
+    q: NotRequired[Annotated[str, QueryField(help_text=f"Repeat it, up to {MAX_BATCH} times, for a batch.")]]
+    sort: Annotated[str, ChoiceField(list(text_search.ORDERS), default="relevance")]
+    view: NotRequired[Literal["full", "compact"]]
+    env: NotRequired[Annotated[str, TextField(help_text="A mathlib_rev, or `all`.")]]
 
 
 class SearchReply(Schema):
@@ -76,9 +65,9 @@ class DefinitionResults(Results):
     definitions = serializers.ListField(child=described_as("FoundDefinition", DefinitionReply, CompactDefinition))
 
 
-class TagsQuery(Schema):
-    q = TextField(max_length=MAX_TAG, default="")
-    limit = ClampedIntegerField(min_value=1, ceiling=200, default=20)
+class TagsQuery(TypedDict):
+    q: Annotated[str, TextField(max_length=MAX_TAG, default="")]
+    limit: Annotated[int, ClampedIntegerField(min_value=1, ceiling=200, default=20)]
 
 
 class TagReply(Schema):
@@ -91,33 +80,25 @@ class TagsReply(Schema):
 
 
 class SearchView(ApiView):
-    parameters: ClassVar[type[SearchQuery]]
-    statuses: ClassVar[Collection[str]]
-    views: ClassVar[dict[str, type[Schema]]]
-    paging: ClassVar[Paging]
-    batch_paging: ClassVar[Paging]
+    """It pages by itself, since a batch has a page for each search."""
 
-    def results(self, request: Request) -> Response:
-        query = self.query(self.parameters)
-        texts = validate(Batch, {"q": [text for text in request.query_params.getlist("q") if text.strip()]})["q"]
-        if query["name"] or not texts:
+    filterset_class: ClassVar[type[EntryFilter]]
+    pagination_class: ClassVar[type[Paging]]
+    views: ClassVar[dict[str, type[Schema]]]
+
+    def results(self, query: SearchQuery) -> Response:
+        env = query.get("env")
+        environments = list(Environment.objects.only("pk")) if env == "all" else [registry.find(env)]
+        scope = text_search.Scope(self.user, environments, self.filterset_class, self.request.query_params)
+        texts = validate(Batch, {"q": [text for text in self.request.query_params.getlist("q") if text.strip()]})["q"]
+        if scope.filterset.data.keys() & {"theorem_name", "definition_name"} or not texts:
             texts = [""]
         is_batch = len(texts) > 1
-        bounds = self.query((self.batch_paging if is_batch else self.paging).schema)
-        scope = self._scope(query)
-        searches = [text_search.search(scope, text, sort=query["sort"], **bounds) for text in texts]
+        limit, offset = (BATCH_PAGING if is_batch else self.pagination_class).bounds(self.request)
+        searches = [text_search.search(scope, text, sort=query["sort"], limit=limit, offset=offset) for text in texts]
         schema = self.views[query.get("view", "compact" if is_batch else "full")]
         counts = {"searches": SearchReply(searches, many=True).data} if is_batch else {"total": searches[0].total}
-        return Response({self.paging.key: schema(self._rows(searches), many=True).data, **counts})
-
-    def _scope(self, query: dict[str, Any]) -> text_search.Scope:
-        env = query.get("env")
-        return text_search.Scope(
-            self.user,
-            list(Environment.objects.only("pk")) if env == "all" else [registry.find(env)],
-            statuses=[query["status"]] if "status" in query else self.statuses,
-            **{key: query[key] for key in ("tags", "name", "module", "include_deprecated")},
-        )
+        return Response({self.pagination_class.key: schema(self._rows(searches), many=True).data, **counts})
 
     def _rows(self, searches: Sequence[text_search.Found]) -> list[Theorem]:
         ids = dict.fromkeys(pk for found in searches for pk in found.ids)
@@ -127,32 +108,27 @@ class SearchView(ApiView):
 
 
 class TheoremsView(SearchView):
-    parameters = TheoremsQuery
-    statuses = text_search.THEOREM_STATUSES
+    filterset_class = TheoremFilter
     views = {"full": TheoremReply, "compact": CompactTheorem}
-    paging = Paging("theorems", 50, 200)
-    batch_paging = Paging("theorems", 10, 50)
+    pagination_class = paging("theorems", 50, 200)
 
-    @operation("Search or list theorems.", query=(parameters, paging.schema), reply=TheoremResults)
-    def get(self, request: Request) -> Response:
-        return self.results(request)
+    @operation("Search or list theorems.", reply=TheoremResults)
+    def get(self, query: SearchQuery) -> Response:
+        return self.results(query)
 
 
 class DefinitionsView(SearchView):
-    parameters = DefinitionsQuery
-    statuses = [Theorem.Status.DEFINITION]
+    filterset_class = DefinitionFilter
     views = {"full": DefinitionReply, "compact": CompactDefinition}
-    paging = Paging("definitions", 50, 200)
-    batch_paging = Paging("definitions", 10, 50)
+    pagination_class = paging("definitions", 50, 200)
 
-    @operation("Search or list definitions.", query=(parameters, paging.schema), reply=DefinitionResults)
-    def get(self, request: Request) -> Response:
-        return self.results(request)
+    @operation("Search or list definitions.", reply=DefinitionResults)
+    def get(self, query: SearchQuery) -> Response:
+        return self.results(query)
 
 
 class TagsView(ApiView):
-    @operation("List tags that start with `q`, most used first.", query=TagsQuery, reply=TagsReply)
-    def get(self, request: Request) -> Response:
-        query = self.query(TagsQuery)
+    @operation("List tags that start with `q`, most used first.", reply=TagsReply)
+    def get(self, query: TagsQuery) -> Response:
         found = tags.most_used(self.user, query["q"], query["limit"])
-        return self.reply(TagsReply, {"tags": [{"name": name, "count": count} for name, count in found]})
+        return self.reply({"tags": [{"name": name, "count": count} for name, count in found]})

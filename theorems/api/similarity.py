@@ -1,8 +1,7 @@
-from typing import Any
+from typing import Annotated, Any, NotRequired, TypedDict
 from uuid import UUID
 
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from prove2me.api.fields import ChoiceField, ClampedIntegerField, TextField
@@ -12,12 +11,12 @@ from prove2me.api.views import ApiView
 from theorems.access import access_theorem, visible_theorems
 from theorems.api.theorems import CompactTheorem
 from theorems.search import similarity
-from theorems.search.text_search import THEOREM_STATUSES
+from theorems.search.filters import THEOREM_STATUSES
 
 
-class SimilarQuery(Schema):
-    status = ChoiceField([status.value for status in THEOREM_STATUSES], required=False)
-    limit = ClampedIntegerField(min_value=1, ceiling=50, default=10)
+class SimilarQuery(TypedDict):
+    status: NotRequired[Annotated[str, ChoiceField([status.value for status in THEOREM_STATUSES])]]
+    limit: Annotated[int, ClampedIntegerField(min_value=1, ceiling=50, default=10)]
 
 
 class Why(Schema):
@@ -37,12 +36,12 @@ class SimilarReply(Schema):
 
 
 class SimilarView(ApiView):
-    @operation("Find theorems like this one in its environment, best first.", query=SimilarQuery, reply=SimilarReply)
-    def get(self, request: Request, theorem_id: UUID) -> Response:
-        theorem, query = access_theorem(self.user, theorem_id), self.query(SimilarQuery)
+    @operation("Find theorems like this one in its environment, best first.", reply=SimilarReply)
+    def get(self, theorem_id: UUID, query: SimilarQuery) -> Response:
+        theorem = access_theorem(self.user, theorem_id)
         statuses = [query["status"]] if "status" in query else THEOREM_STATUSES
         matches = similarity.best(self.user, similarity.ranking(self.user, theorem), query["limit"], statuses)
         rows: dict[UUID, Any] = visible_theorems(self.user).in_bulk([match.id for match in matches])
         for match in matches:
             rows[match.id].match = match
-        return self.reply(SimilarReply, {"theorem_id": theorem_id, "theorems": [rows[match.id] for match in matches]})
+        return self.reply({"theorem_id": theorem_id, "theorems": [rows[match.id] for match in matches]})

@@ -1,21 +1,22 @@
-from typing import Any
+from typing import Annotated, Any, NotRequired, TypedDict
 from uuid import UUID
 
 from django.db.models import Count, Q, QuerySet
+from django_filters import BooleanFilter
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from prove2me import waiting
 from prove2me.api.fields import ChoiceField, TextField, TextFileField
+from prove2me.api.filters import ChoicesFilter, FilterSet
 from prove2me.api.operations import operation
-from prove2me.api.paging import Paging, window
+from prove2me.api.paging import paging, window
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import Invalid
 from theorems.access import access_submission, access_theorem, visible_submissions
 from theorems.api import guidelines
-from theorems.api.fields import MAX_PROSE, CommaList, DiagnosticReply, OptionalText, WaitQuery
+from theorems.api.fields import MAX_PROSE, DiagnosticReply, Prose, WaitQuery
 from theorems.curation import editing
 from theorems.models import Submission
 from theorems.queue import jobs, presence
@@ -25,30 +26,33 @@ PAGE_SIZE = 100
 PENDING = Submission.Status.PENDING
 
 
-class VerifyBody(Schema):
-    theorem_id = TextField()
-    file = TextFileField(required=False)
-    code = TextField(required=False)
-    proof_type = ChoiceField(Submission.ProofType.values, default="prove", allow_blank=True)
-    explanation = TextFileField(required=False, allow_blank=True, allow_null=True, max_length=MAX_PROSE)
+class VerifyBody(TypedDict):
+    theorem_id: str
+    file: NotRequired[Annotated[str, TextFileField()]]
+    code: NotRequired[str]
+    proof_type: Annotated[str, ChoiceField(Submission.ProofType.values, default="prove", allow_blank=True)]
+    explanation: NotRequired[Annotated[str | None, TextFileField(allow_blank=True, max_length=MAX_PROSE)]]
 
 
 class VerifyQuery(WaitQuery):
-    submission_id = TextField()
+    submission_id: str
 
 
-class PageQuery(Schema):
-    page = serializers.IntegerField(min_value=1, max_value=10**7, default=1)
+class PageQuery(TypedDict):
+    page: Annotated[int, serializers.IntegerField(min_value=1, max_value=10**7, default=1)]
 
 
-class TheoremSubmissionsQuery(Schema):
-    status = CommaList(child=ChoiceField(Submission.Status.values), required=False)
-    first = serializers.BooleanField(default=False)
+class SubmissionFilter(FilterSet):
+    status = ChoicesFilter(lookup_expr="in", choices=Submission.Status.choices)
+    first = BooleanFilter(method="only_first", initial=False)
+
+    def only_first(self, submissions: QuerySet[Submission], key: str, is_asked: bool) -> QuerySet[Submission]:
+        return submissions.filter(settled__isnull=False) if is_asked else submissions
 
 
-class SubmissionPatch(Schema):
-    explanation = OptionalText(max_length=MAX_PROSE)
-    deprecated = serializers.BooleanField()
+class SubmissionPatch(TypedDict, total=False):
+    explanation: Prose
+    deprecated: bool
 
 
 class QueuedReply(Schema):
@@ -142,24 +146,18 @@ class PollingView(ApiView):
     def poll(self, submission_id: UUID | str) -> Response:
         submission = access_submission(self.user, submission_id)
         if submission.status != PENDING:
-            return self.reply(SubmissionReply, submission)
-        reply = self.reply(SubmissionReply, submission, **presence.warning(submission.job.environment_id))
+            return self.reply(submission)
+        reply = self.reply(submission, **presence.warning(submission.job.environment_id))
         return waiting.hold(reply, submission.pk)
 
 
 class VerifyView(PollingView):
-    @operation("Read a submission and its verdict.", query=VerifyQuery, reply=SubmissionReply)
-    def get(self, request: Request) -> Response:
-        return self.poll(self.query(VerifyQuery)["submission_id"])
+    @operation("Read a submission and its verdict.", reply=SubmissionReply)
+    def get(self, query: VerifyQuery) -> Response:
+        return self.poll(query["submission_id"])
 
-    @operation(
-        "Queue a proof or a disproof: as `file` in a form, or as `code` in JSON.",
-        body=VerifyBody,
-        reply=QueuedReply,
-        status=202,
-    )
-    def post(self, request: Request) -> Response:
-        body = self.body(VerifyBody)
+    @operation("Queue a proof or a disproof: as `file` in a form, or as `code` in JSON.", reply=QueuedReply, status=202)
+    def post(self, body: VerifyBody) -> Response:
         if ("file" in body) == ("code" in body):
             raise Invalid("invalid", "Send the proof once: as `file` in a form, or as `code` in JSON.")
         submission = submitting.submit(
@@ -171,34 +169,32 @@ class VerifyView(PollingView):
             is_agent=self.is_agent,
         )
         warning = presence.warning(submission.theorem.environment_id) if submission.status == PENDING else {}
-        return self.reply(QueuedReply, submission, status=202, **warning)
+        return self.reply(submission, **warning)
 
 
 class SubmissionView(PollingView):
-    @operation("Read a submission and its verdict.", query=WaitQuery, reply=SubmissionReply)
-    def get(self, request: Request, submission_id: UUID) -> Response:
-        self.query(WaitQuery)
+    @operation("Read a submission and its verdict.", reply=SubmissionReply)
+    def get(self, submission_id: UUID, query: WaitQuery) -> Response:
         return self.poll(submission_id)
 
-    @operation("Change your explanation, or deprecate the submission.", body=SubmissionPatch, reply=EditedSubmission)
-    def patch(self, request: Request, submission_id: UUID) -> Response:
+    @operation("Change your explanation, or deprecate the submission.", reply=EditedSubmission)
+    def patch(self, submission_id: UUID, body: SubmissionPatch) -> Response:
         submission = access_submission(self.user, submission_id)
-        changes = self.body(SubmissionPatch)
-        editing.edit_submission(self.user, submission, **changes)
-        reminder: dict[str, Any] = {"guidelines": guidelines.EXPLANATION} if changes.get("explanation") else {}
-        return self.reply(EditedSubmission, submission, **reminder)
+        editing.edit_submission(self.user, submission, **body)
+        reminder: dict[str, Any] = {"guidelines": guidelines.EXPLANATION} if body.get("explanation") else {}
+        return self.reply(submission, **reminder)
 
 
 class SolutionView(ApiView):
     @operation("Read the Lean file as it was uploaded, of a failed attempt too.", reply=SolutionReply)
-    def get(self, request: Request, submission_id: UUID) -> Response:
-        return self.reply(SolutionReply, access_submission(self.user, submission_id))
+    def get(self, submission_id: UUID) -> Response:
+        return self.reply(access_submission(self.user, submission_id))
 
 
 class OwnSubmissionsView(ApiView):
-    @operation("List your submissions, newest first, 100 a page.", query=PageQuery, reply=OwnSubmissionsReply)
-    def get(self, request: Request) -> Response:
-        page = self.query(PageQuery)["page"]
+    @operation("List your submissions, newest first, 100 a page.", reply=OwnSubmissionsReply)
+    def get(self, query: PageQuery) -> Response:
+        page = query["page"]
         own = Submission.objects.filter(author=self.user)
         stats = own.aggregate(
             total=Count("pk"),
@@ -207,21 +203,15 @@ class OwnSubmissionsView(ApiView):
             pending=Count("pk", filter=Q(status=PENDING)),
         )
         shown = window(_newest_first(own), PAGE_SIZE, (page - 1) * PAGE_SIZE)
-        return self.reply(OwnSubmissionsReply, {"submissions": shown, "page": page, "stats": stats})
+        return self.reply({"submissions": shown, "page": page, "stats": stats})
 
 
 class TheoremSubmissionsView(ApiView):
-    paging = Paging("submissions", 50, 200)
+    filterset_class = SubmissionFilter
+    pagination_class = paging("submissions", 50, 200)
 
-    @operation(
-        "List a theorem's submissions, newest first.", query=TheoremSubmissionsQuery, page=paging.of(SubmissionReply)
-    )
-    def get(self, request: Request, theorem_id: UUID) -> Response:
+    @operation("List a theorem's submissions, newest first.", page=SubmissionReply)
+    def get(self, theorem_id: UUID) -> Response:
         theorem = access_theorem(self.user, theorem_id)
-        query = self.query(TheoremSubmissionsQuery)
         submissions = visible_submissions(self.user).filter(theorem=theorem)
-        if query["first"]:
-            submissions = submissions.filter(settled=theorem)
-        if query.get("status"):
-            submissions = submissions.filter(status__in=query["status"])
-        return self.page(self.paging, SubmissionReply, _newest_first(submissions))
+        return self.page(_newest_first(submissions))

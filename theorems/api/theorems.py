@@ -1,21 +1,20 @@
-from typing import Any
+from typing import Annotated, Any, TypedDict
 from uuid import UUID
 
 from django.db.models import prefetch_related_objects
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.operations import operation
-from prove2me.api.paging import Paging
+from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems import claims
 from theorems.access import access_definition, access_theorem
 from theorems.api import guidelines
 from theorems.api.claims import ClaimReply
-from theorems.api.fields import MAX_PROSE, MAX_REASON, MAX_SOURCE, MAX_TITLE, OptionalText, TagsField
+from theorems.api.fields import Description, Reason, Source, TagsField, Title
 from theorems.curation import editing, ratings
 from theorems.models import Audit, Claim, Theorem
 from theorems.models.modules import light_module
@@ -125,13 +124,13 @@ class DefinitionDetail(CompactDefinition, Detail):
     pass
 
 
-class TheoremPatch(Schema):
-    natural_language_statement = TextField(source="description", max_length=MAX_PROSE)
-    theorem_title = OptionalText(source="title", max_length=MAX_TITLE)
-    source = OptionalText(max_length=MAX_SOURCE)  # type: ignore[assignment]
-    tags = TagsField(allow_null=False)
-    deprecated = serializers.BooleanField()
-    reason = OptionalText(max_length=MAX_REASON)
+class TheoremPatch(TypedDict, total=False):
+    description: Description
+    title: Title
+    source: Source
+    tags: Annotated[list[str], TagsField(allow_null=False)]
+    deprecated: bool
+    reason: Reason
 
 
 class Editor(Schema):
@@ -150,35 +149,28 @@ class VersionReply(Schema):
 
 class TheoremView(ApiView):
     @operation("Read a theorem.", reply=TheoremDetail)
-    def get(self, request: Request, theorem_id: UUID) -> Response:
-        return self.reply(TheoremDetail, access_theorem(self.user, theorem_id))
+    def get(self, theorem_id: UUID) -> Response:
+        return self.reply(access_theorem(self.user, theorem_id))
 
-    @operation(
-        "Change the words round your theorem, or deprecate it. Its Lean never changes.",
-        body=TheoremPatch,
-        reply=EditedTheorem,
-    )
-    def patch(self, request: Request, theorem_id: UUID) -> Response:
+    @operation("Change the words round your theorem, or deprecate it. Its Lean never changes.", reply=EditedTheorem)
+    def patch(self, theorem_id: UUID, body: TheoremPatch) -> Response:
         theorem = access_theorem(self.user, theorem_id)
         earlier = theorem.description
-        editing.edit_theorem(self.user, theorem, **self.body(TheoremPatch))
+        editing.edit_theorem(self.user, theorem, **body)
         reminder: dict[str, Any] = {"guidelines": guidelines.STATEMENT} if theorem.description != earlier else {}
-        return self.reply(EditedTheorem, theorem, **reminder)
+        return self.reply(theorem, **reminder)
 
 
 class DefinitionView(ApiView):
     @operation("Read a definition.", reply=DefinitionDetail)
-    def get(self, request: Request, definition_id: UUID) -> Response:
-        return self.reply(DefinitionDetail, access_definition(self.user, definition_id))
+    def get(self, definition_id: UUID) -> Response:
+        return self.reply(access_definition(self.user, definition_id))
 
 
 class DescriptionVersionsView(ApiView):
-    paging = Paging("versions", 20, 100, boxed=True)
+    pagination_class = paging("versions", 20, 100, parent="theorem_id")
 
-    @operation(
-        "List a description's versions, newest first. Empty until it is edited.",
-        page=paging.of(VersionReply, "theorem_id"),
-    )
-    def get(self, request: Request, theorem_id: UUID) -> Response:
+    @operation("List a description's versions, newest first. Empty until it is edited.", page=VersionReply)
+    def get(self, theorem_id: UUID) -> Response:
         versions = access_theorem(self.user, theorem_id).description_versions.select_related("editor")
-        return self.page(self.paging, VersionReply, versions, theorem_id=theorem_id)
+        return self.page(versions)

@@ -1,7 +1,6 @@
 from uuid import UUID
 
 from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
 from prove2me.api.operations import operation
@@ -20,6 +19,6 @@ class MakePublicView(ApiView):
     @operation(
         "Make private work public for good, with its submissions and all that it rests on.", reply=MadePublicReply
     )
-    def post(self, request: Request, theorem_id: UUID) -> Response:
+    def post(self, theorem_id: UUID) -> Response:
         made_public = visibility.make_own_public(self.user, access_theorem(self.user, theorem_id))
-        return self.reply(MadePublicReply, {"theorem_id": theorem_id, "made_public": made_public})
+        return self.reply({"theorem_id": theorem_id, "made_public": made_public})

@@ -14,7 +14,7 @@ from theorems.access import visible_entries
 from theorems.graphs.links import SEES_SKETCH, rows_for
 from theorems.models import Likeness, SearchEntry, Theorem, Trait
 from theorems.models.likeness import EVERY_THEOREM, WORD
-from theorems.search.text_search import THEOREM_STATUSES
+from theorems.search.filters import THEOREM_STATUSES
 
 # These bound the work, whatever the library's size.
 MAX_CANDIDATES = 1500

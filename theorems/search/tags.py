@@ -9,6 +9,9 @@ from prove2me.accounts.models import User
 from theorems.access import visible_entries
 from theorems.models import Term
 
+MAX_TAGS = 50
+MAX_TAG = 100
+
 
 def normalise(tags: Iterable[str]) -> list[str]:
     """Sorted, and without repeats or empty ones."""

@@ -1,23 +1,22 @@
 """Finds theorems and definitions in the index that `models.search` describes. docs/library.md gives the rules."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
-from functools import reduce
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
 from operator import or_
+from typing import Any
 from uuid import UUID
 
 from django.contrib.postgres.search import SearchQuery
 from django.db import connection, transaction
 from django.db.models import Case, Count, Q, QuerySet, When, Window
 
-from lean_worker import names
 from prove2me.accounts.models import User
 from theorems.access import visible_entries
-from theorems.models import Environment, SearchEntry, Term, Theorem
+from theorems.models import Environment, SearchEntry, Term
 from theorems.search import spelling
-from theorems.search.tags import normalise
+from theorems.search.filters import EntryFilter, TheoremFilter
 
-THEOREM_STATUSES = (Theorem.Status.OPEN, Theorem.Status.PROVED, Theorem.Status.DISPROVED)
 ORDERS = {
     "relevance": ("size", "-vote_count", "pk"),
     "newest": ("-created_at", "pk"),
@@ -35,26 +34,15 @@ class Scope:
 
     reader: User | None
     environments: Collection[Environment]
-    statuses: Collection[str] = THEOREM_STATUSES
-    tags: Sequence[str] = ()
-    name: str = ""
-    module: str = ""
-    include_deprecated: bool = False
+    filterset_class: type[EntryFilter] = TheoremFilter
+    filters: Mapping[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def filterset(self) -> EntryFilter:
+        return self.filterset_class(self.filters, visible_entries(self.reader, SearchEntry), self._environment_ids)
 
     def entries(self) -> QuerySet[SearchEntry]:
-        entries = visible_entries(self.reader, SearchEntry)
-        entries = entries.filter(environment_id__in=self._environment_ids, status__in=self.statuses)
-        if not self.include_deprecated:
-            entries = entries.filter(is_deprecated=False)
-        if self.tags:
-            # A tag of which nothing is left is one that no theorem has.
-            entries = entries.filter(tags__contains=normalise(self.tags) or [""])
-        theorems = Theorem.objects.filter(environment__in=self._environment_ids)
-        if self.name:
-            modules = [names.theorem_module(self.name), names.definition_module(self.name)]
-            entries = entries.filter(theorem__in=theorems.filter(module_name__in=modules, name=self.name))
-        if self.module:
-            entries = entries.filter(theorem__in=theorems.filter(module_name=self.module))
+        entries: QuerySet[SearchEntry] = self.filterset.qs
         return entries
 
     def words(self) -> QuerySet[Term]:
@@ -76,7 +64,7 @@ def search(scope: Scope, q: str = "", *, sort: str = "relevance", limit: int, of
     """One page, and the exact total. Without `q`, relevance is newest first."""
     entries = scope.entries()
     order: list[str | Case] = [*ORDERS["newest" if sort == "relevance" and not q else sort]]
-    if not q and not scope.tags:
+    if not q and not scope.filterset.data.get("tags"):
         ids = entries.order_by(*order).values_list("pk", flat=True)
         return Found(q, entries.count(), list(ids[offset : offset + limit]))
     if q:

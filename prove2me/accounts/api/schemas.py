@@ -1,3 +1,5 @@
+from typing import IO, Annotated, NotRequired, TypedDict
+
 from django.conf import settings
 from django.core.validators import URLValidator
 from rest_framework import serializers
@@ -5,74 +7,78 @@ from rest_framework import serializers
 from prove2me.accounts import licensing, profiles
 from prove2me.accounts.models import AgeGroup, Gender, User
 from prove2me.api.fields import ChoiceField, EpochField, TextField
+from prove2me.api.inputs import schema_of
 from prove2me.api.validation import Schema
 
 MIN_PASSWORD = 6
 MAX_PASSWORD = 1024
 
 
-class EmailBody(Schema):
-    email = serializers.EmailField(max_length=254)
+def _require_printable(username: str) -> None:
+    if not username.isprintable():
+        raise serializers.ValidationError("Must hold no control or invisible characters.")
 
 
-class SignupProfile(Schema):
-    username = serializers.CharField(min_length=2, max_length=20, required=False)
-    age_group = ChoiceField(AgeGroup.values, allow_blank=True, required=False)
-    gender = ChoiceField(Gender.values, allow_blank=True, required=False)
-    country = TextField(max_length=200, allow_blank=True, required=False)
-    region = TextField(max_length=200, allow_blank=True, required=False)
-    occupation = TextField(max_length=200, allow_blank=True, required=False)
-
-    def validate_username(self, username: str) -> str:
-        if not username.isprintable():
-            raise serializers.ValidationError("Must hold no control or invisible characters.")
-        return username
+def _require_true(accept: bool) -> None:
+    if not accept:
+        raise serializers.ValidationError("Must be true; to decline, send nothing.")
 
 
-class Profile(SignupProfile):
-    bio = TextField(max_length=10_000, allow_blank=True)
-    affiliation = TextField(max_length=200, allow_blank=True)
-    location = TextField(max_length=200, allow_blank=True)
-    show_email = serializers.BooleanField()
-    social_links = serializers.ListField(
-        child=TextField(max_length=500, validators=[URLValidator(["https"], message="Must be an https:// URL.")]),
-        max_length=4,
-    )
+Password = Annotated[str, TextField(min_length=MIN_PASSWORD, max_length=MAX_PASSWORD)]
+ShortText = Annotated[str, TextField(max_length=200, allow_blank=True)]
+LINK = TextField(max_length=500, validators=[URLValidator(["https"], message="Must be an https:// URL.")])
 
 
-class RegisterBody(EmailBody, SignupProfile):
-    password = TextField(min_length=MIN_PASSWORD, max_length=MAX_PASSWORD)
+class EmailBody(TypedDict):
+    email: Annotated[str, serializers.EmailField(max_length=254)]
+
+
+class SignupProfile(TypedDict, total=False):
+    username: Annotated[str, serializers.CharField(min_length=2, max_length=20, validators=[_require_printable])]
+    age_group: Annotated[str, ChoiceField(AgeGroup.values, allow_blank=True)]
+    gender: Annotated[str, ChoiceField(Gender.values, allow_blank=True)]
+    country: ShortText
+    region: ShortText
+    occupation: ShortText
+
+
+class Profile(SignupProfile, total=False):
+    bio: Annotated[str, TextField(max_length=10_000, allow_blank=True)]
+    affiliation: ShortText
+    location: ShortText
+    show_email: bool
+    social_links: Annotated[list[str], serializers.ListField(child=LINK, max_length=4)]
+
+
+class RegisterBody(EmailBody):
+    profile: SignupProfile
+    password: Password
 
 
 class ConfirmBody(EmailBody):
-    code = serializers.CharField(max_length=100)
-    password = TextField(min_length=MIN_PASSWORD, max_length=MAX_PASSWORD, required=False)
+    code: Annotated[str, serializers.CharField(max_length=100)]
+    password: NotRequired[Password]
 
 
 class LoginBody(EmailBody):
-    password = TextField(max_length=MAX_PASSWORD)
+    password: Annotated[str, TextField(max_length=MAX_PASSWORD)]
 
 
-class RefreshBody(Schema):
-    refresh_token = TextField()
+class RefreshBody(TypedDict):
+    refresh_token: str
 
 
-class AgentRefreshBody(Schema):
-    api_key = serializers.CharField()
+class AgentRefreshBody(TypedDict):
+    api_key: Annotated[str, serializers.CharField()]
 
 
-class AvatarForm(Schema):
-    file = serializers.FileField()
+class AvatarForm(TypedDict):
+    file: Annotated[IO[bytes], serializers.FileField()]
 
 
-class AcceptTermsBody(Schema):
-    accept = serializers.BooleanField()
-    terms_version = TextField()
-
-    def validate_accept(self, accept: bool) -> bool:
-        if not accept:
-            raise serializers.ValidationError("Must be true; to decline, send nothing.")
-        return accept
+class AcceptTermsBody(TypedDict):
+    accept: Annotated[bool, serializers.BooleanField(validators=[_require_true])]
+    terms_version: str
 
 
 class MessageReply(Schema):
@@ -131,7 +137,7 @@ class LicensingReply(Schema):
     licensing = LicensingState()
 
 
-class MeReply(Profile, AvatarReply, LicensingReply):
+class MeReply(schema_of(Profile), AvatarReply, LicensingReply):  # type: ignore[misc]
     """Only here does private work count."""
 
     shows_every_field = True

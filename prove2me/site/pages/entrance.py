@@ -1,7 +1,7 @@
 """Registering, confirming, logging in and out, and resetting a password."""
 
 from http import HTTPStatus
-from typing import Any
+from typing import Any, TypedDict
 from urllib.parse import urlencode
 
 from django import forms
@@ -18,8 +18,6 @@ from prove2me.accounts import credentials, recovery, registration
 from prove2me.accounts.api import schemas
 from prove2me.accounts.api.views import client_of
 from prove2me.accounts.models import User
-from prove2me.api.fields import TextField
-from prove2me.api.validation import Schema
 from prove2me.site.pages.views import FormPage, PageView
 
 NEW_PASSWORD_HELP = f"At least {schemas.MIN_PASSWORD} characters."
@@ -53,8 +51,8 @@ class NewPasswordForm(forms.Form):
     password = _password("new-password", label="New password", help_text=NEW_PASSWORD_HELP)
 
 
-class NewPassword(Schema):
-    password = TextField(min_length=schemas.MIN_PASSWORD, max_length=schemas.MAX_PASSWORD)
+class NewPassword(TypedDict):
+    password: schemas.Password
 
 
 @method_decorator(sensitive_post_parameters(), name="dispatch")
@@ -78,8 +76,7 @@ class RegisterPage(EntrancePage):
     template, form, schema = "entrance/register", RegisterForm, schemas.RegisterBody
 
     def submit(self, **values: Any) -> HttpResponse:
-        profile = {"username": values["username"]}
-        registration.register(values["email"], values["password"], profile, client_of(self.request))
+        registration.register(**values, client=client_of(self.request))
         return _to_confirmation(values["email"])
 
 

@@ -19,7 +19,7 @@ from prove2me.site.pages.views import Pager, PageView
 from prove2me.text import highlighting
 from theorems import claims
 from theorems.access import access_submission, access_theorem, visible_submissions, visible_theorems
-from theorems.api.search import TheoremsQuery
+from theorems.api.search import SearchQuery
 from theorems.curation import ratings
 from theorems.environments import registry
 from theorems.graphs.frontier import open_leaves, with_claims
@@ -27,6 +27,7 @@ from theorems.models import Environment, Submission, Theorem
 from theorems.models.modules import light_module
 from theorems.queue import jobs
 from theorems.search import tags, text_search
+from theorems.search.filters import EntryFilter
 
 LEAVES_SHOWN = 10
 LESSONS_SHOWN = 10
@@ -107,13 +108,13 @@ class SearchPage(PageView):
     template = "search"
 
     def get(self, request: HttpRequest) -> HttpResponse:
-        query, number = self.query(TheoremsQuery), self.page_number()
+        query, number = self.query(SearchQuery), self.page_number()
         everywhere = list(Environment.objects.defer("roots"))
         scope = text_search.Scope(
             self.reader,
             everywhere if query.get("env", "all") == "all" else [registry.find(query["env"])],
-            statuses=[query["status"]] if "status" in query else Theorem.Status.values,
-            tags=query["tags"],
+            EntryFilter,
+            request.GET,
         )
         offset = (number - 1) * RESULTS_SHOWN
         found = text_search.search(
@@ -121,7 +122,7 @@ class SearchPage(PageView):
         )
         rows = visible_theorems(self.reader).select_related("creator").in_bulk(found.ids)
         return self.show(
-            query=query,
+            query={**query, **scope.filterset.data},
             results=Pager([rows[pk] for pk in found.ids if pk in rows], found.total, number, RESULTS_SHOWN),
             tags=tags.most_used(self.reader, "", TAGS_SHOWN),
             environments=everywhere,

@@ -15,7 +15,6 @@ from discussions.api.comments import CommentBody
 from missions import campaigning, catalogue, fields, leaderboards, milestones, progress, resources
 from missions.access import access_mission
 from missions.api.leaderboards import LeaderboardQuery
-from missions.api.missions import MissionsQuery
 from missions.models import Mission
 from prove2me.site.pages import diagram
 from prove2me.site.pages.library import leaves_under
@@ -44,11 +43,11 @@ class HomePage(PageView):
     template = "home"
 
     def get(self, request: HttpRequest) -> HttpResponse:
-        query = self.query(MissionsQuery)
-        missions = self.paged(catalogue.find(self.reader, **query), 12)
+        found = catalogue.MissionFilter(request.GET, catalogue.newest_missions(self.reader))
+        missions = self.paged(found.qs, 12)
         prepare_cards(missions.rows)
         used = fields.counted().exclude(mission_count=0).order_by("-mission_count", "name")  # type: ignore[misc]
-        return self.show(missions=missions, query=query, fields=used[:FIELDS_OFFERED])
+        return self.show(missions=missions, query=found.data, fields=used[:FIELDS_OFFERED])
 
 
 class MissionTab(PageView):
@@ -86,7 +85,9 @@ class DiscussionPage(MissionTab, FormPage):
         return self.request.method == "POST" or super().needs_login()
 
     def show_form(self, form: forms.Form, status: int = 200) -> HttpResponse:
-        shown = self.paged(comments.comments_of(self.mission).select_related("parent__author"))
+        shown = self.paged(
+            comments.CommentFilter({}, comments.comments_of(self.mission)).qs.select_related("parent__author")
+        )
         return self.show(form=form, status=status, comments=shown)
 
     def submit(self, **values: Any) -> HttpResponse:

@@ -14,9 +14,10 @@ from django.utils.cache import patch_cache_control
 from django.views import View
 
 from prove2me.accounts.models import User
+from prove2me.api.inputs import Values, validate
 from prove2me.api.paging import Row, window
 from prove2me.api.parsers import refuse_unstorable
-from prove2me.api.validation import Schema, validate
+from prove2me.api.validation import filled
 from prove2me.errors import ApiError, NotFound
 from prove2me.site.pages import failures
 
@@ -82,8 +83,8 @@ class PageView(View):
     def show(self, *, status: int = 200, **context: Any) -> HttpResponse:
         return render(self.request, f"pages/{self.template}.html", context, status=status)
 
-    def query(self, schema: type[Schema]) -> dict[str, Any]:
-        return validate(schema, {name: value for name, value in self.request.GET.items() if value})
+    def query(self, shape: type[Values]) -> Values:
+        return validate(shape, filled(self.request.GET))
 
     def page_number(self) -> int:
         try:
@@ -131,7 +132,7 @@ class FormPage(PageView):
     """The form says how it looks, and the API's schema what is valid. A refusal keeps what was typed."""
 
     form: ClassVar[type[forms.Form]]
-    schema: ClassVar[type[Schema]]
+    schema: ClassVar[type[Any]]
 
     def submit(self, **values: Any) -> HttpResponse:
         raise NotImplementedError

@@ -1,4 +1,5 @@
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import schemathesis
@@ -11,7 +12,6 @@ from hypothesis import HealthCheck, Phase, given, settings, strategies
 from playwright.sync_api import expect
 
 from prove2me.accounts import tokens
-from prove2me.api.views import ApiView
 from prove2me.site import openapi
 from tests import contract
 from tests.test_permissions import API, ROWS, routes, world  # noqa: F401
@@ -29,33 +29,15 @@ def test_it_is_valid_public_and_has_every_route(api):
     assert served - declared == {("GET", f"{API}schema"), ("GET", f"{API}docs")}
 
 
-def keys_of(shape):
-    shape = openapi.resolved(DOCUMENT, shape)
-    return {key for each in shape.get("anyOf", []) for key in keys_of(each)} | set(shape.get("properties", []))
-
-
-def test_handlers_read_what_is_declared(world, api, monkeypatch):  # noqa: F811
-    read = {"query": set(), "body": set()}
-
-    def spy(part):
-        real = getattr(ApiView, part)
-        monkeypatch.setattr(
-            ApiView, part, lambda view, schema: read[part].update(schema().fields) or real(view, schema)
-        )
-
-    spy("query")
-    spy("body")
-    for row in ROWS:
-        with transaction.atomic():
-            reply = row.send(api(world.owner), world)
-            transaction.set_rollback(True)
-        operation = contract.operation_of(reply.request["REQUEST_METHOD"], reply.request["PATH_INFO"]) or {}
-        bodies = operation.get("requestBody", {}).get("content", {}).values()
-        assert read["body"] <= {key for each in bodies for key in keys_of(each["schema"])}, row.call
-        if reply.status_code < 300:
-            assert read["query"] == {p["name"] for p in operation.get("parameters", []) if p["in"] == "query"}, row.call
-        read["query"].clear()
-        read["body"].clear()
+def test_threads_that_ask_at_once_make_it_once(monkeypatch):
+    made, generate = [], openapi.SchemaGenerator.get_schema
+    monkeypatch.setattr(
+        openapi.SchemaGenerator, "get_schema", lambda *args, **options: made.append(1) or generate(*args, **options)
+    )
+    openapi._generate.cache_clear()
+    with ThreadPoolExecutor(8) as pool:
+        assert all(each == DOCUMENT for each in pool.map(lambda _: openapi.schema(), range(8)))
+    assert len(made) == 1
 
 
 @pytest.fixture(scope="module")

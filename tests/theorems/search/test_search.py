@@ -139,7 +139,8 @@ def test_filters(client):
     assert names(client, env=elsewhere.environment.revision) == ["elsewhere"]
     assert names(client, env="all", include_deprecated="true") == ["retired", "elsewhere", "still_open", "A.proved"]
     assert names(client, module=proved.module_name) == names(client, "open", theorem_name="A.proved") == ["A.proved"]
-    assert names(client, theorem_name="A_proved") == names(client, theorem_name="a.proved") == []
+    assert names(client, theorem_name="A_proved") == ["A.proved"]
+    assert names(client, theorem_name="a_proved") == names(client, theorem_name="a.proved") == []
     assert "colour" in client.get("/theorems?colour=red&limit=1&q=a").json()["warning"].partition(".")[0]
 
 

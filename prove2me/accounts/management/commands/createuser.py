@@ -6,7 +6,7 @@ from django.core.management import CommandError, CommandParser
 
 from prove2me.accounts.api.schemas import RegisterBody
 from prove2me.accounts.registration import create_user
-from prove2me.api.validation import validate
+from prove2me.api.inputs import validate
 from prove2me.commands import DataCommand
 
 
@@ -24,7 +24,9 @@ class Command(DataCommand):
         if options["password"] is None:
             options["password"] = _ask_for_password()
         given = {name: options[name] for name in ("email", "password", "username") if options[name] is not None}
-        user = create_user(**validate(RegisterBody, given), moderator=moderator, admin=admin)
+        sent = validate(RegisterBody, given)
+        username = sent["profile"].get("username", "")
+        user = create_user(sent["email"], sent["password"], username=username, moderator=moderator, admin=admin)
         self.stdout.write(f"Created {user.email} as {user.username}.")
 
 
