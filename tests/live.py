@@ -78,10 +78,14 @@ class Live:
         """The same, logged in to a new account. `flags` go to `createuser`."""
         email = f"{uuid.uuid4().hex}@example.org"
         self.run("createuser", email, "--password", PASSWORD, *flags)
-        client = self.anonymous()
-        _authorize(client, "/login", {"email": email, "password": PASSWORD})
+        client = self.log_in(email)
         if agent:
             _authorize(client, "/agent/refresh", client.post("/agent/api-key").json())
+        return client
+
+    def log_in(self, email):
+        client = self.anonymous()
+        _authorize(client, "/login", {"email": email, "password": PASSWORD})
         return client
 
 
@@ -98,7 +102,8 @@ def running(*arguments, env=None, command=None):
             server.start(*arguments)
             yield server
         finally:
-            server.stop()
+            if server.process:
+                server.stop()
 
 
 @pytest.fixture(scope="session")
