@@ -129,4 +129,4 @@ def _store(job: Job, result: Result, message: str) -> None:
     Comparison.objects.filter(job=job).update(result=result, message=message)
 
 
-KIND = jobs.Kind("comparison", _run, partial(_store, result=Result.REFUSED, message=jobs.SERVICE_ERROR_MESSAGE))
+KIND = jobs.Kind("comparison", _run, lambda job, why: _store(job, Result.REFUSED, why.detail))

@@ -1,21 +1,21 @@
-"""Writes to a proposal, or to the mission that it became, take turns on the proposal's row.
-
-Take this lock before the environment's. Each function also reads its subject again, as it is under the lock.
-"""
+"""The lock on a proposal or a mission. Each function also reads its subject again, as it is under the lock."""
 
 from django.core.exceptions import ObjectDoesNotExist
 from django.db.models import Model
 
 from missions.models import Mission, Proposal
 from prove2me.errors import NotFound
+from theorems.locks import lock_proposals
 
 
 def lock_proposal(proposal: Proposal) -> None:
-    proposal.refresh_from_db(from_queryset=Proposal.objects.select_for_update(no_key=True))
+    lock_proposals(proposal.owner_id)
+    proposal.refresh_from_db()
 
 
 def lock_mission(mission: Mission) -> None:
-    Proposal.objects.select_for_update(no_key=True).only("pk").get(pk=mission.proposal_id)
+    # Not by its captain, who can change.
+    lock_proposals(Proposal.objects.values_list("owner", flat=True).get(pk=mission.proposal_id))
     reread(mission)
 
 

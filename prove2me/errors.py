@@ -10,7 +10,7 @@ class StartupError(Exception):
 class ApiError(Exception):
     """Becomes the reply `{"error": message, "code": code, **extra}`."""
 
-    def __init__(self, status: int, code: str, message: str, **extra: Any) -> None:
+    def __init__(self, status: int, code: str, message: str, /, **extra: Any) -> None:
         super().__init__(message)
         self.status = status
         self.code = code

@@ -146,13 +146,13 @@ EMBEDDED_REDIS = not env.text("REDIS_URL")
 
 DATABASES: dict[str, dict[str, Any]] = {
     "default": (
-        {"ENGINE": "django.db.backends.postgresql", "HOST": str(SOCKET_DIR), "PORT": 5432}
-        | {"USER": "prove2me", "NAME": "postgres"}
+        {"HOST": str(SOCKET_DIR), "PORT": 5432, "USER": "prove2me", "NAME": "postgres"}
         if EMBEDDED_POSTGRES
         else env.database("DATABASE_URL")
     )
 }
-DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+# LOCK_SECONDS is the longest wait for a lock. The web process shortens it.
+DATABASES["default"] |= {"ENGINE": "prove2me.database", "LOCK_SECONDS": 60}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL: str = f"unix://{SOCKET_DIR}/redis.sock" if EMBEDDED_REDIS else env.text("REDIS_URL")
@@ -168,7 +168,6 @@ CELERY_BROKER_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 2
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 
 # Accounts
 

@@ -6,7 +6,7 @@ from tests.client import ApiClient
 from tests.factories import UserFactory
 from tests.moderators import Desk
 
-pytest_plugins = ["tests.live", "tests.lean", "tests.browser", "tests.containers"]
+pytest_plugins = ["tests.live", "tests.lean", "tests.browser", "tests.containers", "tests.lock_order"]
 pytest.register_assert_rewrite("tests.verdict_steps")
 
 

@@ -1,28 +1,44 @@
-"""Advisory locks, held until the transaction ends and never while Lean runs."""
+"""The locks that writes take. Each is held until its transaction ends, and never while Lean runs.
 
+A transaction takes them in the order of `Scope`, and only then changes or locks rows, a job's row included. So two
+transactions never wait for each other. A wait that takes too long raises `Busy`, which a client sees as 503.
+"""
+
+from enum import IntEnum
 from uuid import UUID
 
 from django.db import connection
 
-ENVIRONMENT, ACCOUNT, CATALOGUE = range(1, 4)
 
-
-def lock_environment(environment_id: int) -> None:
-    """Take it for every change of status, edges or visibility. Row locks would miss a sketch that is being stored."""
-    _lock(ENVIRONMENT, environment_id)
-
-
-def lock_account(account_id: UUID) -> None:
-    """Makes one account's uploads take turns, so that caps hold and a resend finds the first."""
-    _lock(ACCOUNT, account_id.int % 2**31)
+class Scope(IntEnum):
+    CATALOGUE = 1
+    PROPOSALS = 2
+    ACCOUNT = 3
+    ENVIRONMENT = 4
 
 
 def lock_catalogue() -> None:
     """For adding an environment or choosing the default."""
-    _lock(CATALOGUE, 0)
+    _lock(Scope.CATALOGUE, 0)
 
 
-def _lock(kind: int, key: int) -> None:
+def lock_proposals(owner_id: UUID) -> None:
+    """For any write to one of this account's proposals, or to the mission that it became."""
+    _lock(Scope.PROPOSALS, owner_id.int % 2**31)
+
+
+def lock_account(account_id: UUID) -> None:
+    """Makes one account's uploads take turns, so that caps hold and a resend finds the first."""
+    _lock(Scope.ACCOUNT, account_id.int % 2**31)
+
+
+def lock_environment(*environment_ids: int) -> None:
+    """Take it for every change of status, edges or visibility. Row locks would miss a sketch that is being stored."""
+    for environment_id in sorted(set(environment_ids)):
+        _lock(Scope.ENVIRONMENT, environment_id)
+
+
+def _lock(scope: Scope, key: int) -> None:
     assert connection.in_atomic_block
     with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", [kind, key])
+        cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", [scope.value, key])

@@ -6,13 +6,12 @@ from contextlib import contextmanager
 from uuid import UUID
 
 from django.db import connection, transaction
-from django.db.models import F
+from django.db.models import Count, F, OuterRef, Subquery, Sum
+from django.db.models.functions import Coalesce
 
-from prove2me.accounts.models import User
+from prove2me.accounts.models import COUNTERS, User
 from theorems.locks import lock_environment
-from theorems.models import Environment
-
-COUNTERS = ("trust", "solved_count", "submitted_count", "private_solved_count", "private_submitted_count")
+from theorems.models import Environment, Rating, Submission, Theorem, Vote
 
 Tally = Counter[tuple[UUID, str]]
 """By account and counter."""
@@ -63,9 +62,15 @@ def tallying(theorem_ids: Collection[UUID]) -> Iterator[None]:
 
 @transaction.atomic
 def recount() -> None:
-    for environment_id in Environment.objects.order_by("pk").values_list("pk", flat=True):
-        lock_environment(environment_id)
+    """Derive every stored counter again: those of accounts, and the votes on theorems and submissions."""
+    lock_environment(*Environment.objects.values_list("pk", flat=True))
+    for target, rows in (("theorem", Theorem.objects), ("submission", Submission.objects)):
+        votes = Vote.objects.filter(**{target: OuterRef("pk")}).values(target).annotate(total=Sum("value"))
+        total = Coalesce(Subquery(votes.values("total")), 0)
+        rows.exclude(vote_count=total).update(vote_count=total)
     change = earned_on(None)
+    for account, ratings in Rating.objects.values_list("rater").annotate(Count("pk")).order_by():
+        change[account, "rating_count"] = ratings
     for account, *counts in User.objects.values_list("pk", *COUNTERS):
         change.subtract({(account, counter): count for counter, count in zip(COUNTERS, counts, strict=True)})
     _add(change)

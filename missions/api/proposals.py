@@ -178,3 +178,9 @@ class CheckView(ApiView):
         proposal = access_proposal(self.user, proposal_id)
         launching.check(proposal)
         return self.reply(proposal)
+
+    @operation("Stop the judge's work on its drafts, and publish none. 409 unless `publishing`.", reply=ProposalDetail)
+    def delete(self, proposal_id: UUID) -> Response:
+        proposal = access_proposal(self.user, proposal_id)
+        launching.stop(proposal)
+        return self.reply(proposal)

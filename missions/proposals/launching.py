@@ -1,7 +1,6 @@
 """From a confirmed proposal, through the job that publishes its drafts, to review or to a live mission."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from collections.abc import Iterable, Sequence
 
 from django.db import transaction
 from django.db.models import prefetch_related_objects
@@ -10,13 +9,13 @@ from django.utils import timezone
 from lean_worker.judge import Judge
 from missions import membership, naming
 from missions.campaigning import HOLE
-from missions.locks import lock_proposal
 from missions.models import Milestone, Mission, Proposal, ProposalItem
 from missions.proposals import items
 from missions.proposals.drafting import lock_editable
 from prove2me import waiting
 from prove2me.digests import require_unchanged
 from prove2me.errors import Conflict
+from theorems.locks import lock_environment, lock_proposals
 from theorems.models import Job, Theorem
 from theorems.publications import publication_job, publishing
 from theorems.queue import jobs
@@ -48,6 +47,14 @@ def check(proposal: Proposal) -> None:
     _require_ready(proposal, everything)
     if drafts := [item for item in everything if item.is_draft]:
         _queue(CHECK, proposal, drafts)
+
+
+def stop(proposal: Proposal) -> None:
+    """Cancel its check or its submission. No draft is published, and it can be edited again."""
+    if proposal.job is None:
+        raise jobs.AlreadyFinished
+    jobs.cancel(proposal.job)
+    proposal.refresh_from_db()
 
 
 def _queue(kind: jobs.Kind, proposal: Proposal, drafts: Sequence[ProposalItem]) -> None:
@@ -99,20 +106,35 @@ def _refuse(code: str, reason: str, found: Iterable[ProposalItem]) -> None:
 
 
 def _run(job: Job, judge: Judge) -> jobs.Write:
-    drafts = ProposalItem.objects.filter(publication__job=job).select_related("publication")
-    publications = [item.publication for item in drafts if item.publication]
-    return partial(conclude, job, publication_job.judge_together(job, judge, publications, dry=job.kind == CHECK.name))
+    """Judge the next draft."""
+    item = ProposalItem.objects.filter(publication__in=publication_job.unjudged(job)).earliest("position")
+    assert item.publication
+    keep = publication_job.judge_one(job, judge, item.publication)
+
+    def write() -> None:
+        keep()
+        if publication_job.unjudged(job).exists():
+            jobs.take_another_turn(job)
+        else:
+            publication_job.publish_passed(job, dry=job.kind == CHECK.name)
+            _conclude(job)
+
+    return write
 
 
-def _give_up(job: Job) -> None:
-    conclude(job, partial(publication_job.give_up, job))
+def _give_up(job: Job, why: jobs.Unjudged) -> None:
+    publication_job.give_up(job, why)
+    _conclude(job)
 
 
-def conclude(job: Job, store_outcomes: Callable[[], None]) -> None:
+def _lock(job: Job) -> None:
+    lock_proposals(job.account_id)
+    lock_environment(job.environment_id)
+
+
+def _conclude(job: Job) -> None:
     """End the proposal's job, in the job's last transaction. Unless every draft was published, it is editable again."""
     proposal = Proposal.objects.get(job=job)
-    lock_proposal(proposal)
-    store_outcomes()
     proposal.job = None
     proposal.save(update_fields=["job"])
     waiting.announce(proposal.pk)
@@ -181,5 +203,5 @@ def launch(proposal: Proposal) -> Mission:
     return mission
 
 
-KIND = jobs.Kind("proposal", _run, _give_up)
-CHECK = jobs.Kind("proposal check", _run, _give_up)
+KIND = jobs.Kind("proposal", _run, _give_up, _lock)
+CHECK = jobs.Kind("proposal check", _run, _give_up, _lock)

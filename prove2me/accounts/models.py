@@ -10,8 +10,13 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 MODERATORS = "Moderators"
-COUNTERS = frozenset(
-    {"trust", "solved_count", "submitted_count", "private_solved_count", "private_submitted_count", "rating_count"}
+COUNTERS = (
+    "trust",
+    "solved_count",
+    "submitted_count",
+    "private_solved_count",
+    "private_submitted_count",
+    "rating_count",
 )
 
 
@@ -102,7 +107,7 @@ class User(AbstractBaseUser, PermissionsMixin):
         if not self._state.adding:
             fields = options.get("update_fields")
             if fields is None:
-                fields = {field.name for field in self._meta.concrete_fields} - COUNTERS - {"id", "stamp"}
+                fields = {field.name for field in self._meta.concrete_fields} - {*COUNTERS, "id", "stamp"}
             # Django sets `_password` for a new password, but not when it only renews the hash of the old one.
             if self._password is not None or not self.is_active:  # type: ignore[attr-defined]
                 self.stamp = uuid.uuid4()

@@ -90,6 +90,7 @@ ROWS = [
     Row(f"GET {PROPOSAL}", PRIVATE, reveals=True),
     Row(f"PATCH {PROPOSAL}", PRIVATE, {"description": "New."}, reveals=True),
     Row(f"POST {PROPOSAL}/check", private(202), reveals=True),
+    Row(f"DELETE {PROPOSAL}/check", private(409)),
     Row("POST /mission-proposals/{ready_proposal.pk}/submit", private(202), reveals=True),
     Row(f"POST {PROPOSAL}/items", private(201), lambda world: {"kind": "reference", "theorem_id": world.leaf.pk}),
     Row(f"PATCH {PROPOSAL}/items/{{item.pk}}", PRIVATE, {"source": "Euclid"}, reveals=True),

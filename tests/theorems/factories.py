@@ -84,7 +84,7 @@ def _publish(item, creator, environment, private, imports, constants=()):
     )
     lock_environment(environment.pk)
     module = modules.store(environment.pk, published, [each.module_id for each in imports])
-    return publication_job.attach(publication, module)
+    return publication_job.attach(publication, module.pk)
 
 
 @transaction.atomic

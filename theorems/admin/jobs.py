@@ -5,10 +5,12 @@ from django.db.models import Count, Min, Prefetch, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 
+from prove2me.accounts.models import User
+from prove2me.moderation.actions import ModeratorAction, Values
 from prove2me.moderation.records import Records, link
 from theorems.models import Environment, Job, Publication, Submission
 from theorems.publications import publication_job
-from theorems.queue import presence
+from theorems.queue import jobs, presence
 
 
 def queues() -> list[dict[str, Any]]:
@@ -31,17 +33,13 @@ def queues() -> list[dict[str, Any]]:
 class JobAdmin(Records[Job]):
     change_list_template = "theorems/jobs.html"
     list_display = ("number", "state", "attempts", "created_at", "served_at", "work")
-    list_display_links = None
     list_filter = ("state",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
         submissions = Submission.objects.select_related("theorem").only("job", "is_private", "theorem__name")
         publications = Publication.objects.only("job", "is_private", "name")
-        jobs = Job.objects.prefetch_related(Prefetch("submission", submissions), Prefetch("publications", publications))
-        return jobs.select_related("account").order_by("-pk")
-
-    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> None:
-        """A job has no page, whose title would give a private one's kind."""
+        rows = Job.objects.prefetch_related(Prefetch("submission", submissions), Prefetch("publications", publications))
+        return rows.select_related("account").order_by("-pk")
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         return super().changelist_view(request, {"queues": queues()})
@@ -58,3 +56,8 @@ class JobAdmin(Records[Job]):
             if not publication.is_private:
                 return format_html("Publication of {}, by {}", publication.name, link(job.account))
         return ""
+
+    @ModeratorAction("Cancel", when=lambda job: job.state != Job.State.DONE)
+    def cancel(self, moderator: User, job: Job, values: Values) -> None:
+        """Lean is stopped. The sender is told that a moderator cancelled it, and can send it again."""
+        jobs.cancel(job, jobs.CANCELLED_BY_MODERATOR)

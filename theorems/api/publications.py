@@ -202,3 +202,9 @@ class JobView(ApiView):
         job = access_publication(self.user, job_id)
         reply = self.reply(job, **_warning([job]))
         return waiting.hold(reply, job.pk) if job.status in Publication.UNFINISHED else reply
+
+    @operation("Cancel one of your publish jobs. It becomes ERROR. 409 once it has finished.", reply=JobReply)
+    def delete(self, job_id: UUID) -> Response:
+        job = access_publication(self.user, job_id)
+        publishing.cancel(job)
+        return self.reply(job)

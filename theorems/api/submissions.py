@@ -19,7 +19,8 @@ from theorems.api import guidelines
 from theorems.api.fields import MAX_PROSE, DiagnosticReply, Prose, WaitQuery
 from theorems.curation import editing
 from theorems.models import Submission
-from theorems.queue import jobs, presence
+from theorems.queue import presence
+from theorems.queue.positions import positions
 from theorems.submissions import submitting
 
 PAGE_SIZE = 100
@@ -77,7 +78,7 @@ class JudgedBy(Schema):
 class SubmissionList(serializers.ListSerializer[Submission]):
     def to_representation(self, data: Any) -> list[Any]:
         rows = list(data)
-        self.positions = jobs.positions([row.job_id for row in rows if row.status == PENDING])
+        self.positions = positions([row.job_id for row in rows if row.status == PENDING])
         return super().to_representation(rows)
 
 
@@ -112,7 +113,7 @@ class SubmissionReply(Schema):
             return None
         if isinstance(self.parent, SubmissionList):
             return self.parent.positions[submission.job_id]
-        return jobs.positions([submission.job_id])[submission.job_id]
+        return positions([submission.job_id])[submission.job_id]
 
 
 class EditedSubmission(SubmissionReply):
@@ -183,6 +184,11 @@ class SubmissionView(PollingView):
         editing.edit_submission(self.user, submission, **body)
         reminder: dict[str, Any] = {"guidelines": guidelines.EXPLANATION} if body.get("explanation") else {}
         return self.reply(submission, **reminder)
+
+    @operation("Cancel your pending submission. It becomes ERROR. 409 once it has a verdict.", reply=SubmissionReply)
+    def delete(self, submission_id: UUID) -> Response:
+        submitting.cancel(self.user, access_submission(self.user, submission_id))
+        return self.poll(submission_id)
 
 
 class SolutionView(ApiView):

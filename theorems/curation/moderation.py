@@ -7,7 +7,8 @@ from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Conflict
 from theorems.locks import lock_environment
-from theorems.models import DescriptionVersion, Job, Rating, Rejudgement, Submission, Theorem
+from theorems.models import DescriptionVersion, Job, Rating, Submission, Theorem
+from theorems.queue import jobs
 
 TAKEN_DOWN = "A moderator took this down."
 
@@ -26,9 +27,8 @@ def take_down_explanation(moderator: User, submission: Submission) -> None:
 def take_down_attempt(moderator: User, submission: Submission) -> None:
     """Lean's messages quote the file, so its verdicts give way to one that keeps the status alone."""
     require_moderator(moderator)
-    waiting = Rejudgement.objects.filter(submission=submission, result=Rejudgement.Result.WAITING)
-    Job.objects.filter(pk__in=waiting.values("job")).update(state=Job.State.DONE, lease=None)
     lock_environment(submission.theorem.environment_id)
+    jobs.drop(Job.objects.filter(pk__in=submission.rejudgements.values("job")))
     submission.refresh_from_db()
     if not is_failed(submission):
         raise Conflict("not_failed", "Only a failed attempt can be taken down, since results may rest on a proof.")

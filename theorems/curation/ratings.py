@@ -26,8 +26,7 @@ def rate(rater: User, opinions: Sequence[tuple[UUID | str, int, str]]) -> list[R
     if len(environments) != len(latest):
         raise NotFound
     # A verdict locks a theorem and then its solver, and this does the reverse.
-    for environment_id in sorted(set(environments)):
-        lock_environment(environment_id)
+    lock_environment(*environments)
     new = len(latest) - Rating.objects.filter(rater=rater, theorem__in=latest).count()
     User.objects.filter(pk=rater.pk).update(rating_count=F("rating_count") + new)
     return Rating.objects.bulk_create(

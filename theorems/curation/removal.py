@@ -12,9 +12,10 @@ from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_admin
 from prove2me.errors import Invalid
 from theorems import standing
-from theorems.locks import lock_environment
+from theorems.locks import lock_environment, lock_proposals
 from theorems.models import Environment, Job, Premise, Publication, Rejudgement, Submission, SubmissionImport, Theorem
 from theorems.models.publications import REMOVED
+from theorems.queue import jobs
 from theorems.submissions import verdicts
 
 removing = Signal()
@@ -34,16 +35,12 @@ SELECT theorem.id FROM theorems_theorem theorem JOIN reached ON theorem.module_i
 def remove_private(admin: User, environment: Environment, name: str) -> None:
     """Delete it with its submissions, and the statements that import it. Other proofs that import it are rejected."""
     require_admin(admin)
+    lock_proposals(_private_work(environment, name).creator_id)
     lock_environment(environment.pk)
-    modules = [name, names.theorem_module(name), names.definition_module(name)]
-    found = list(Theorem.objects.filter(environment=environment, module_name__in=modules, is_private=True))
-    if len(found) != 1:
-        advice = f"give its module, {' or '.join(modules[1:])}" if found else "public work is never removed"
-        raise Invalid(
-            "unknown_name", f"Not exactly one piece of private work in {environment} has that name: {advice}."
-        )
+    # It may have been made public or removed during the wait.
+    module_id = _private_work(environment, name).module_id
     with connection.cursor() as cursor:
-        cursor.execute(IMPORTERS, [found[0].module_id])
+        cursor.execute(IMPORTERS, [module_id])
         doomed = [pk for (pk,) in cursor]
     removing.send(Theorem, theorem_ids=doomed)
     # Only the import keeps a failed attempt on a public theorem hidden, so it has to go too.
@@ -52,8 +49,7 @@ def remove_private(admin: User, environment: Environment, name: str) -> None:
         Q(theorem__in=doomed) | Q(pk__in=list(hidden.values_list("submission", flat=True)))
     )
     rejudges = Rejudgement.objects.filter(submission__in=lost).values("job")
-    unwanted = Job.objects.filter(Q(submission__in=lost) | Q(pk__in=rejudges))
-    unwanted.exclude(state=Job.State.DONE).update(state=Job.State.DONE, lease=None)
+    jobs.drop(Job.objects.filter(Q(submission__in=lost) | Q(pk__in=rejudges)))
     _reject_importers(doomed)
     # Its owner keeps the text, and attempts that name it stay hidden: see `imports.may_be_private`.
     Publication.objects.filter(theorem__in=doomed).update(
@@ -62,6 +58,17 @@ def remove_private(admin: User, environment: Environment, name: str) -> None:
     with standing.tallying(doomed):
         lost.exclude(theorem__in=doomed).delete()
         Theorem.objects.filter(pk__in=doomed).delete()
+
+
+def _private_work(environment: Environment, name: str) -> Theorem:
+    modules = [name, names.theorem_module(name), names.definition_module(name)]
+    found = list(Theorem.objects.filter(environment=environment, module_name__in=modules, is_private=True))
+    if len(found) != 1:
+        advice = f"give its module, {' or '.join(modules[1:])}" if found else "public work is never removed"
+        raise Invalid(
+            "unknown_name", f"Not exactly one piece of private work in {environment} has that name: {advice}."
+        )
+    return found[0]
 
 
 def _reject_importers(doomed: list[UUID]) -> None:

@@ -48,8 +48,7 @@ def make_public(owner: User, theorems: Sequence[Theorem]) -> list[UUID]:
     """
     if any(each.is_private and each.creator_id != owner.pk for each in theorems):
         raise NotFound
-    for environment_id in sorted({each.environment_id for each in theorems}):
-        lock_environment(environment_id)
+    lock_environment(*(each.environment_id for each in theorems))
     with connection.cursor() as cursor:
         cursor.execute(PRIVATE_CLOSURE, [[each.pk for each in theorems]])
         released: list[UUID] = [pk for (pk,) in cursor]

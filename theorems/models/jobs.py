@@ -34,6 +34,9 @@ class Job(models.Model):
             models.Index(
                 fields=["account", "environment", "-served_at"], condition=Q(served_at__isnull=False), name="job_served"
             ),
+            models.Index(
+                fields=["environment", "account", "id"], condition=Q(state="queued", priority__gte=0), name="job_turns"
+            ),
         ]
         constraints = [
             models.CheckConstraint(
@@ -43,7 +46,8 @@ class Job(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.kind} job {self.pk}"
+        # Without its kind, which would tell moderators what private work is.
+        return f"job {self.pk}"
 
 
 class Outcome(models.Model):
@@ -63,3 +67,4 @@ class Outcome(models.Model):
 
 
 SERVICE_ERROR = "service_error"
+CANCELLED = "cancelled"

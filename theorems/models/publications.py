@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from theorems.models.environments import Environment
 from theorems.models.jobs import Job, Outcome
+from theorems.models.modules import Module
 from theorems.models.theorems import Declaration, Theorem
 
 REMOVED = "removed"
@@ -30,6 +31,14 @@ class Publication(Declaration, Outcome):
     environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)
     job = models.ForeignKey(Job, models.PROTECT, related_name="publications")
     status = models.CharField(max_length=9, choices=Status, default=Status.PENDING)
+    checked = models.ForeignKey(
+        Module,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="Kept until its job ends.",
+    )
     theorem = models.OneToOneField(Theorem, models.CASCADE, null=True, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(auto_now=True)

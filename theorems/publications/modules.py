@@ -54,3 +54,9 @@ def store(environment_id: int, published: Published, imported_ids: Sequence[UUID
     if published.build:
         SharedBuilds().put(published.key, published.build)
     return module
+
+
+def discard(module_ids: Sequence[UUID]) -> None:
+    """Delete modules that never got a name. Only these themselves can import them."""
+    ModuleImport.objects.filter(module__in=module_ids).delete()
+    Module.objects.filter(pk__in=module_ids).only("pk").delete()

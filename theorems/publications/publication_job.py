@@ -1,22 +1,23 @@
-"""The job that judges a publication, or several that stand or fall together, and gives each its name."""
+"""The job that judges a publication, or several that stand or fall together, and gives each its name.
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict, dataclass
+It judges one file in each turn, so other accounts' work goes in between. A file that passes is kept as a module with
+no name, which later files of the job can import. The last turn names all of these modules, or deletes them.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict
 from functools import partial
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from lean_worker import messages
-from lean_worker.diagnostics import Diagnostic
 from lean_worker.errors import Rejection
 from lean_worker.judge import Judge, Published
-from lean_worker.sources import Imports, ModuleRef
 from prove2me import waiting
 from theorems import standing
-from theorems.locks import lock_environment
-from theorems.models import Job, Module, Publication, Theorem
-from theorems.models.jobs import SERVICE_ERROR
+from theorems.models import Job, ModuleImport, Publication, Theorem
 from theorems.publications import dependencies, modules
 from theorems.queue import jobs
 from theorems.search import tags
@@ -25,92 +26,93 @@ Status = Publication.Status
 WITHHELD = "withheld"
 
 
-@dataclass(frozen=True)
-class Passed:
-    """A publication that the judge has passed, and that has no name yet."""
-
-    publication: Publication
-    published: Published
-    imported: Sequence[Theorem]
-    """Those of its imports that were published before its job."""
-    imports: Imports
-
-    @property
-    def ref(self) -> ModuleRef:
-        return ModuleRef(self.published.key, self.publication.module_name, tuple(self.imports.direct))
-
-
 def run(job: Job, judge: Judge) -> jobs.Write:
-    return judge_together(job, judge, [job.publications.get()])
+    keep = judge_one(job, judge, job.publications.get())
+
+    def write() -> None:
+        keep()
+        publish_passed(job)
+
+    return write
 
 
-def judge_together(job: Job, judge: Judge, publications: Sequence[Publication], *, dry: bool = False) -> jobs.Write:
-    """Judge them in order; each may import earlier ones. The write publishes all or none, and if `dry` none."""
-    siblings = {each.module_name for each in publications} if len(publications) > 1 else set()
-    passed: dict[str, Passed] = {}
-    rejected: dict[Publication, Rejection] = {}
-    for publication in publications:
-        try:
-            passed[publication.module_name] = _judge(job, judge, publication, siblings, passed)
-        except Rejection as rejection:
-            rejected[publication] = rejection
-    return partial(_store, job, list(passed.values()), rejected, dry=dry)
+def unjudged(job: Job) -> QuerySet[Publication]:
+    return job.publications.filter(status__in=Publication.UNFINISHED, checked=None)
 
 
-def _judge(
-    job: Job, judge: Judge, publication: Publication, siblings: Collection[str], passed: Mapping[str, Passed]
-) -> Passed:
-    draft = modules.draft_of(publication)
+def judge_one(job: Job, judge: Judge, publication: Publication) -> jobs.Write:
+    """The write keeps its module or its error, and publishes nothing."""
+    try:
+        imported_ids = _imports_of(job, judge, publication)
+        job.publications.filter(pk=publication.pk, status=Status.PENDING).update(
+            status=Status.COMPILING, updated_at=Now()
+        )
+        imports = dependencies.closure(imported_ids)
+        published = judge.publish(modules.draft_of(publication), imports, allow_metaprograms=job.account.is_admin)
+    except Rejection as rejection:
+        return partial(fail, publication, rejection)
+    return partial(_keep, publication, published, imported_ids)
+
+
+def _imports_of(job: Job, judge: Judge, publication: Publication) -> list[UUID]:
     require_free_name(publication)
-    names = judge.platform_imports(draft.text)
-    drafts = [_importable_sibling(name, passed) for name in names if name in siblings]
-    others = [name for name in names if name not in siblings]
+    names = judge.platform_imports(modules.draft_of(publication).text)
+    siblings = job.publications.filter(module_name__in=names).exclude(pk=publication.pk)
+    found = {each.module_name: _module_of_sibling(each) for each in siblings}
+    others = [name for name in names if name not in found]
     imported = dependencies.find(job, others)
     dependencies.require_all(job, others, imported)
     modules.require_importable(imported, private=publication.is_private)
-    job.publications.filter(pk=publication.pk, status=Status.PENDING).update(status=Status.COMPILING, updated_at=Now())
-
-    stored = dependencies.closure([each.module_id for each in imported])
-    keys = {each.module_name: str(each.module_id) for each in imported}
-    keys |= {each.ref.name: each.ref.key for each in drafts}
-    closure = dict.fromkeys([*stored.closure, *(ref for each in drafts for ref in (*each.imports.closure, each.ref))])
-    unstored = {each.published.key: each.published.frozen for each in passed.values()}
-    needed = Imports([keys[name] for name in names], list(closure), lambda key: unstored.get(key) or stored.fetch(key))
-    published = judge.publish(draft, needed, allow_metaprograms=job.account.is_admin)
-    return Passed(publication, published, imported, needed)
+    found |= {each.module_name: each.module_id for each in imported}
+    return [found[name] for name in names]
 
 
-def _importable_sibling(name: str, passed: Mapping[str, Passed]) -> Passed:
-    if name not in passed:
+def _module_of_sibling(sibling: Publication) -> UUID:
+    name = sibling.module_name
+    if sibling.checked_id is None:
         raise Rejection("unknown_import", f"unknown import: {name}. That draft must come before this one, and compile.")
-    if not passed[name].publication.is_definition:
+    if not sibling.is_definition:
         reason = "Imported platform theorems must be Proved at submission time"
         raise Rejection("unproved_import", f"{reason}, and {name} is only a draft.")
-    return passed[name]
+    return sibling.checked_id
 
 
-def _store(job: Job, passed: Sequence[Passed], rejected: dict[Publication, Rejection], *, dry: bool) -> None:
-    if passed:
-        lock_environment(job.environment_id)
-    for each in passed:
+def _keep(publication: Publication, published: Published, imported_ids: Sequence[UUID]) -> None:
+    publication.checked = modules.store(publication.environment_id, published, imported_ids)
+    publication.diagnostics = [asdict(each) for each in modules.draft_of(publication).in_fields(published.diagnostics)]
+    publication.save(update_fields=["checked", "diagnostics", "updated_at"])
+
+
+def publish_passed(job: Job, *, dry: bool = False) -> None:
+    """Once all of the job's files are judged, publish all or none, and if `dry` none."""
+    everything = list(job.publications.order_by("created_at"))
+    passed = {each: each.checked_id for each in everything if each.checked_id}
+    module_ids = list(passed.values())
+    for publication, module_id in list(passed.items()):
         try:
-            # Either may have changed while Lean ran.
-            require_free_name(each.publication)
-            current = Theorem.objects.filter(pk__in=[theorem.pk for theorem in each.imported]).only(
-                *dependencies.FIELDS
-            )
-            modules.require_importable(list(current), private=each.publication.is_private)
+            # Either may have changed since Lean started.
+            require_free_name(publication)
+            _require_imports(module_id, module_ids, private=publication.is_private)
         except Rejection as rejection:
-            rejected[each.publication] = rejection
-    if rejected or dry:
+            fail(publication, rejection)
+            del passed[publication]
+    if dry or len(passed) < len(everything):
         cause = "a check publishes nothing" if dry else "is published only together with the others, and one failed"
-        withheld = Rejection(WITHHELD, f"This passed, but {cause}.")
-        for publication, why in ({each.publication: withheld for each in passed} | rejected).items():
-            fail(publication, why)
-        return
-    for each in passed:
-        module = modules.store(job.environment_id, each.published, [UUID(key) for key in each.imports.direct])
-        attach(each.publication, module, each.published.diagnostics)
+        for publication in passed:
+            fail(publication, Rejection(WITHHELD, f"This passed, but {cause}."))
+        modules.discard(module_ids)
+    else:
+        for publication, module_id in passed.items():
+            attach(publication, module_id)
+
+
+def _require_imports(module_id: UUID, siblings: Sequence[UUID], *, private: bool) -> None:
+    edges = ModuleImport.objects.filter(module=module_id).exclude(imported__in=siblings)
+    wanted = list(edges.values_list("imported", flat=True))
+    imported = list(Theorem.objects.filter(module__in=wanted).only(*dependencies.FIELDS))
+    if len(imported) < len(wanted):
+        raise Rejection("unknown_import", "unknown import: an admin has removed private work that this imports.")
+    modules.require_importable(imported, private=private)
 
 
 def require_free_name(publication: Publication) -> None:
@@ -122,11 +124,11 @@ def require_free_name(publication: Publication) -> None:
         )
 
 
-def attach(publication: Publication, module: Module, remarks: Sequence[Diagnostic] = ()) -> Theorem:
+def attach(publication: Publication, module_id: UUID) -> Theorem:
     """Publish a checked module under the publication's name. The caller holds the environment's lock."""
     theorem = Theorem(
         environment_id=publication.environment_id,
-        module=module,
+        module_id=module_id,
         creator_id=publication.account_id,
         status=Theorem.Status.DEFINITION if publication.is_definition else Theorem.Status.OPEN,
         name=publication.name,
@@ -142,7 +144,7 @@ def attach(publication: Publication, module: Module, remarks: Sequence[Diagnosti
     with standing.tallying([theorem.pk]):
         theorem.save(force_insert=True)
     publication.theorem = theorem
-    _finish(publication, Status.PUBLISHED, diagnostics=modules.draft_of(publication).in_fields(remarks))
+    _finish(publication, Status.PUBLISHED)
     return theorem
 
 
@@ -150,20 +152,24 @@ def fail(publication: Publication, rejection: Rejection) -> None:
     diagnostics = modules.draft_of(publication).in_fields(rejection.diagnostics)
     renumbered = Rejection(rejection.code, rejection.detail, diagnostics)
     message = messages.for_publication(renumbered, is_problem=not publication.is_definition)
-    _finish(publication, Status.FAILED, rejection.code, message, diagnostics)
-
-
-def give_up(job: Job) -> None:
-    for publication in job.publications.all():
-        _finish(publication, Status.ERROR, SERVICE_ERROR, jobs.SERVICE_ERROR_MESSAGE)
-
-
-def _finish(
-    publication: Publication, status: str, code: str = "", message: str = "", diagnostics: Sequence[Diagnostic] = ()
-) -> None:
-    publication.status, publication.error_code, publication.error_message = status, code, message
     publication.diagnostics = [asdict(each) for each in diagnostics]
-    publication.save(update_fields=["status", "error_code", "error_message", "diagnostics", "theorem", "updated_at"])
+    _finish(publication, Status.FAILED, rejection.code, message)
+
+
+def give_up(job: Job, why: jobs.Unjudged) -> None:
+    unfinished = list(job.publications.filter(status__in=Publication.UNFINISHED))
+    module_ids = [each.checked_id for each in unfinished if each.checked_id]
+    for publication in unfinished:
+        _finish(publication, Status.ERROR, why.code, why.detail)
+    modules.discard(module_ids)
+
+
+def _finish(publication: Publication, status: str, code: str = "", message: str = "") -> None:
+    publication.status, publication.error_code, publication.error_message = status, code, message
+    publication.checked = None
+    publication.save(
+        update_fields=["status", "error_code", "error_message", "diagnostics", "checked", "theorem", "updated_at"]
+    )
     waiting.announce(publication.pk)
 
 

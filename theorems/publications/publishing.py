@@ -104,7 +104,7 @@ def publish(
 def publish_together(
     kind: jobs.Kind, account: User, environment: Environment, items: Sequence[Publishable], *, private: bool
 ) -> list[Publication]:
-    """Queue them as one job of a kind that calls `publication_job.judge_together`."""
+    """Queue them as one job of a kind that calls `publication_job.judge_one` in each turn."""
     registry.require_sound(environment)
     lock_account(account.pk)
     _require_room(account, len(items))
@@ -113,6 +113,14 @@ def publish_together(
         Publication(account=account, environment=environment, job=job, is_private=private, **asdict(item))
         for item in items
     )
+
+
+def cancel(publication: Publication) -> None:
+    """Cancelling one draft of a proposal cancels all, since they are one job."""
+    if publication.status not in Publication.UNFINISHED:
+        raise jobs.AlreadyFinished
+    jobs.cancel(publication.job)
+    publication.refresh_from_db()
 
 
 def _require_room(account: User, more: int) -> None:

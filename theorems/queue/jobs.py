@@ -2,8 +2,7 @@
 
 import logging
 import uuid
-from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -11,16 +10,18 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Greatest, Now
 from kombu.exceptions import OperationalError
-from redis import RedisError
 
+from lean_worker.errors import Rejection
 from lean_worker.judge import Judge
-from prove2me import logs, redis
 from prove2me.accounts.models import User
 from prove2me.celery import app
+from prove2me.errors import Conflict
+from theorems.locks import lock_environment
 from theorems.models import Environment, Job
+from theorems.models.jobs import CANCELLED, SERVICE_ERROR
 
 logger = logging.getLogger(__name__)
 
@@ -28,9 +29,19 @@ WORK_TASK = "theorems.work"
 BACKGROUND = -1
 MAX_ATTEMPTS = 5
 RETRY_DELAY = timedelta(seconds=2)
-SERVICE_ERROR_MESSAGE = "Verification service error: the fault is this server's, not the file's. Send it again later."
 
 Write = Callable[[], None]
+
+
+class Unjudged(Rejection):
+    """Why a job ended without an answer from the judge. Its `detail` is the whole message."""
+
+
+SERVICE_FAILURE = Unjudged(
+    SERVICE_ERROR, "Verification service error: the fault is this server's, not the file's. Send it again later."
+)
+CANCELLED_BY_SENDER = Unjudged(CANCELLED, "Its sender cancelled this before it was judged.")
+CANCELLED_BY_MODERATOR = Unjudged(CANCELLED, "A moderator cancelled this before it was judged.")
 
 
 @dataclass(frozen=True)
@@ -38,8 +49,15 @@ class Kind:
     name: str
     run: Callable[[Job, Judge], Write]
     """The slow part, outside any transaction. It returns the write that stores its result."""
-    give_up: Callable[[Job], None]
-    """Records that the platform failed for good."""
+    give_up: Callable[[Job, Unjudged], None]
+    """Records that the job was cancelled, or that the platform failed for good."""
+    lock: Callable[[Job], None] = lambda job: lock_environment(job.environment_id)
+    """Takes the locks that either write needs."""
+
+
+class AlreadyFinished(Conflict):
+    def __init__(self) -> None:
+        super().__init__("finished", "The judge has already finished with this, so there is nothing to cancel.")
 
 
 class MustWait(Exception):
@@ -89,7 +107,7 @@ def _wake_on_commit(environment_id: int) -> None:
     transaction.on_commit(lambda: wake(environment_id), robust=True)
 
 
-def _ready() -> QuerySet[Job]:
+def ready() -> QuerySet[Job]:
     unblocked = Q(waits_for__isnull=True) | Q(waits_for__state=Job.State.DONE)
     return Job.objects.filter(unblocked, state=Job.State.QUEUED, due_at__lte=Now())
 
@@ -100,14 +118,17 @@ def _lease_end() -> Any:
 
 @transaction.atomic
 def claim(environment_id: int) -> Job | None:
-    """Accounts take turns: the job that has waited longest since its account was last served goes next."""
-    served = Job.objects.filter(account=OuterRef("account"), environment_id=environment_id, served_at__isnull=False)
-    waiting_since = Greatest("created_at", Subquery(served.order_by("-served_at").values("served_at")[:1]))
-    ready = _ready().filter(environment_id=environment_id).select_for_update(skip_locked=True, no_key=True, of=["self"])
+    """Accounts take turns: first those on the fewest workers, then the one that has waited longest since its turn."""
+    own = Job.objects.filter(account=OuterRef("account"), environment_id=environment_id)
+    running = own.filter(state=Job.State.RUNNING, priority__gte=0).values("account").annotate(count=Count("pk"))
+    workers_held = Subquery(running.values("count")).asc(nulls_first=True)
+    served = own.filter(served_at__isnull=False).order_by("-served_at")
+    waiting_since = Greatest("created_at", Subquery(served.values("served_at")[:1]))
+    free = ready().filter(environment_id=environment_id).select_for_update(skip_locked=True, no_key=True, of=["self"])
     # Asked apart, so that a long rejudge is not sorted for every live job.
     job = (
-        ready.filter(priority__gte=0).order_by("-priority", waiting_since, "id").first()
-        or ready.filter(priority__lt=0).order_by("-priority", "id").first()
+        free.filter(priority__gte=0).order_by(workers_held, "-priority", waiting_since, "id").first()
+        or free.filter(priority__lt=0).order_by("-priority", "id").first()
     )
     if job:
         job.state, job.lease, job.attempts = Job.State.RUNNING, uuid.uuid4(), job.attempts + 1
@@ -125,6 +146,11 @@ def renew(job: Job) -> None:
     _leased(job).update(due_at=_lease_end())
 
 
+def is_lost(job: Job) -> bool:
+    """Whether it has been cancelled, or taken from the worker that claimed it."""
+    return Job.objects.filter(pk=job.pk).exclude(lease=job.lease).exists()
+
+
 def _release(job: Job, state: Job.State, **changes: Any) -> bool:
     """False if the lease has passed to someone else."""
     return bool(_leased(job).update(state=state, lease=None, served_at=Now(), **changes))
@@ -132,11 +158,18 @@ def _release(job: Job, state: Job.State, **changes: Any) -> bool:
 
 @transaction.atomic
 def finish(job: Job, write: Write) -> None:
+    kinds[job.kind].lock(job)
     if _release(job, Job.State.DONE):
         write()
 
 
-def postpone(job: Job, until_job_id: int | None) -> None:
+def take_another_turn(job: Job) -> None:
+    """For the write of a job with several files: it goes back into the queue, behind other accounts' work."""
+    Job.objects.filter(pk=job.pk).update(state=Job.State.QUEUED, attempts=0, due_at=Now())
+
+
+def postpone(job: Job, until_job_id: int | None = None) -> None:
+    """Put it back into the queue. The attempt does not count."""
     _release(job, Job.State.QUEUED, waits_for_id=until_job_id, attempts=F("attempts") - 1, due_at=Now())
 
 
@@ -145,42 +178,20 @@ def retry(job: Job) -> None:
         _release(job, Job.State.QUEUED, due_at=Now() + RETRY_DELAY * job.attempts)
     else:
         logger.error("Gave up on %s after %d attempts", job, job.attempts)
-        finish(job, partial(kinds[job.kind].give_up, job))
+        finish(job, partial(kinds[job.kind].give_up, job, SERVICE_FAILURE))
 
 
-def sweep() -> None:
-    """Take back the jobs of workers that have died, and repeat wake-ups that may have been lost."""
-    for job in Job.objects.filter(state=Job.State.RUNNING, due_at__lt=Now()):
-        with logs.about(job=job.pk):
-            logger.warning("The worker of %s has gone", job)
-            retry(job)
-    for environment_id in _ready().values_list("environment_id", flat=True).distinct():
-        if not _is_being_woken(environment_id):
-            wake(environment_id)
+@transaction.atomic
+def cancel(job: Job, why: Unjudged = CANCELLED_BY_SENDER) -> None:
+    """End a queued or running job. Its worker notices that it has lost the lease, and stops Lean."""
+    kinds[job.kind].lock(job)
+    if not drop(Job.objects.filter(pk=job.pk)):
+        raise AlreadyFinished
+    kinds[job.kind].give_up(job, why)
+    # Jobs that waited for it are ready now.
+    _wake_on_commit(job.environment_id)
 
 
-def _is_being_woken(environment_id: int) -> bool:
-    """Wake-ups would otherwise pile up for as long as an environment has no idle worker."""
-    try:
-        return bool(redis.client().exists(queue_name(environment_id)))
-    except RedisError:
-        return False
-
-
-def positions(job_ids: Collection[int]) -> dict[int, int]:
-    """Roughly where each job stands, as accounts take turns: 1 is next, and 0 is being judged."""
-    environments = Job.objects.filter(pk__in=job_ids).values("environment")
-    queued = Job.objects.filter(state=Job.State.QUEUED, environment__in=environments, priority__gte=0).order_by("id")
-    turns: Counter[tuple[int, uuid.UUID]] = Counter()
-    order = []
-    for job_id, environment_id, account_id in queued.values_list("id", "environment_id", "account_id"):
-        turns[environment_id, account_id] += 1
-        order.append((turns[environment_id, account_id], job_id, environment_id))
-    found = dict.fromkeys(job_ids, 0)
-    ahead: Counter[int] = Counter()
-    for _, job_id, environment_id in sorted(order):
-        ahead[environment_id] += 1
-        if job_id in found:
-            found[job_id] = ahead[environment_id]
-    behind = Job.objects.filter(pk__in=job_ids, state=Job.State.QUEUED, priority__lt=0)
-    return found | {pk: ahead[environment_id] + 1 for pk, environment_id in behind.values_list("id", "environment_id")}
+def drop(unwanted: QuerySet[Job]) -> int:
+    """End those that are unfinished, record nothing, and tell how many. Hold their environment's lock."""
+    return unwanted.exclude(state=Job.State.DONE).update(state=Job.State.DONE, lease=None)

@@ -1,21 +1,23 @@
 """What a worker process does when it is woken."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import partial
 
-from django.conf import settings
 from django.db import close_old_connections, connection
 
-from lean_worker import timing
+from lean_worker import interruption, timing
 from lean_worker.judge import Judge
 from prove2me import logs
-from theorems.locks import lock_environment
+from prove2me.database.failures import Busy
 from theorems.models import Environment, Job
 from theorems.queue import heartbeat, jobs, step_times
 
 logger = logging.getLogger(__name__)
+
+# Also how long a cancelled job may go on running.
+RENEW_SECONDS = 0.5
 
 assignment: ContextVar[tuple[Environment, Judge]] = ContextVar("assignment")
 """The environment that this process works for, and its warm judge. `prove2me worker` sets it for the Celery task."""
@@ -33,22 +35,25 @@ def drain(environment_id: int, judge: Judge, should_stop: Callable[[], bool] = l
 
 def _attempt(job: Job, judge: Judge) -> None:
     def store() -> None:
-        lock_environment(job.environment_id)
         _require_current(job, judge)
         write()
 
     try:
         _require_current(job, judge)
-        # The lease is short, so that a dead worker's job soon moves on, however long a live one takes.
-        with heartbeat.beating(partial(jobs.renew, job), settings.JOB_LEASE_SECONDS / 4), timing.measured() as seconds:
+        with _while_leased(job), timing.measured() as seconds:
             write = jobs.kinds[job.kind].run(job, judge)
             with timing.step("store"):
                 jobs.finish(job, store)
     except Outdated:
-        jobs.postpone(job, None)
+        jobs.postpone(job)
         raise
     except jobs.MustWait as wait:
         jobs.postpone(job, wait.job_id)
+    except interruption.Interrupted:
+        logger.info("Stopped %s, which was cancelled or put back into the queue", job)
+    except Busy:
+        logger.warning("The result of %s waited too long for a lock, so it will be judged again", job)
+        jobs.postpone(job)
     except Exception:
         logger.warning("Attempt %d at %s failed", job.attempts, job, exc_info=True)
         if not connection.in_atomic_block:
@@ -58,6 +63,20 @@ def _attempt(job: Job, judge: Judge) -> None:
         with logs.about(**{f"{step}_seconds": round(spent, 3) for step, spent in seconds.items()}):
             logger.info("Finished %s", job)
         step_times.observe(job.environment_id, seconds)
+
+
+@contextmanager
+def _while_leased(job: Job) -> Iterator[None]:
+    """Keep renewing the job's lease, and stop its sandboxes as soon as that is lost."""
+    with interruption.interruptible() as stop:
+
+        def renew() -> None:
+            jobs.renew(job)
+            if jobs.is_lost(job):
+                stop.set()
+
+        with heartbeat.beating(renew, RENEW_SECONDS):
+            yield
 
 
 def _require_current(job: Job, judge: Judge) -> None:

@@ -9,8 +9,8 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from lean_worker.errors import Rejection, RevokedModule, Undecided
 from lean_worker.judge import Checked, Judge
-from theorems.locks import lock_environment
 from theorems.models import Job, Rejudgement, Reopening, Submission, Verdict
+from theorems.models.jobs import CANCELLED
 from theorems.queue import jobs
 from theorems.submissions import status, submission_job, verdicts
 from theorems.submissions.submission_job import Finding
@@ -28,6 +28,7 @@ PASSED = Q(status__in=Submission.CHECKED) | CONTRADICTED
 def order(submissions: QuerySet[Submission], reason: str = "", *, strict: bool = False) -> int:
     """Queue the finished ones, oldest first, and tell how many. One that is queued already takes the new order."""
     finished = submissions.exclude(status=Submission.Status.PENDING).exclude(source_digest="")
+    finished = finished.exclude(verdict__error_code=CANCELLED)
     queued = Rejudgement.objects.filter(result=Result.WAITING, job__state=Job.State.QUEUED)
     count = queued.filter(submission__in=finished).update(reason=reason, is_strict=strict)
     new = finished.filter(~Exists(queued.filter(submission=OuterRef("pk")))).order_by("created_at")
@@ -65,7 +66,6 @@ def _examine(job: Job, judge: Judge, submission: Submission) -> Finding:
 
 
 def conclude(job: Job, finding: Finding) -> None:
-    lock_environment(job.environment_id)
     rejudgement = Rejudgement.objects.get(job=job)
     submission = rejudgement.submission
     outcome, earlier_status = finding.outcome, submission.status
@@ -83,9 +83,9 @@ def conclude(job: Job, finding: Finding) -> None:
         )
 
 
-def give_up(job: Job) -> None:
+def give_up(job: Job, why: jobs.Unjudged) -> None:
     rejudgement = Rejudgement.objects.get(job=job)
-    _leave_undecided(rejudgement, verdicts.note(rejudgement.submission, verdicts.SERVICE_FAILURE, None))
+    _leave_undecided(rejudgement, verdicts.note(rejudgement.submission, why, None))
 
 
 def _leave_undecided(rejudgement: Rejudgement, verdict: Verdict) -> None:

@@ -51,8 +51,8 @@ def examine(job: Job, judge: Judge, submission: Submission) -> Finding:
     return Finding(outcome, imported, time.monotonic() - started)
 
 
-def give_up(job: Job) -> None:
-    verdicts.record_service_error(Submission.objects.get(job=job))
+def give_up(job: Job, why: jobs.Unjudged) -> None:
+    verdicts.record(Submission.objects.get(job=job), why, [])
 
 
 KIND = jobs.Kind("submission", run, give_up)

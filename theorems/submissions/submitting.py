@@ -62,6 +62,12 @@ def submit(
     )
 
 
+def cancel(sender: User, submission: Submission) -> None:
+    if sender.pk != submission.author_id:
+        raise Forbidden("not_author", "Only a submission's author may cancel it.")
+    jobs.cancel(submission.job)
+
+
 def digest_of(source: str) -> str:
     return hashlib.sha256(source.encode()).hexdigest()
 

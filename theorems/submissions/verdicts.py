@@ -17,9 +17,8 @@ from prove2me import waiting
 from theorems import standing
 from theorems.locks import lock_environment
 from theorems.models import Premise, Submission, SubmissionImport, Theorem, Verdict
-from theorems.models.jobs import SERVICE_ERROR
 from theorems.publications import dependencies
-from theorems.queue.jobs import SERVICE_ERROR_MESSAGE
+from theorems.queue.jobs import Unjudged
 from theorems.submissions import status
 
 logger = logging.getLogger(__name__)
@@ -29,7 +28,6 @@ Status = Submission.Status
 proof_accepted = Signal()
 """Sent with the `submission` of a proof or a sketch that has passed, in its transaction and under the lock."""
 
-SERVICE_FAILURE = Rejection(SERVICE_ERROR, "")
 REVOKED = "\n\nThis proof had passed, and lost that verdict when it was judged again."
 
 
@@ -55,7 +53,7 @@ def record(
     )
     try:
         if isinstance(outcome, Rejection):
-            raise outcome
+            raise outcome.with_traceback(None)
         if all(each.pk != submission.theorem_id for each in private):
             dependencies.require_public(private)
         premises = _premises_of(submission, outcome)
@@ -67,10 +65,6 @@ def record(
     _append(submission, _status_on(premises), "", outcome, seconds)
     status.settle(submission.theorem_id)
     proof_accepted.send(Submission, submission=submission)
-
-
-def record_service_error(submission: Submission) -> None:
-    record(submission, SERVICE_FAILURE, [])
 
 
 def revise(
@@ -126,7 +120,7 @@ def _status_on(premises: Sequence[Theorem]) -> str:
 
 
 def _worded(rejection: Rejection) -> tuple[str, str]:
-    return (Status.ERROR, SERVICE_ERROR_MESSAGE) if rejection is SERVICE_FAILURE else messages.for_solution(rejection)
+    return (Status.ERROR, rejection.detail) if isinstance(rejection, Unjudged) else messages.for_solution(rejection)
 
 
 def _create(

@@ -25,7 +25,7 @@ from theorems.environments import registry
 from theorems.graphs.frontier import open_leaves, with_claims
 from theorems.models import Environment, Submission, Theorem
 from theorems.models.modules import light_module
-from theorems.queue import jobs
+from theorems.queue.positions import positions
 from theorems.search import tags, text_search
 from theorems.search.filters import EntryFilter
 
@@ -97,7 +97,7 @@ class SubmissionPage(PageView):
             verdict=verdict,
             lines=is_numbered and annotated(submission.source, verdict.diagnostics if verdict else []),
             premises=visible_theorems(self.reader).filter(uses__submission=submission).order_by("name"),
-            position=jobs.positions([submission.job_id])[submission.job_id] if is_pending else None,
+            position=positions([submission.job_id])[submission.job_id] if is_pending else None,
             mentions=references.mentions(self.reader, submission)[:MENTIONS_SHOWN],
             unfinished=is_pending,
         )

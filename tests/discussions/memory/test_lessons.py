@@ -7,6 +7,7 @@ from tests.factories import UserFactory
 from tests.queries import assert_queries_do_not_grow
 from tests.theorems.factories import make_failure, make_pending, make_proof, make_theorem
 from theorems.curation import visibility
+from theorems.queue import jobs
 from theorems.submissions import verdicts
 
 
@@ -36,7 +37,7 @@ def test_verdicts_give_credit_once_for_an_account_and_a_theorem(api, user, theor
     follow(api(ada), make_proof(theorem, premises=[lemma], author=ada), lesson)
     broken = make_pending(theorem, author=bob)
     follow(api(bob), broken, lesson)
-    verdicts.record_service_error(broken)
+    verdicts.record(broken, jobs.SERVICE_FAILURE, [])
     assert standing(author, lesson) == (2, False)
     for _ in range(2):
         follow(api(ada, agent=True), make_failure(theorem, author=ada), lesson)

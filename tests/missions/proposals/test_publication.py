@@ -7,11 +7,13 @@ from django.utils import timezone
 
 from missions.models import Mission
 from missions.proposals import items
+from tests.factories import UserFactory
 from tests.missions.factories import make_field, make_proposal
-from tests.theorems.factories import make_theorem
+from tests.theorems.factories import make_pending, make_theorem
+from theorems.curation import removal
 from theorems.models import Job, Module, Theorem
 from theorems.publications import publication_job
-from theorems.queue import jobs
+from theorems.queue import jobs, sweeper
 
 
 def definition(name, code, **fields):
@@ -54,8 +56,13 @@ def client(api, user, starter):
     return api(user)
 
 
+def take_a_turn(starter, judge):
+    job = jobs.claim(starter.pk)
+    jobs.finish(job, jobs.kinds[job.kind].run(job, judge))
+
+
 def lose_worker():
-    for step in (jobs.sweep, lambda: None):
+    for step in (sweeper.sweep, lambda: None):
         Job.objects.update(due_at=timezone.now() - timedelta(seconds=1))
         step()
 
@@ -125,6 +132,7 @@ def queued(client):
 def test_a_worker_that_dies_half_way_leaves_nothing_and_the_next_publishes_once(
     queued, starter, judge, work, monkeypatch
 ):
+    take_a_turn(starter, judge)
     dying = jobs.claim(starter.pk)
     write = jobs.kinds[dying.kind].run(dying, judge)
     attach = publication_job.attach
@@ -158,12 +166,43 @@ def test_when_every_worker_dies_the_proposal_is_editable_again(queued, starter):
 
 
 def test_a_name_taken_while_lean_ran_withholds_the_rest(queued, starter, judge):
+    take_a_turn(starter, judge)
     job = jobs.claim(starter.pk)
     write = jobs.kinds[job.kind].run(job, judge)
     rival = make_theorem("goal")
     jobs.finish(job, write)
     assert queued.outcomes() == [("FAILED", "withheld"), ("FAILED", "name_taken")]
-    assert list(Theorem.objects.all()) == [rival]
+    assert (list(Theorem.objects.all()), Module.objects.count()) == ([rival], 1)
+
+
+def test_other_accounts_go_between_drafts_and_nothing_is_published_meanwhile(queued, starter, judge, work):
+    target = make_theorem()
+    other = make_pending(target).job
+    take_a_turn(starter, judge)
+    assert jobs.claim(starter.pk) == other
+    assert (list(Theorem.objects.all()), queued.read()["publishing"]) == ([target], True)
+    work()
+    assert queued.outcomes() == [("PUBLISHED", "")] * 2
+
+
+def test_a_proposal_that_is_stopped_half_way_leaves_nothing(queued, starter, judge):
+    take_a_turn(starter, judge)
+    assert Module.objects.count() == 1
+    assert not queued.client.delete(f"{queued.path}/check").json()["publishing"]
+    assert queued.outcomes() == [("ERROR", "cancelled")] * 2
+    assert (Module.objects.count(), jobs.claim(starter.pk)) == (0, None)
+    assert queued.submit()["publishing"]
+
+
+def test_an_import_that_is_removed_between_drafts_fails_the_launch(client, solver, starter, judge, work):
+    solver.define("One", "def one := 1", private=True)
+    two = definition("Two", "import Definitions.Def_One\ndef two := one + one")
+    proposal = Drafting(client, two, theorem("goal", "two = 2", "import Definitions.Def_Two"), visibility="private")
+    proposal.submit()
+    take_a_turn(starter, judge)
+    removal.remove_private(UserFactory(admin=True), starter, "One")
+    work()
+    assert proposal.outcomes() == [("FAILED", "unknown_import"), ("FAILED", "withheld")]
 
 
 def test_an_agent_can_check_drafts_and_nothing_is_published(api, user, work):

@@ -29,6 +29,7 @@ MODERATORS_ACTIONS = {
     "DescriptionVersion": {"take_down"},
     "Entry": {"backdate", "remove"},
     "Field": {"take_down"},
+    "Job": {"cancel"},
     "Lesson": {"withdraw", "restore", "take_down"},
     "Milestone": {"take_down"},
     "Mission": {"unlist", "relist", "change_captain", "take_down_description", "take_down_name"},

@@ -8,7 +8,7 @@ from discussions.memory.lessons import writing
 from lean_worker.errors import Rejection
 from missions import captaincy, milestones, resources
 from missions.models import Mission
-from prove2me.accounts.models import Avatar, User
+from prove2me.accounts.models import COUNTERS, Avatar, User
 from prove2me.accounts.tokens import Access
 from prove2me.moderation.records import page_of
 from tests.factories import UserFactory
@@ -173,9 +173,9 @@ def test_an_admin_frees_a_private_name_and_what_rested_on_it_reopens(api, user, 
         kept,
         1,
     )
-    counts = list(User.objects.order_by("pk").values_list(*standing.COUNTERS))
+    counts = list(User.objects.order_by("pk").values_list(*COUNTERS))
     standing.recount()
-    assert counts == list(User.objects.order_by("pk").values_list(*standing.COUNTERS))
+    assert counts == list(User.objects.order_by("pk").values_list(*COUNTERS))
     assert make_definition("wanted").creator != user
     log = desk.client.get("/admin/admin/logentry/").text
     assert ("Remove private work" in log, "wanted" in log) == (True, False)

@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 from django.db.models import Sum
 
-from prove2me.accounts.models import User
+from prove2me.accounts.models import COUNTERS, User
 from tests.concurrency import at_once
 from tests.factories import UserFactory
 from tests.queries import count_queries
@@ -24,11 +24,14 @@ def trust_of(account):
 
 
 def assert_equal_to_a_recount():
-    counters = User.objects.order_by("pk").values_list(*standing.COUNTERS)
-    running = list(counters.all())
-    User.objects.update(**dict.fromkeys(standing.COUNTERS, 77))
+    counters = User.objects.order_by("pk").values_list(*COUNTERS)
+    votes = [rows.order_by("pk").values_list("vote_count") for rows in (Theorem.objects, Submission.objects)]
+    running = [list(each.all()) for each in (counters, *votes)]
+    for rows in votes:
+        rows.update(vote_count=77)
+    User.objects.update(**dict.fromkeys(COUNTERS, 77))
     standing.recount()
-    assert list(counters.all()) == running
+    assert [list(each.all()) for each in (counters, *votes)] == running
 
 
 @pytest.mark.parametrize("kind", ["theorem", "submission"])

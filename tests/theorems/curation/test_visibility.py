@@ -6,6 +6,7 @@ from tests.factories import UserFactory
 from tests.theorems.factories import make_definition, make_failure, make_pending, make_proof, make_theorem
 from theorems.curation import visibility
 from theorems.models import Submission, Theorem
+from theorems.queue import jobs
 from theorems.submissions import verdicts
 
 
@@ -52,8 +53,8 @@ def test_an_attempt_that_was_never_read_stays_private_if_it_names_private_work(u
     root = hidden()
     naming, plain = make_pending(root, imports=[hidden()]), make_pending(root)
     with transaction.atomic():
-        verdicts.record_service_error(naming)
-        verdicts.record_service_error(plain)
+        verdicts.record(naming, jobs.SERVICE_FAILURE, [])
+        verdicts.record(plain, jobs.SERVICE_FAILURE, [])
     visibility.make_public(user, [root])
     assert private_rows(Submission) == {naming}
 

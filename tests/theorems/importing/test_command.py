@@ -14,6 +14,7 @@ from theorems.importing import run, workers
 from theorems.importing.folder import Folder
 from theorems.models import Job, Publication, Submission, Theorem
 from theorems.queue import jobs
+from theorems.queue.positions import positions
 from theorems.submissions import verdicts
 
 
@@ -149,7 +150,7 @@ def test_a_fault_of_the_server_is_tried_again_by_the_next_run_only(bring, meanwh
 
     def give_up():
         job = jobs.claim(default_environment().pk)
-        jobs.finish(job, lambda: jobs.kinds[job.kind].give_up(job))
+        jobs.finish(job, lambda: jobs.kinds[job.kind].give_up(job, jobs.SERVICE_FAILURE))
 
     meanwhile(give_up)
     for runs in (1, 2):
@@ -174,7 +175,7 @@ def test_it_queues_a_few_jobs_behind_live_work(bring, monkeypatch):
     bring(proof("a") | claim("a") | claim("b") | claim("c"))
     live = make_pending(theorem).job
     queued = Job.objects.filter(state="queued").order_by("pk").values_list("pk", flat=True)
-    assert list(jobs.positions(list(queued)).values()) == [2, 2, 1]
+    assert list(positions(list(queued)).values()) == [2, 2, 1]
     assert [jobs.claim(theorem.environment_id).kind for _ in range(3)] == ["submission", "submission", "publication"]
     assert Job.objects.filter(state="running").earliest("served_at") == live
 

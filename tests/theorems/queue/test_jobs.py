@@ -9,7 +9,8 @@ from tests.concurrency import at_once
 from tests.factories import UserFactory
 from tests.theorems.factories import default_environment, make_pending, make_proof, make_theorem
 from theorems.models import Job, Module, Submission, Theorem, Verdict
-from theorems.queue import jobs, worker
+from theorems.queue import jobs, sweeper, worker
+from theorems.queue.positions import positions
 
 
 def claim():
@@ -25,7 +26,7 @@ def test_a_solver_waits_for_one_job_of_a_busy_account(db):
     backlog = [make_pending(theorem, author=busy).job for _ in range(5)]
     running = claim()
     late = make_pending(theorem).job
-    assert jobs.positions([running.pk, late.pk, backlog[4].pk]) == {running.pk: 0, late.pk: 2, backlog[4].pk: 5}
+    assert positions([running.pk, late.pk, backlog[4].pk]) == {running.pk: 0, late.pk: 2, backlog[4].pk: 5}
     jobs.finish(running, lambda: None)
     assert [running, *(claim() for _ in range(6))] == [backlog[0], late, *backlog[1:], None]
 
@@ -49,10 +50,10 @@ def test_each_job_goes_to_one_worker():
 def test_a_worker_that_lost_its_lease_writes_nothing(db):
     make_pending(make_theorem())
     stale = claim()
-    jobs.sweep()
+    sweeper.sweep()
     assert claim() is None
     make_due()
-    jobs.sweep()
+    sweeper.sweep()
     make_due()
     current, written = claim(), []
     jobs.finish(stale, lambda: written.append("stale"))
@@ -66,7 +67,7 @@ def test_a_renewed_lease_is_not_swept(db):
     job = claim()
     make_due()
     jobs.renew(job)
-    jobs.sweep()
+    sweeper.sweep()
     assert Job.objects.get(pk=job.pk).lease == job.lease
 
 
@@ -96,7 +97,7 @@ def test_a_job_whose_workers_keep_dying_ends_in_an_error(db):
         make_due()
         assert claim()
         make_due()
-        jobs.sweep()
+        sweeper.sweep()
     assert Submission.objects.get(pk=submission.pk).status == "ERROR"
 
 

@@ -13,7 +13,7 @@ from tests.lean_worker.conftest import Shelf
 from tests.theorems.factories import default_environment, make_environment, make_pending, make_theorem
 from theorems.environments import judges, registry, toolchains
 from theorems.models import CompiledModule
-from theorems.queue import jobs, presence, worker
+from theorems.queue import jobs, presence, sweeper, worker
 
 PROOF = "import Definitions.Def_shared\ntheorem solution : shared = 1 := rfl"
 
@@ -92,7 +92,7 @@ def test_wake_ups_do_not_pile_up(db):
     queue = jobs.queue_name(submission.theorem.environment_id)
     redis.client().delete(queue)
     for _ in range(3):
-        jobs.sweep()
+        sweeper.sweep()
     assert redis.client().llen(queue) == 1
 
 

@@ -8,7 +8,7 @@ from django.utils import timezone
 from lean_worker.errors import Rejection, ServiceFault
 from lean_worker.judge import Checked
 from lean_worker.toolchain import judge_version
-from prove2me.accounts.models import User
+from prove2me.accounts.models import COUNTERS, User
 from tests.factories import UserFactory
 from tests.theorems.factories import (
     default_environment,
@@ -21,6 +21,7 @@ from tests.theorems.factories import (
 from theorems import standing
 from theorems.models import Job, Rejudgement, Submission, Theorem
 from theorems.queue import jobs
+from theorems.queue.positions import positions
 from theorems.submissions import rejudging, verdicts
 from theorems.submissions.submission_job import Finding
 
@@ -46,9 +47,9 @@ def statuses(*rows):
 
 
 def counters():
-    before = list(User.objects.order_by("pk").values_list(*standing.COUNTERS))
+    before = list(User.objects.order_by("pk").values_list(*COUNTERS))
     standing.recount()
-    assert list(User.objects.order_by("pk").values_list(*standing.COUNTERS)) == before
+    assert list(User.objects.order_by("pk").values_list(*COUNTERS)) == before
     return before
 
 
@@ -237,7 +238,7 @@ def test_what_is_chosen_is_queued_once_and_behind_live_work(db):
         assert "has no worker" in rejudge("--env", default_environment().revision, "--judge-version", judge_version())
     assert [each.submission for each in Rejudgement.objects.all()] == [proof]
     live = make_pending(theorem)
-    assert jobs.positions([live.job_id]) == {live.job_id: 1}
+    assert positions([live.job_id]) == {live.job_id: 1}
     assert [jobs.claim(theorem.environment_id).kind for _ in range(2)] == ["submission", "rejudge"]
     rejudge("--judge-version", judge_version())
     assert elsewhere.rejudgements.count() == 1

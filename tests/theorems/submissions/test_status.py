@@ -6,7 +6,7 @@ from django.db import transaction
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from prove2me.accounts.models import User
+from prove2me.accounts.models import COUNTERS, User
 from tests.concurrency import at_once
 from tests.factories import UserFactory
 from tests.theorems.factories import make_proof, make_theorem
@@ -38,7 +38,7 @@ def withdraw(submission):
 
 
 def counters():
-    return list(User.objects.order_by("pk").values_list(*standing.COUNTERS))
+    return list(User.objects.order_by("pk").values_list(*COUNTERS))
 
 
 @settings(max_examples=40, deadline=None, derandomize=True, suppress_health_check=list(HealthCheck))
@@ -135,5 +135,5 @@ def test_only_the_first_solver_of_another_account_s_theorem_gains_trust(db):
         make_proof(theorem, author=author)
     make_proof(make_theorem(creator=poser), author=poser)
     make_proof(make_theorem(creator=poser, private=True))
-    counts = {row[0]: row[1:] for row in User.objects.values_list("pk", *standing.COUNTERS)}
-    assert counts == {poser.pk: (0, 1, 2, 1, 1), first.pk: (1, 1, 0, 0, 0), second.pk: (0, 1, 0, 0, 0)}
+    counts = {row[0]: row[1:] for row in User.objects.values_list("pk", *COUNTERS)}
+    assert counts == {poser.pk: (0, 1, 2, 1, 1, 0), first.pk: (1, 1, 0, 0, 0, 0), second.pk: (0, 1, 0, 0, 0, 0)}

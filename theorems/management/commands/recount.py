@@ -5,7 +5,7 @@ from theorems import standing
 
 
 class Command(DataCommand):
-    help = "Work out every account's counts and trust again from the theorems and submissions."
+    help = "Work out again every account's counts and trust, and the vote counts of theorems and submissions."
 
     def handle(self, *args: Any, **options: Any) -> None:
         standing.recount()

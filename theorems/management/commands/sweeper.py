@@ -5,7 +5,7 @@ from typing import Any
 from django.db import DatabaseError, connection
 
 from prove2me.commands import DataCommand
-from theorems.queue import jobs
+from theorems.queue import sweeper
 
 logger = logging.getLogger(__name__)
 
@@ -13,12 +13,12 @@ INTERVAL_SECONDS = 2
 
 
 class Command(DataCommand):
-    help = "Requeue the jobs of workers that have died, and wake workers for waiting jobs. `up` starts this itself."
+    help = "Requeue dead workers' jobs, share workers between accounts, and wake idle ones. `up` starts this itself."
 
     def handle(self, *args: Any, **options: Any) -> None:
         while True:
             try:
-                jobs.sweep()
+                sweeper.sweep()
             except DatabaseError as error:
                 logger.warning("Could not sweep: %s", error)
                 connection.close()

@@ -1,0 +1,47 @@
+"""The failures of a query that pass by themselves, as 503s that say when to try again."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any
+
+from django.db import OperationalError
+from psycopg import errors
+
+from prove2me.errors import Unavailable
+
+FULL_DISK_SECONDS = 60
+
+_disk_was_full_at = -math.inf
+
+
+class Busy(Unavailable, OperationalError):
+    """A wait for a lock reached its limit, or PostgreSQL broke a deadlock. The transaction is rolled back."""
+
+    def __init__(self) -> None:
+        message = "The server is busy with a large change, so nothing was saved: try again in a few seconds."
+        super().__init__("busy", message, retry_after=5)
+
+
+class DiskFull(Unavailable, OperationalError):
+    def __init__(self, **extra: Any) -> None:
+        message = "The server's disk is full, so nothing can be saved: tell its operator, and try again later."
+        super().__init__("disk_full", message, retry_after=FULL_DISK_SECONDS, **extra)
+
+
+def explain(execute: Callable[..., Any], *query: Any) -> Any:
+    global _disk_was_full_at
+    try:
+        return execute(*query)
+    except OperationalError as error:
+        if isinstance(error.__cause__, errors.LockNotAvailable | errors.DeadlockDetected):
+            raise Busy from error
+        if isinstance(error.__cause__, errors.DiskFull):
+            _disk_was_full_at = time.monotonic()
+            raise DiskFull from error
+        raise
+
+
+def disk_was_just_full() -> bool:
+    """The only sign that we get of the disk of a database on another host."""
+    return time.monotonic() - _disk_was_full_at < FULL_DISK_SECONDS
