@@ -15,6 +15,7 @@ from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Conflict, Forbidden, Invalid, NotFound
 from prove2me.lookups import get_by_id
+from prove2me.rows import assign, given
 
 PENDING, ACCEPTED = Suggestion.Status.PENDING, Suggestion.Status.ACCEPTED
 
@@ -58,11 +59,9 @@ def create(moderator: User, name: str, description: str = "", owner_id: UUID | N
 
 
 @transaction.atomic
-def edit(owner: User, collection: Collection, **texts: str) -> None:
+def edit(owner: User, collection: Collection, *, name: str | None = None, description: str | None = None) -> None:
     _lock_as_owner(owner, collection)
-    for name, text in texts.items():
-        setattr(collection, name, text)
-    collection.save(update_fields=texts)
+    collection.save(update_fields=assign(collection, given(name=name, description=description)))
 
 
 @transaction.atomic

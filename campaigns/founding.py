@@ -1,6 +1,6 @@
 """Creating, correcting and closing a campaign."""
 
-from typing import Any
+from typing import TypedDict, Unpack
 
 from django.db import transaction
 
@@ -12,11 +12,27 @@ from missions.proposals import releases
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Conflict, Invalid
+from prove2me.rows import assign
 from theorems.models import Theorem
 from theorems.publications import publishing
 
 # What the judge compares a goal with.
 LEAN_TEXT = ("template_theorem", "template_preamble", "template_statement")
+
+
+class CampaignEdit(TypedDict, total=False):
+    name: str
+    description: str
+    status: str
+    value_type: str
+    bound_type: str
+    value_direction: str
+    template_theorem: str
+    template_preamble: str
+    template_statement: str
+    template_title: str
+    template_nl: str
+    template_tags: list[str]
 
 
 def definitions(foundation: Mission) -> list[Theorem]:
@@ -37,31 +53,31 @@ def template(campaign: Campaign) -> publishing.Publishable:
 
 
 @transaction.atomic
-def create(moderator: User, foundation: Mission, name: str, **fields: Any) -> Campaign:
+def create(moderator: User, foundation: Mission, **fields: Unpack[CampaignEdit]) -> Campaign:
     """Without a `template_preamble`, the template imports the foundation's definitions."""
     require_moderator(moderator)
     if foundation.is_private:
         raise Invalid("private_mission", "A campaign's foundation must be a public mission.")
     if not fields.get("template_preamble"):
         fields["template_preamble"] = "\n".join(f"import {each.module_name}" for each in definitions(foundation))
-    fields |= {"name": name, "foundation": foundation}
-    _require_template(Campaign(**fields))
-    campaign, is_new = Campaign.objects.get_or_create(slug=slug_of(name), defaults=fields)
+    _require_template(Campaign(foundation=foundation, **fields))
+    campaign, is_new = Campaign.objects.get_or_create(
+        slug=slug_of(fields["name"]), defaults={"foundation": foundation, **fields}
+    )
     if not is_new:
         raise Conflict("name_taken", f"The campaign {campaign.slug} exists: choose another name.")
     return campaign
 
 
 @transaction.atomic
-def edit(moderator: User, campaign: Campaign, **changes: Any) -> None:
+def edit(moderator: User, campaign: Campaign, **sent: Unpack[CampaignEdit]) -> None:
     """The slug stays. So does the template's Lean, once an entry has been compared with it."""
     require_moderator(moderator)
     lock(campaign)
-    changes = {name: value for name, value in changes.items() if value != getattr(campaign, name)}
+    changes = {name: value for name, value in sent.items() if value != getattr(campaign, name)}
     if changes.keys() & {*LEAN_TEXT, "value_type"} and campaign.entries.exists():
         raise Conflict("has_entries", "Entries were checked against this template: found a new campaign instead.")
-    for name, value in changes.items():
-        setattr(campaign, name, value)
+    assign(campaign, changes)
     _require_template(campaign)
     campaign.save()
 

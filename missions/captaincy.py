@@ -1,6 +1,6 @@
 """What a captain may do to a live mission as a whole. An admin may do the same to any mission that they can see."""
 
-from typing import Any
+from typing import TypedDict, Unpack
 from uuid import UUID
 
 from django.db import transaction
@@ -10,6 +10,7 @@ from missions.locks import lock_mission
 from missions.models import Mission, Proposal
 from prove2me.accounts.models import User
 from prove2me.errors import Conflict, Forbidden, Invalid
+from prove2me.rows import assign
 from theorems.access import visible_theorems
 from theorems.locks import lock_environment
 from theorems.models import Theorem
@@ -51,21 +52,26 @@ def link(editor: User, mission: Mission, theorem_id: UUID) -> Theorem:
     return theorem
 
 
+class PitchEdit(TypedDict, total=False):
+    name: str
+    description: str
+    mission_type: str
+    field_ids: list[UUID]
+
+
 @transaction.atomic
-def edit(editor: User, mission: Mission, **changes: Any) -> None:
-    """Takes `name`, `description`, `mission_type`, `field_ids` and `goal_id`."""
+def edit(editor: User, mission: Mission, *, goal_id: UUID | None = None, **changes: Unpack[PitchEdit]) -> None:
     take_command(editor, mission)
     if changes.get("name", mission.name) != mission.name:
         naming.require_usable(changes["name"], mission)
     if "field_ids" in changes:
         mission.fields.set(fields.find(changes.pop("field_ids")))
-    if changes.get("goal_id", mission.goal_id) != mission.goal_id:
+    if goal_id and goal_id != mission.goal_id:
         require_unfrozen(mission)
         if not campaigning.campaigns.may_change_goal(mission):
             raise Conflict("campaign_entry", "This goal's value is attested in a campaign: propose a new mission.")
-        link(editor, mission, changes["goal_id"])
-    for name, value in changes.items():
-        setattr(mission, name, value)
+        mission.goal = link(editor, mission, goal_id)
+    assign(mission, changes)
     naming.save(mission)
 
 

@@ -1,6 +1,6 @@
 """A live mission's milestones, and their history."""
 
-from typing import Any
+from typing import Any, TypedDict, Unpack
 from uuid import UUID
 
 from django.db import transaction
@@ -12,6 +12,7 @@ from missions.locks import reread
 from missions.models import Milestone, MilestoneEvent, Mission
 from prove2me.accounts.models import User
 from prove2me.errors import Invalid, NotFound, TooLarge
+from prove2me.rows import assign
 
 MAX_MILESTONES = 1000
 MAX_SORT_ORDER = 10**9
@@ -49,13 +50,19 @@ def create(
     )
 
 
+class MilestoneEdit(TypedDict, total=False):
+    title: str
+    description: str
+    sort_order: int
+    theorem_id: UUID | None
+
+
 @transaction.atomic
-def edit(editor: User, milestone: Milestone, *, reason: str = "", **changes: Any) -> None:
-    """Takes `title`, `description`, `sort_order` and `theorem_id`."""
+def edit(editor: User, milestone: Milestone, *, reason: str = "", **sent: Unpack[MilestoneEdit]) -> None:
     _lock(editor, milestone)
-    if not changes:
+    if not sent:
         raise Invalid("empty_body", "Nothing to change: send title, milestone_description, sort_order or theorem_id.")
-    changes = {name: value for name, value in changes.items() if value != getattr(milestone, name)}
+    changes: dict[str, Any] = {name: value for name, value in sent.items() if value != getattr(milestone, name)}
     event = MilestoneEvent(milestone=milestone, editor=editor, reason=reason)
     for column, name in TEXTS.items():
         if column in changes:
@@ -67,9 +74,7 @@ def edit(editor: User, milestone: Milestone, *, reason: str = "", **changes: Any
         event.new_theorem = captaincy.link(editor, milestone.mission, changes[LINK]) if changes[LINK] else None
     if event.changed_fields:
         event.save()
-    for name, value in changes.items():
-        setattr(milestone, name, value)
-    milestone.save(update_fields=changes)
+    milestone.save(update_fields=assign(milestone, changes))
 
 
 @transaction.atomic

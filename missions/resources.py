@@ -1,6 +1,6 @@
 """A mission's reading list."""
 
-from typing import Any
+from typing import TypedDict, Unpack
 from uuid import UUID
 
 from django.db import transaction
@@ -34,16 +34,23 @@ def access_resource(reader: User | None, mission_id: UUID, resource_id: UUID) ->
     return get_by_id(visible_resources(reader).filter(mission=mission_id), resource_id)
 
 
+class Link(TypedDict, total=False):
+    title: str
+    url: str
+    type: str
+    description: str
+
+
 @transaction.atomic
-def add(author: User, mission: Mission, **fields: Any) -> Resource:
+def add(author: User, mission: Mission, **link: Unpack[Link]) -> Resource:
     lock_mission(mission)
-    return mission.resources.create(author=author, **fields)
+    return mission.resources.create(author=author, **link)
 
 
-def edit(editor: User, resource: Resource, **changes: Any) -> None:
+def edit(editor: User, resource: Resource, **link: Unpack[Link]) -> None:
     if editor.pk != resource.author_id:
         raise Forbidden("not_author", "Only its author may edit a resource: add your own.")
-    Resource.objects.filter(pk=resource.pk).update(**changes)
+    Resource.objects.filter(pk=resource.pk).update(**link)
 
 
 @transaction.atomic

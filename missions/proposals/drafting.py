@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Unpack
 from uuid import UUID
 
 from django.db import transaction
 
 from missions import campaigning, fields
+from missions.captaincy import PitchEdit
 from missions.locks import lock_proposal
 from missions.models import Mission, Proposal, ProposalItem
 from prove2me.accounts.models import User
 from prove2me.errors import Conflict, Invalid
+from prove2me.rows import assign
 from theorems.models import Environment
 
 
@@ -66,21 +68,25 @@ def create_for_campaign(
     return proposal
 
 
+class ProposalEdit(PitchEdit, total=False):
+    item_order: list[UUID]
+    goal_id: UUID | None
+    campaign_id: UUID | None
+    is_private: bool
+
+
 @transaction.atomic
-def edit(proposal: Proposal, **changes: Any) -> None:
-    """Takes `field_ids`, `item_order`, `goal_id`, `campaign_id`, and the fields of a `Pitch`."""
+def edit(proposal: Proposal, **changes: Unpack[ProposalEdit]) -> None:
     lock_editable(proposal)
     if "field_ids" in changes:
         proposal.fields.set(fields.find(changes.pop("field_ids")))
     if "item_order" in changes:
         _reorder(proposal, changes.pop("item_order"))
-    if changes.get("goal_id") and not proposal.items.filter(pk=changes["goal_id"]).exists():
+    if (goal_id := changes.get("goal_id")) and not proposal.items.filter(pk=goal_id).exists():
         raise Invalid("unknown_item", "main_item_id must be the id of one of this proposal's items.")
-    if changes.get("campaign_id") not in (None, proposal.campaign_id):
-        campaigning.campaigns.seed(changes["campaign_id"])
-    for name, value in changes.items():
-        setattr(proposal, name, value)
-    proposal.save(update_fields=changes)
+    if (campaign_id := changes.get("campaign_id")) and campaign_id != proposal.campaign_id:
+        campaigning.campaigns.seed(campaign_id)
+    proposal.save(update_fields=assign(proposal, changes))
 
 
 def _reorder(proposal: Proposal, item_ids: Sequence[UUID]) -> None:

@@ -1,7 +1,7 @@
 """A proposal's items: drafts and references, their confirmation, and the milestones among them."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypedDict, Unpack
 from uuid import UUID
 
 from django.conf import settings
@@ -13,6 +13,7 @@ from missions.proposals.drafting import lock_editable
 from prove2me.digests import require_unchanged
 from prove2me.errors import Conflict, Invalid, NotFound, TooLarge
 from prove2me.lookups import get_by_id
+from prove2me.rows import assign
 from theorems.models import Theorem
 from theorems.publications import publishing
 
@@ -20,6 +21,17 @@ MAX_ITEMS = 500
 
 # What sending a draft again replaces even where it is left out. A read-back stays, and goes stale.
 BLANK = {"title": "", "preamble": "", "formal_statement": "", "description": "", "source": "", "tags": ()}
+
+
+class DraftText(TypedDict, total=False):
+    title: str
+    preamble: str
+    formal_statement: str
+    description: str
+    source: str
+    tags: list[str]
+    readback: str
+    readback_model: str
 
 
 def for_publishing(item: ProposalItem) -> publishing.Publishable:
@@ -31,7 +43,7 @@ def for_publishing(item: ProposalItem) -> publishing.Publishable:
 
 
 @transaction.atomic
-def put_draft(proposal: Proposal, kind: str, name: str, **text: Any) -> tuple[ProposalItem, bool]:
+def put_draft(proposal: Proposal, kind: str, name: str, **text: Unpack[DraftText]) -> tuple[ProposalItem, bool]:
     """Add a draft or overwrite the one of that kind and name. Also says whether it is new."""
     lock_editable(proposal)
     earlier = proposal.items.filter(kind=kind, name=name).first()
@@ -40,16 +52,16 @@ def put_draft(proposal: Proposal, kind: str, name: str, **text: Any) -> tuple[Pr
             "too_many_drafts",
             f"A proposal may hold {settings.MAX_UNFINISHED_JOBS} drafts: publish some, and add them as references.",
         )
-    item = earlier or _appended(proposal, kind=kind, version=0)
-    _revise(item, BLANK | text | {"name": name})
+    item = earlier or _appended(proposal, kind, version=0)
+    _revise(item, {**BLANK, **text, "name": name})
     return item, not earlier
 
 
 @transaction.atomic
-def edit_draft(proposal: Proposal, item_id: UUID, **changes: Any) -> ProposalItem:
+def edit_draft(proposal: Proposal, item_id: UUID, name: str = "", **text: Unpack[DraftText]) -> ProposalItem:
     lock_editable(proposal)
     item = get_by_id(proposal.items.all(), item_id)
-    _revise(item, changes)
+    _revise(item, {**text, "name": name or item.name})
     return item
 
 
@@ -61,8 +73,7 @@ def _revise(item: ProposalItem, changes: Mapping[str, Any]) -> None:
     if changes.get("readback") and not changes.get("readback_model"):
         raise Invalid("readback_model_missing", "readback needs readback_model: name the model that wrote it.")
     old_code, old_readback = (item.preamble, item.formal_statement), item.readback
-    for name, value in changes.items():
-        setattr(item, name, value)
+    assign(item, changes)
     if item.readback and not item.readback_model:
         raise Invalid("readback_model_missing", "readback needs readback_model: clear both, or neither.")
     if item.readback != old_readback:
@@ -86,16 +97,16 @@ def add_reference(proposal: Proposal, theorem: Theorem) -> ProposalItem:
         raise Invalid("deprecated", f"{theorem.name} is deprecated: refer to what replaced it.")
     if proposal.items.filter(theorem=theorem).exists():
         raise Conflict("already_an_item", f"{theorem.name} is in this proposal already.")
-    item = _appended(proposal, kind=ProposalItem.Kind.REFERENCE, theorem=theorem)
+    item = _appended(proposal, ProposalItem.Kind.REFERENCE, theorem=theorem)
     item.save()
     return item
 
 
-def _appended(proposal: Proposal, **fields: Any) -> ProposalItem:
+def _appended(proposal: Proposal, kind: str, *, version: int = 1, theorem: Theorem | None = None) -> ProposalItem:
     if proposal.items.count() >= MAX_ITEMS:
         raise TooLarge("too_many_items", f"A proposal may hold {MAX_ITEMS} items: split it into a series of missions.")
     last = proposal.items.aggregate(last=Max("position", default=-1))["last"]
-    return ProposalItem(proposal=proposal, position=last + 1, **fields)
+    return ProposalItem(proposal=proposal, position=last + 1, kind=kind, version=version, theorem=theorem)
 
 
 @transaction.atomic
@@ -133,21 +144,25 @@ def put_milestone(proposal: Proposal, item_id: UUID, milestone_title: str, miles
         raise Invalid("not_a_theorem", f"{item} is a definition: only a theorem can be a milestone.")
     if item.pk == proposal.goal_id:
         raise Conflict("goal_is_no_milestone", f"{item} is the goal: milestones are the steps towards it.")
-    texts = {"milestone_title": milestone_title, "milestone_description": milestone_description}
-    _reword(proposal.items.filter(pk=item.pk), texts)
+    _reword(item, milestone_title, milestone_description)
     return not item.milestone_title
 
 
 @transaction.atomic
-def edit_milestone(proposal: Proposal, item_id: UUID, **texts: str) -> None:
+def edit_milestone(
+    proposal: Proposal, item_id: UUID, milestone_title: str = "", milestone_description: str = ""
+) -> None:
     lock_editable(proposal)
-    get_by_id(milestones(proposal), item_id)
-    _reword(proposal.items.filter(pk=item_id), texts)
+    item = get_by_id(milestones(proposal), item_id)
+    _reword(item, milestone_title or item.milestone_title, milestone_description or item.milestone_description)
 
 
-def _reword(item: QuerySet[ProposalItem], texts: Mapping[str, str]) -> None:
-    item.exclude(**texts).update(**texts, version=F("version") + 1)
+def _reword(item: ProposalItem, title: str, description: str) -> None:
+    texts = {"milestone_title": title, "milestone_description": description}
+    ProposalItem.objects.filter(pk=item.pk).exclude(**texts).update(**texts, version=F("version") + 1)
 
 
+@transaction.atomic
 def remove_milestone(proposal: Proposal, item_id: UUID) -> None:
-    edit_milestone(proposal, item_id, milestone_title="", milestone_description="")
+    lock_editable(proposal)
+    _reword(get_by_id(milestones(proposal), item_id), "", "")

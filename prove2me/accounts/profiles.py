@@ -10,6 +10,7 @@ from PIL import Image
 
 from prove2me.accounts.models import Avatar, User
 from prove2me.errors import Invalid, NotFound, TooLarge
+from prove2me.rows import assign
 
 MAX_AVATAR_BYTES = 256 * 1024
 MAX_AVATAR_SIDE = 4096
@@ -18,9 +19,7 @@ CONTENT_TYPES = {"PNG": "image/png", "JPEG": "image/jpeg", "MPO": "image/jpeg", 
 
 
 def update_profile(user: User, changes: Mapping[str, object]) -> None:
-    for name, value in changes.items():
-        setattr(user, name, value)
-    user.save(update_fields=changes)
+    user.save(update_fields=assign(user, changes))
 
 
 def avatar_url(user: User) -> str | None:

@@ -19,7 +19,7 @@ TEMPLATE = {
 
 def make_campaign(foundation=None, name=None, **fields):
     name = name or f"Campaign {next(_numbers)}"
-    return founding.create(UserFactory(moderator=True), foundation or make_mission(), name, **TEMPLATE | fields)
+    return founding.create(UserFactory(moderator=True), foundation or make_mission(), name=name, **TEMPLATE | fields)
 
 
 def make_entry(campaign, value, mission=None):

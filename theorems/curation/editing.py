@@ -6,6 +6,7 @@ from django.db import transaction
 
 from prove2me.accounts.models import User
 from prove2me.errors import Forbidden, Invalid
+from prove2me.rows import assign, given
 from theorems.curation.deprecation import set_deprecated
 from theorems.locks import lock_environment
 from theorems.models import DescriptionVersion, Submission, Theorem
@@ -31,7 +32,7 @@ def edit_theorem(
         "source": source,
         "tags": None if tags is None else normalise(tags),
     }
-    changed = {field: value for field, value in labels.items() if value is not None}
+    changed = given(**labels)
     if description is None and deprecated is None and not changed:
         raise Invalid("empty_body", "Nothing to change: `reason` goes with a new natural_language_statement.")
     if changed:
@@ -75,6 +76,4 @@ def _relabel(editor: User, theorem: Theorem, changes: Mapping[str, Sequence[str]
     if editor.pk != theorem.creator_id and not editor.is_admin:
         raise Forbidden("not_submitter", "Only its submitter or an admin may change a theorem's title, source or tags.")
     lock_environment(theorem.environment_id)
-    for field, value in changes.items():
-        setattr(theorem, field, value)
-    theorem.save(update_fields=changes)
+    theorem.save(update_fields=assign(theorem, changes))
