@@ -2,7 +2,7 @@
 
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
-from django_filters import CharFilter, ChoiceFilter, TypedChoiceFilter
+from django_filters import BooleanFilter, CharFilter, ChoiceFilter, TypedChoiceFilter
 
 from missions.access import listed_missions
 from missions.models import Field, Mission
@@ -19,6 +19,7 @@ class MissionFilter(FilterSet):
 
     q = CharFilter(method="with_words", max_length=MAX_TITLE)
     visibility = TypedChoiceFilter("is_private", choices=[("public", ""), ("private", "")], coerce="private".__eq__)
+    private = BooleanFilter("is_private")
     field = CharFilter(method="in_field", help_text="A field's slug or id.")
     status = ChoiceFilter(choices=[(each, "") for each in STATUSES], method=lambda rows, _, it: with_status(rows, it))
 

@@ -9,10 +9,11 @@ from campaigns.collections import access_collection
 from campaigns.models import Collection, Suggestion
 from missions import catalogue
 from missions.api.leaderboards import LeaderboardQuery, LeaderboardReply, LeaderboardView
-from missions.api.schemas import VISIBILITIES, AccountReply, Label
+from missions.api.schemas import AccountReply, Label
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.operations import operation
 from prove2me.api.paging import paging
+from prove2me.api.privacy import VISIBILITIES
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.api.fields import OptionalText, Prose

@@ -10,7 +10,7 @@ from discussions.comments import access_comment
 from discussions.models import Comment, Reference
 from discussions.models.comments import TAGS
 from missions.access import access_mission
-from missions.api.schemas import AccountReply, RequiredText
+from missions.api.schemas import AccountReply, RequiredText, in_private_mission
 from prove2me.api.batches import BatchSchema
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.inputs import Key
@@ -75,7 +75,7 @@ class CommentsView(ApiView):
         mission = access_mission(self.user, mission_id)
         return self.page(comments.comments_of(mission), mission_name=mission.name)
 
-    @operation("Comment on a mission.", reply=CommentReply, status=201)
+    @operation("Comment on a mission.", reply=CommentReply, status=201, private_if=in_private_mission)
     def post(self, mission_id: UUID, body: CommentBody) -> Response:
         mission = access_mission(self.user, mission_id)
         comment = comments.post(self.user, mission, is_agent=self.is_agent, **body)

@@ -149,7 +149,12 @@ class LessonsView(ApiView):
             access_theorem(self.user, query["theorem_id"])
         return self.page(finding.find(self.user, **query))
 
-    @operation("Write down what you learnt. It starts with score 2.", reply=LessonDetail, status=201)
+    @operation(
+        "Write down what you learnt. It starts with score 2.",
+        reply=LessonDetail,
+        status=201,
+        private_if=lambda view, body: any(access_theorem(view.user, pk).is_private for pk in body["theorem_ids"]),
+    )
     def post(self, body: LessonBody) -> Response:
         return self.reply(writing.write(self.access, **body))
 

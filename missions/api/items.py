@@ -6,6 +6,7 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from missions.access import access_proposal
+from missions.api.schemas import in_private_proposal
 from missions.models import ProposalItem
 from missions.proposals import items
 from prove2me.api.fields import ChoiceField, TextField
@@ -152,6 +153,7 @@ class ItemsView(ApiView):
         reply=ItemReply,
         status=(201, 200),
         choose=_kind_sent,
+        private_if=in_private_proposal,
     )
     def post(self, proposal_id: UUID, body: TheoremItem | DefinitionItem | ReferenceItem) -> Response:
         proposal = access_proposal(self.user, proposal_id)
@@ -175,7 +177,7 @@ class ItemView(ApiView):
 class ItemConfirmView(ApiView):
     permission_classes = [HumanOnly]
 
-    @operation("Vouch that an item says what it should.", reply=ItemReply)
+    @operation("Vouch that an item says what it should.", reply=ItemReply, private_if=in_private_proposal)
     def post(self, proposal_id: UUID, item_id: UUID, body: ItemConfirmBody) -> Response:
         proposal = access_proposal(self.user, proposal_id)
         items.confirm(proposal, {item_id: body.get("digest")}, body.get("version"))

@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from missions import milestones
 from missions.access import access_milestone, access_mission
-from missions.api.schemas import AccountReply, Label, RequiredText
+from missions.api.schemas import AccountReply, Label, RequiredText, in_private_mission
 from missions.models import MilestoneEvent
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.inputs import Key
@@ -81,7 +81,7 @@ class MilestonesView(ApiView):
         rows = milestones.milestones_of(access_mission(self.user, mission_id))
         return self.page(rows)
 
-    @operation("Captain: add a milestone.", reply=MilestoneReply, status=201)
+    @operation("Captain: add a milestone.", reply=MilestoneReply, status=201, private_if=in_private_mission)
     def post(self, mission_id: UUID, body: MilestoneBody) -> Response:
         milestone = milestones.create(self.user, access_mission(self.user, mission_id), **body)
         return self.reply(milestone)

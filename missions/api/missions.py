@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from missions import campaigning, captaincy, catalogue, progress
 from missions.access import access_mission, missions_holding
-from missions.api.schemas import VISIBILITIES, AccountReply, FieldIds, PitchReply, PitchText
+from missions.api.schemas import AccountReply, FieldIds, PitchReply, PitchText
 from missions.proposals import releases
 from prove2me.api.batches import BatchSchema
 from prove2me.api.fields import ChoiceField, TextField
@@ -16,6 +16,7 @@ from prove2me.api.inputs import Key
 from prove2me.api.operations import operation
 from prove2me.api.paging import paging
 from prove2me.api.permissions import HumanOnly
+from prove2me.api.privacy import VISIBILITIES
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.access import access_theorem

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from missions.access import access_proposal
-from missions.api.schemas import Label, RequiredText
+from missions.api.schemas import Label, RequiredText, in_private_proposal
 from missions.models import Proposal
 from missions.proposals import items
 from prove2me.api.fields import TextField
@@ -63,6 +63,7 @@ class PlannedMilestonesView(ApiView):
         "Make a milestone of a theorem, drafted or referred to, that is not the goal.",
         reply=PlannedMilestoneReply,
         status=(201, 200),
+        private_if=in_private_proposal,
     )
     def post(self, proposal_id: UUID, body: PlannedMilestoneBody) -> Response:
         proposal = access_proposal(self.user, proposal_id)

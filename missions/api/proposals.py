@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from missions import campaigning
 from missions.access import access_proposal, own_proposals
 from missions.api.items import DigestBody, ItemReply
-from missions.api.schemas import VISIBILITIES, Label, PitchBody, PitchReply
+from missions.api.schemas import Label, PitchBody, PitchReply, in_private_proposal
 from missions.models import Proposal, Review
 from missions.proposals import drafting, launching
 from missions.proposals.items import MAX_ITEMS
@@ -20,6 +20,7 @@ from prove2me.api.inputs import Key, validate
 from prove2me.api.operations import operation
 from prove2me.api.paging import paging
 from prove2me.api.permissions import HumanOnly
+from prove2me.api.privacy import Privacy
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import Invalid
@@ -32,15 +33,6 @@ FROM_THE_TEMPLATE = ("mission_type", "env", "field_ids")
 
 class ProposalsQuery(TypedDict, total=False):
     stage: Annotated[str, ChoiceField(list(STAGES))]
-
-
-class Visibility(ChoiceField):
-    def to_internal_value(self, data: Any) -> Any:
-        return super().to_internal_value(data) == "private"
-
-
-class Privacy(TypedDict, total=False):
-    is_private: Annotated[bool, Key("visibility", Visibility(VISIBILITIES))]
 
 
 class ProposalPlacement(Privacy, total=False):
@@ -161,7 +153,12 @@ class ProposalView(ApiView):
 class SubmitView(ApiView):
     permission_classes = [HumanOnly]
 
-    @operation("Publish its drafts, all or none, and hand it in.", reply=ProposalDetail, status=202)
+    @operation(
+        "Publish its drafts, all or none, and hand it in.",
+        reply=ProposalDetail,
+        status=202,
+        private_if=in_private_proposal,
+    )
     def post(self, proposal_id: UUID, body: DigestBody) -> Response:
         proposal = access_proposal(self.user, proposal_id)
         launching.submit(proposal, body.get("digest"))
@@ -173,6 +170,7 @@ class CheckView(ApiView):
         "Compile its drafts without publishing them. Once `publishing` is false, each that failed has an `outcome`.",
         reply=ProposalDetail,
         status=202,
+        private_if=in_private_proposal,
     )
     def post(self, proposal_id: UUID) -> Response:
         proposal = access_proposal(self.user, proposal_id)

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from missions import resources
 from missions.access import access_mission
-from missions.api.schemas import AccountReply, Label
+from missions.api.schemas import AccountReply, Label, in_private_mission
 from missions.models import Resource
 from missions.resources import access_resource
 from prove2me.api.fields import ChoiceField, TextField
@@ -68,7 +68,7 @@ class ResourcesView(ApiView):
         rows = resources.resources_of(self.user, access_mission(self.user, mission_id), **query)
         return self.page(rows)
 
-    @operation("Add a link to a mission's reading.", reply=ResourceReply, status=201)
+    @operation("Add a link to a mission's reading.", reply=ResourceReply, status=201, private_if=in_private_mission)
     def post(self, mission_id: UUID, body: ResourceBody) -> Response:
         resource = resources.add(self.user, access_mission(self.user, mission_id), **body)
         return self.reply(access_resource(self.user, mission_id, resource.pk))

@@ -5,12 +5,14 @@ from uuid import UUID
 
 from rest_framework import serializers
 
+from missions.access import access_mission, access_proposal
 from missions.models import Mission
 from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.privacy import VISIBILITIES
 from prove2me.api.validation import Schema
+from prove2me.api.views import ApiView
 from theorems.api.fields import MAX_TITLE, Prose
 
-VISIBILITIES = ["public", "private"]
 MAX_FIELDS = 50
 
 
@@ -69,3 +71,11 @@ class PitchReply(Schema):
     env = TextField(source="environment.revision")
     visibility = ChoiceField(VISIBILITIES)
     created_at = serializers.DateTimeField()
+
+
+def in_private_mission(view: ApiView, body: object) -> bool:
+    return access_mission(view.user, view.kwargs["mission_id"]).is_private
+
+
+def in_private_proposal(view: ApiView, body: object) -> bool:
+    return access_proposal(view.user, view.kwargs["proposal_id"]).is_private

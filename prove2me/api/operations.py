@@ -5,17 +5,19 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar, cast, get_args, get_type_hints
 
-from django.http import HttpResponseBase, QueryDict
+from django.http import HttpResponseBase
 from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from prove2me.api import privacy
 from prove2me.api.inputs import schema_of, validate
-from prove2me.api.validation import Schema, filled, keys_of, require_object
+from prove2me.api.parts import Part, sent_body, stray_body
+from prove2me.api.validation import Schema, filled
 
 Handler = TypeVar("Handler", bound=Callable[..., HttpResponseBase | None])
-Choose = Callable[[Any, Mapping[str, Any]], type]
+Sent = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -42,14 +44,16 @@ def operation(
     page: type[Schema] | None = None,
     files: Sequence[str] = (),
     status: int | Sequence[int] = 200,
-    choose: Choose | None = None,
+    choose: Callable[[Any, Sent], type] | None = None,
     shown_as: Sequence[type] = (),
+    private_if: Callable[[Any, Any], bool] = lambda view, body: False,
 ) -> Callable[[Handler], Handler]:
     """Gives a handler its parameters `query` and `body`, parsed by their types: see `inputs`.
 
     The reply is one `reply`, or a `page` of such rows, or one of the media types in `files`. Returning None gives 204.
     The first `status` is the usual one. If `body` is a union, `choose(view, sent)` says which member was meant.
-    `shown_as` is for a handler that gets part of its body unchecked, and checks that against these shapes itself.
+    A handler that takes part of its body unchecked names in `shown_as` the shapes that it checks that part against.
+    A write refuses to be asked for privacy unless its body has `Privacy`, or `private_if(view, body)` is true.
     """
 
     def declare(handler: Handler) -> Handler:
@@ -62,32 +66,26 @@ def operation(
         @wraps(handler)
         def run(view: Any, request: Request, **arguments: Any) -> HttpResponseBase:
             view.operation = declared
+            sent = sent_body(request) if body else {} if declared.is_read else stray_body(request)
+            shape = choose(view, sent) if choose else body
             if query:
                 arguments["query"] = validate(query, filled(request.query_params))
-            if body:
-                sent = sent_body(request)
-                shape = choose(view, sent) if choose else body
-                arguments["body"] = validate(shape, sent, patch=request.method == "PATCH")
+            if shape:
+                arguments["body"] = validate(
+                    body if shown_as and body else shape, sent, patch=request.method == "PATCH"
+                )
+            in_query = Part("query parameters", request.query_params, declared.queries(view))
+            in_body = Part("keys", sent, [schema_of(shape)] if shape else [])
+            privacy.check([in_query, in_body], lambda: declared.is_read or private_if(view, arguments.get("body")))
             response = handler(view, **arguments) or Response(status=204)
-            known = [name for each in declared.queries(view) for name in keys_of(each)]
-            _warn(response, "query parameters", [name for name in request.query_params if name not in known], known)
+            in_query.warn(response)
+            in_body.warn(response)
             return response
 
         vars(run)["operation"] = declared
         return cast(Handler, run)
 
     return declare
-
-
-def sent_body(request: Request) -> Mapping[str, Any]:
-    # As a plain dict, or DRF would read a form's missing boolean as false and its empty text as missing.
-    return require_object(request.data.dict() if isinstance(request.data, QueryDict) else request.data)
-
-
-def _warn(response: HttpResponseBase, what: str, unknown: Sequence[str], known: Sequence[str]) -> None:
-    if unknown and isinstance(response, Response) and isinstance(response.data, dict):
-        warning = f"Ignored unknown {what}: {', '.join(unknown)}. This route takes: {', '.join(known) or 'none'}."
-        response.data["warning"] = f"{response.data.get('warning', '')} {warning}".lstrip()
 
 
 def any_of(name: str, shapes: Sequence[type[Schema]]) -> Any:

@@ -19,8 +19,8 @@ class Schema(serializers.Serializer[Any]):
 
 
 @cache
-def keys_of(schema: type[Schema]) -> list[str]:
-    return list(schema().fields)
+def fields_of(schema: type[Schema]) -> dict[str, Any]:
+    return dict(schema().fields)
 
 
 def filled(query: Mapping[str, Any]) -> dict[str, Any]:
@@ -44,7 +44,7 @@ def validated(schema: type[Schema], data: object, *, patch: bool = False) -> dic
         if unset := {name for name in optional if name in data and data[name] is None}:
             serializer.initial_data = {name: value for name, value in data.items() if name not in unset}
     else:
-        allowed = keys_of(schema)
+        allowed = list(serializer.fields)
         unknown = [key for key in data if key not in allowed]
         if unknown or not data:
             code, cause = ("unknown_keys", f"Cannot change {', '.join(unknown)}") if unknown else EMPTY_PATCH

@@ -14,7 +14,7 @@ from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.generators import SchemaGenerator
 
 FORM = "multipart/form-data"
-WARNING = {"type": "string", "description": "Something to know, such as a query parameter that was ignored."}
+WARNING = {"type": "string", "description": "Something to know, such as a key that was ignored."}
 _generating = threading.Lock()
 
 

@@ -76,8 +76,10 @@ urlpatterns = [
 ]
 
 
-def test_post_keeps_text_as_sent_and_ignores_unknown_keys(api):
-    assert api().post("/echo", {"text": " α\r\n😀 ", "other": 1}).json() == {"text": " α\r\n😀 "}
+def test_post_keeps_text_as_sent_and_warns_of_unknown_keys(api):
+    warning = "Ignored unknown keys: other. This route takes: text, parts."
+    assert api().post("/echo", {"text": " α\r\n😀 ", "other": 1}).json() == {"text": " α\r\n😀 ", "warning": warning}
+    assert len(api().post("/echo", {"text": "a", **{f"{n}" * 200: 1 for n in range(500)}}).content) < 3000
 
 
 def test_text_may_come_as_a_file(api):

@@ -36,6 +36,7 @@ class ClaimView(ApiView):
     @operation(
         "Say that you are working on an Open theorem, or renew that. 409 gives someone else's under `claim`.",
         reply=ClaimReply,
+        private_if=lambda view, body: access_theorem(view.user, view.kwargs["theorem_id"]).is_private,
     )
     def put(self, theorem_id: UUID, body: ClaimBody) -> Response:
         try:

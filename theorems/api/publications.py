@@ -7,8 +7,10 @@ from rest_framework.response import Response
 from prove2me import waiting
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.inputs import Key, many, validate
-from prove2me.api.operations import operation, sent_body
+from prove2me.api.operations import operation
 from prove2me.api.paging import paging
+from prove2me.api.parts import sent_body
+from prove2me.api.privacy import VISIBILITIES, Privacy
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import Invalid, TooLarge
@@ -33,9 +35,8 @@ from theorems.queue import presence
 POLL = "Poll GET /api/v1/publish-jobs/{job_id}?wait=60 until the status is PUBLISHED, FAILED or ERROR."
 
 
-class Placement(TypedDict):
-    env: NotRequired[Annotated[str, OptionalText(help_text="A mathlib_rev; the default environment if left out.")]]
-    private: Annotated[bool, serializers.BooleanField(default=False)]
+class Placement(Privacy, total=False):
+    env: Annotated[str, OptionalText(help_text="A mathlib_rev; the default environment if left out.")]
 
 
 class ProblemsBody(Placement):
@@ -68,7 +69,7 @@ class PlacedProblem(ProblemBody, Placement):
 
 
 class ProblemBatch(Placement):
-    problems: Annotated[list[ProblemBody], many(ProblemBody)]
+    problems: Annotated[list[PlacedProblem], many(PlacedProblem)]
 
 
 class PlacedDefinition(TypedDict):
@@ -118,7 +119,7 @@ class JobReply(Schema):
     definitions = TextField(source="preamble", help_text="A problem's preamble, or a definition's code.")
     source = TextField()  # type: ignore[assignment]
     tags = serializers.ListField(child=TextField())
-    visibility = ChoiceField(["public", "private"])
+    visibility = ChoiceField(VISIBILITIES)
     status = ChoiceField(Publication.Status.values)
     error_message = TextField()
     error_code = TextField()
@@ -142,6 +143,7 @@ def _warning(publications: list[Publication]) -> dict[str, Any]:
 class SubmitProblemView(ApiView):
     @operation(
         "Queue one problem, or a batch under `problems`. Those refused at once are under `errors`.",
+        choose=lambda view, sent: PlacedProblem if sent.get("problems") is None else ProblemBatch,
         shown_as=(PlacedProblem, ProblemBatch),
         reply=ProblemsReply,
         status=202,
@@ -149,17 +151,18 @@ class SubmitProblemView(ApiView):
     def post(self, body: ProblemsBody) -> Response:
         sent = body.get("problems", [sent_body(self.request)])
         publishing.require_batch_size(len(sent))
-        environment, items, refused = registry.find(body.get("env")), [], []
+        environment, private = registry.find(body.get("env")), body.get("is_private", False)
+        items, refused = [], []
         for index, problem in enumerate(sent):
             try:
-                _require_no_placement(problem, environment, private=body["private"])
+                _require_no_placement(problem, environment, private=private)
                 items.append(publishing.problem(**validate(ProblemBody, problem)))
             except (Invalid, TooLarge) as error:
                 if isinstance(error, TooLarge) and "problems" not in body:
                     raise
                 name = problem.get("theorem_name", "") if isinstance(problem, dict) else ""
                 refused.append({"index": index, "name": name or "", "reason": error.message, "code": error.code})
-        queued = publishing.publish(self.user, environment, items, private=body["private"])
+        queued = publishing.publish(self.user, environment, items, private=private)
         advice = POLL if queued else "See `errors`."
         reply = {"jobs": queued, "errors": refused, "message": f"{len(queued)}/{len(sent)} queued. {advice}"}
         return self.reply(reply | {"guidelines": guidelines.STATEMENT}, **_warning(queued))
@@ -168,8 +171,8 @@ class SubmitProblemView(ApiView):
 def _require_no_placement(problem: Any, environment: Environment, *, private: bool) -> None:
     """Ignoring these inside a batch, as unknown keys are, would publish for good what was meant to be elsewhere."""
     own = validate(Placement, problem)
-    if own["private"] and not private:
-        raise Invalid("misplaced_key", "`private` applies to the whole batch: put it beside `problems`.")
+    if own.get("is_private") and not private:
+        raise Invalid("misplaced_key", "Privacy applies to the whole batch: put `private` beside `problems`.")
     if not environment.revision.startswith(own.get("env", "")):
         raise Invalid("misplaced_key", "`env` applies to the whole batch: put it beside `problems`.")
 
@@ -177,7 +180,7 @@ def _require_no_placement(problem: Any, environment: Environment, *, private: bo
 class SubmitDefinitionView(ApiView):
     @operation("Queue a definition.", reply=QueuedDefinition, status=202)
     def post(self, body: PlacedDefinition) -> Response:
-        environment, private = registry.find(body["place"].get("env")), body["place"]["private"]
+        environment, private = registry.find(body["place"].get("env")), body["place"].get("is_private", False)
         definition = publishing.definition(**body["definition"])
         (queued,) = publishing.publish(self.user, environment, [definition], private=private)
         return self.reply(queued, **_warning([queued]))

@@ -157,7 +157,12 @@ class VerifyView(PollingView):
     def get(self, query: VerifyQuery) -> Response:
         return self.poll(query["submission_id"])
 
-    @operation("Queue a proof or a disproof: as `file` in a form, or as `code` in JSON.", reply=QueuedReply, status=202)
+    @operation(
+        "Queue a proof or a disproof: as `file` in a form, or as `code` in JSON.",
+        reply=QueuedReply,
+        status=202,
+        private_if=lambda view, body: access_theorem(view.user, body["theorem_id"]).is_private,
+    )
     def post(self, body: VerifyBody) -> Response:
         if ("file" in body) == ("code" in body):
             raise Invalid("invalid", "Send the proof once: as `file` in a form, or as `code` in JSON.")
