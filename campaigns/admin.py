@@ -75,6 +75,10 @@ def _without_reason(values: Values) -> dict[str, Any]:
     return {name: value for name, value in values.items() if name != "reason"}
 
 
+def _check_template(moderator: User, campaign: Campaign | None, values: Values) -> None:
+    founding.request_check(moderator, campaign, **_without_reason(values))
+
+
 def _compare(moderator: User, campaign: Campaign, values: Values) -> None:
     comparing.request(moderator, campaign, values["mission"].goal, values["value"])
 
@@ -98,12 +102,12 @@ class CampaignAdmin(Records[Campaign]):
     def timeline(self, campaign: Campaign) -> str:
         return list_link("Its entries", Entry, campaign.pk)
 
-    @ModeratorAction("Create a campaign", FoundingForm, on_list=True)
+    @ModeratorAction("Create a campaign", FoundingForm, on_list=True, before=_check_template)
     def create(self, moderator: User, values: Values) -> Campaign:
         """Its entries share the foundation's definitions, and each has the template at some value as its goal."""
         return founding.create(moderator, **_without_reason(values))
 
-    @ModeratorAction("Edit", CampaignForm, initial=_as_typed)
+    @ModeratorAction("Edit", CampaignForm, initial=_as_typed, before=_check_template)
     def edit(self, moderator: User, campaign: Campaign, values: Values) -> None:
         """The template's Lean and the value's type can change only while there is no entry."""
         founding.edit(moderator, campaign, **_without_reason(values))
@@ -122,6 +126,11 @@ class CampaignAdmin(Records[Campaign]):
     def reopen(self, moderator: User, campaign: Campaign, values: Values) -> None:
         """It takes proposals again."""
         founding.edit(moderator, campaign, status=Campaign.Status.ACTIVE)
+
+    @ModeratorAction("Delete", when=lambda campaign: not campaign.entries.exists())
+    def delete(self, moderator: User, campaign: Campaign, values: Values) -> None:
+        """It is gone for good, and its name is free. Proposals that were meant for it become ordinary ones."""
+        founding.delete(moderator, campaign)
 
 
 @admin.register(Entry)

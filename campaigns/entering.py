@@ -12,6 +12,12 @@ from prove2me.errors import Invalid
 from theorems.models import Theorem
 
 
+def _flagged(campaign_id: UUID) -> Campaign:
+    if campaign := Campaign.objects.filter(pk=campaign_id).first():
+        return campaign
+    raise Invalid("unknown_campaign", "The campaign has just been deleted: open the review again.")
+
+
 class Entering:
     def seed(self, campaign_id: UUID) -> campaigning.Seed:
         campaign = Campaign.objects.filter(pk=campaign_id, status=Campaign.Status.ACTIVE).first()
@@ -38,10 +44,10 @@ class Entering:
         return {pk: campaigning.Entry(*columns) for pk, *columns in rows}
 
     def compare(self, moderator: User, campaign_id: UUID, goal: Theorem, value: str) -> None:
-        comparing.request(moderator, Campaign.objects.get(pk=campaign_id), goal, value)
+        comparing.request(moderator, _flagged(campaign_id), goal, value)
 
     def attest(self, moderator: User, campaign_id: UUID, mission: Mission, value: str) -> None:
-        entries.attach(moderator, Campaign.objects.get(pk=campaign_id), mission, value)
+        entries.attach(moderator, _flagged(campaign_id), mission, value)
 
     def may_change_goal(self, mission: Mission) -> bool:
         return not Entry.objects.filter(mission=mission).exists()

@@ -1,23 +1,26 @@
-"""Creating, correcting and closing a campaign."""
+"""Creating, correcting, closing and deleting a campaign."""
 
-from typing import TypedDict, Unpack
+import copy
+from collections.abc import Mapping
+from typing import Any, TypedDict, Unpack
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
+from campaigns import comparing
 from campaigns.models import Campaign
 from missions.campaigning import HOLE
-from missions.models import Mission
+from missions.models import Mission, Proposal
 from missions.naming import slug_of
 from missions.proposals import releases
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
-from prove2me.errors import Conflict, Invalid
+from prove2me.errors import Conflict, Invalid, NotFound
 from prove2me.rows import assign
 from theorems.models import Theorem
 from theorems.publications import publishing
 
 # What the judge compares a goal with.
-LEAN_TEXT = ("template_theorem", "template_preamble", "template_statement")
+LEAN_TEXT = ("template_theorem", "template_preamble", "template_statement", "value_type")
 
 
 class CampaignEdit(TypedDict, total=False):
@@ -52,38 +55,77 @@ def template(campaign: Campaign) -> publishing.Publishable:
     )
 
 
+def request_check(moderator: User, campaign: Campaign | None, **fields: Any) -> None:
+    """Have the judge compile the template that `create`, or `edit` of this campaign, would get from these fields."""
+    require_moderator(moderator)
+    if campaign is None:
+        campaign = _unsaved(**fields)
+    elif not _apply(campaign := copy.copy(campaign), fields):
+        return
+    comparing.request_compiling(moderator, campaign)
+
+
 @transaction.atomic
 def create(moderator: User, foundation: Mission, **fields: Unpack[CampaignEdit]) -> Campaign:
-    """Without a `template_preamble`, the template imports the foundation's definitions."""
+    """`request_check` comes first."""
     require_moderator(moderator)
+    campaign = _unsaved(foundation, **fields)
+    comparing.require_compiling(campaign)
+    campaign.slug = slug_of(campaign.name)
+    try:
+        campaign.save(force_insert=True)
+    except IntegrityError:
+        raise Conflict("name_taken", f"The campaign {campaign.slug} exists: choose another name.") from None
+    return campaign
+
+
+def _unsaved(foundation: Mission, **fields: Unpack[CampaignEdit]) -> Campaign:
+    """Without a `template_preamble`, the template imports the foundation's definitions."""
     if foundation.is_private:
         raise Invalid("private_mission", "A campaign's foundation must be a public mission.")
     if not fields.get("template_preamble"):
         fields["template_preamble"] = "\n".join(f"import {each.module_name}" for each in definitions(foundation))
-    _require_template(Campaign(foundation=foundation, **fields))
-    campaign, is_new = Campaign.objects.get_or_create(
-        slug=slug_of(fields["name"]), defaults={"foundation": foundation, **fields}
-    )
-    if not is_new:
-        raise Conflict("name_taken", f"The campaign {campaign.slug} exists: choose another name.")
+    campaign = Campaign(foundation=foundation, **fields)
+    _require_template(campaign)
     return campaign
 
 
 @transaction.atomic
-def edit(moderator: User, campaign: Campaign, **sent: Unpack[CampaignEdit]) -> None:
+def edit(moderator: User, campaign: Campaign, **changes: Unpack[CampaignEdit]) -> None:
     """The slug stays. So does the template's Lean, once an entry has been compared with it."""
     require_moderator(moderator)
     lock(campaign)
-    changes = {name: value for name, value in sent.items() if value != getattr(campaign, name)}
-    if changes.keys() & {*LEAN_TEXT, "value_type"} and campaign.entries.exists():
-        raise Conflict("has_entries", "Entries were checked against this template: found a new campaign instead.")
-    assign(campaign, changes)
-    _require_template(campaign)
+    if _apply(campaign, changes):
+        comparing.require_compiling(campaign)
     campaign.save()
 
 
+def _apply(campaign: Campaign, changes: Mapping[str, object]) -> bool:
+    """Tells whether the template's Lean has changed."""
+    has_new_lean = any(changes[name] != getattr(campaign, name) for name in changes.keys() & LEAN_TEXT)
+    if has_new_lean and campaign.entries.exists():
+        raise Conflict("has_entries", "Entries were checked against this template: found a new campaign instead.")
+    assign(campaign, changes)
+    _require_template(campaign)
+    return has_new_lean
+
+
+@transaction.atomic
+def delete(moderator: User, campaign: Campaign) -> None:
+    """Proposals that were meant for it become ordinary ones."""
+    require_moderator(moderator)
+    lock(campaign)
+    if campaign.entries.exists():
+        raise Conflict("has_entries", "This campaign has entries: close it, or remove them first.")
+    Proposal.objects.filter(campaign_id=campaign.pk).update(campaign_id=None)
+    campaign.delete()
+
+
 def lock(campaign: Campaign) -> None:
-    campaign.refresh_from_db(from_queryset=Campaign.objects.select_for_update(no_key=True))
+    try:
+        campaign.refresh_from_db(from_queryset=Campaign.objects.select_for_update(no_key=True))
+    except Campaign.DoesNotExist:
+        raise NotFound from None
 
 
 def _require_template(campaign: Campaign) -> None:

@@ -53,7 +53,7 @@ class Campaigns(Protocol):
         """By mission, for those that are entries."""
 
     def compare(self, moderator: User, campaign_id: UUID, goal: Theorem, value: str) -> None:
-        """Have the judge compare the goal with the template at that value, and give it a little while."""
+        """Have the judge compare the goal with the template at that value. It does not wait for the answer."""
 
     def attest(self, moderator: User, campaign_id: UUID, mission: Mission, value: str) -> None:
         """Called in the transaction that has just made the mission public. An `ApiError` undoes the approval."""

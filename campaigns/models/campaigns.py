@@ -82,15 +82,16 @@ class Entry(models.Model):
 
 
 class Comparison(models.Model):
-    """The judge's answer to whether a goal states the same as a filled template."""
+    """The judge's answer to whether a filled template compiles and, if there is a goal, states the same as that."""
 
     class Result(models.TextChoices):
         WAITING = "waiting"
         SAME = "same"
         REFUSED = "refused"
+        ERROR = "error"
 
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")
-    goal = models.ForeignKey(Theorem, models.PROTECT, related_name="+")
+    goal = models.ForeignKey(Theorem, models.PROTECT, null=True, blank=True, related_name="+")
     name = models.TextField()
     preamble = models.TextField(blank=True)
     statement = models.TextField()

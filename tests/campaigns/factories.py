@@ -1,8 +1,11 @@
 import itertools
 
 from campaigns import founding
+from campaigns.models import Comparison
 from tests.factories import UserFactory
 from tests.missions.factories import make_mission
+from theorems.models import Job
+from theorems.queue import jobs
 
 _numbers = itertools.count()
 
@@ -19,7 +22,17 @@ TEMPLATE = {
 
 def make_campaign(foundation=None, name=None, **fields):
     name = name or f"Campaign {next(_numbers)}"
-    return founding.create(UserFactory(moderator=True), foundation or make_mission(), name=name, **TEMPLATE | fields)
+    moderator, fields = UserFactory(moderator=True), TEMPLATE | fields | {"foundation": foundation or make_mission()}
+    founding.request_check(moderator, None, **fields)
+    pass_templates()
+    return founding.create(moderator, name=name, **fields)
+
+
+def pass_templates():
+    """Without the judge."""
+    waiting = Comparison.objects.filter(goal=None, result="waiting")
+    jobs.drop(Job.objects.filter(pk__in=waiting.values("job")))
+    waiting.update(result="same")
 
 
 def make_entry(campaign, value, mission=None):

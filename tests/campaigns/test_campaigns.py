@@ -3,12 +3,13 @@ import pytest
 from campaigns import comparing
 from campaigns.models import Campaign
 from missions import moderation
-from prove2me.errors import Invalid
-from tests.campaigns.factories import TEMPLATE, make_campaign, make_entry
+from prove2me.errors import Invalid, Unavailable
+from tests.campaigns.factories import TEMPLATE, make_campaign, make_entry, pass_templates
 from tests.missions.factories import make_mission, make_proposal
 from tests.moderators import refusal
 from tests.queries import assert_queries_do_not_grow
 from tests.theorems.factories import make_environment, make_proof, make_theorem
+from theorems.queue import jobs
 
 
 def test_the_template_sets_what_a_proposal_may_not(api, user):
@@ -64,8 +65,33 @@ def test_founding_refuses_what_could_not_work(desk):
     assert "statement alone" in refusal(found(template_preamble="def x := {{value}}"))
     assert "No public mission" in refusal(found(foundation=make_mission(private=True).pk))
     assert "Lean identifier" in refusal(found(template_theorem="gap {{value}}"))
+    assert "Press the button again" in refusal(found())
+    assert not Campaign.objects.exists()
+    pass_templates()
     assert found().status_code == 302
     assert "exists" in refusal(found())
+
+
+def test_a_campaign_without_entries_can_be_deleted(user, desk):
+    unused, used = make_campaign(), make_campaign()
+    make_entry(used, "1")
+    proposal = make_proposal(user, campaign_id=unused.pk)
+    assert [desk.use(each, "delete").status_code for each in (unused, used)] == [302, 403]
+    proposal.refresh_from_db()
+    assert (Campaign.objects.get(), proposal.campaign_id) == (used, None)
+
+
+def test_a_fault_of_the_server_is_no_mismatch(user):
+    campaign, goal = make_campaign(), make_theorem()
+    comparing.request(user, campaign, goal, "1")
+    job = jobs.claim(goal.environment_id)
+    job.attempts = jobs.MAX_ATTEMPTS
+    jobs.retry(job)
+    comparing.request(user, campaign, goal, "1")
+    with pytest.raises(Unavailable) as failure:
+        comparing.require_same(campaign, goal, "1")
+    assert failure.value.code == "service_error"
+    assert jobs.claim(goal.environment_id), "it is asked again"
 
 
 def test_queries_do_not_grow(api, user):

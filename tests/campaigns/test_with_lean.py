@@ -1,8 +1,9 @@
 """A whole campaign: the API for captains and solvers, the admin for the moderator, and the real judge."""
 
+from functools import partial
+
 import pytest
 
-from campaigns import comparing
 from campaigns.models import Campaign, Entry
 from missions.models import Mission, Proposal
 from tests.campaigns.factories import TEMPLATE, make_campaign
@@ -16,10 +17,11 @@ HUGE = "1234567890123456789012345678901234567891"
 HEADER = "import Definitions.Def_gap"
 
 
-@pytest.fixture(autouse=True)
-def impatient(monkeypatch):
-    """The test is the worker, so nothing can answer while the admin waits."""
-    monkeypatch.setattr(comparing, "PATIENCE_SECONDS", 0)
+def press_twice(work, press):
+    """The first press asks the judge, and the second gets the answer."""
+    assert "Press the button again" in refusal(press())
+    work()
+    return press()
 
 
 @pytest.fixture
@@ -31,7 +33,11 @@ def foundation(solver, user):
 
 
 def test_a_campaign_from_its_foundation_on(api, work, desk, foundation):
-    assert desk.use(Campaign, "create", name="Small gaps", foundation=foundation.pk, **TEMPLATE).status_code == 302
+    found = partial(desk.use, Campaign, "create", name="Small gaps", foundation=foundation.pk, **TEMPLATE)
+    broken = partial(found, template_statement="theorem gap_bound : gab.x ≤ {{value}} := by sorry")
+    assert "gab" in refusal(press_twice(work, broken))
+    assert not Campaign.objects.exists()
+    assert press_twice(work, found).status_code == 302
     ada, bob = (Solver(api(UserFactory(username=name)), work) for name in ("ada", "bob"))
     campaign = ada.client.get("/campaigns/small-gaps").json()
     assert campaign["template_preamble"] == HEADER
@@ -62,9 +68,7 @@ def test_a_campaign_from_its_foundation_on(api, work, desk, foundation):
         return Proposal.objects.get(pk=draft["id"])
 
     def attest(proposal, value):
-        assert "still comparing" in refusal(desk.decide(proposal, campaign_value=value))
-        work()
-        return desk.decide(proposal, campaign_value=value)
+        return press_twice(work, partial(desk.decide, proposal, campaign_value=value))
 
     def prove(solver, proposal, value):
         goal = {"theorem_id": Mission.objects.get(proposal=proposal).goal_id}
@@ -134,7 +138,11 @@ def test_attaching_compares_too_and_blames_a_broken_template(solver, work, desk,
 
     assert "template itself" in refusal(attach())
     mended = template | {"template_statement": template["template_statement"].replace("gab.x", "gap"), "name": "Signs"}
-    assert desk.use(campaign, "edit", template_preamble=HEADER, **mended).status_code == 302
+    edit = partial(desk.use, campaign, "edit", template_preamble=HEADER, **mended)
+    assert "gab" in refusal(
+        press_twice(work, partial(edit, template_statement=f"{template['template_statement']} -- a"))
+    )
+    assert press_twice(work, edit).status_code == 302
     assert attach().status_code == 302
     assert campaign.entries.get().value == "-3"
     assert "found a new campaign" in refusal(desk.use(campaign, "edit", template_preamble="", **mended))

@@ -22,7 +22,7 @@ from theorems.models import Theorem
 ADMINS = admin.site._registry
 
 MODERATORS_ACTIONS = {
-    "Campaign": {"create", "edit", "attach", "close", "reopen"},
+    "Campaign": {"create", "edit", "attach", "close", "reopen", "delete"},
     "Claim": {"take_down"},
     "Collection": {"create", "take_down"},
     "Comment": {"take_down"},
