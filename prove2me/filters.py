@@ -6,14 +6,15 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from prove2me.text import highlighting, markdown
+from prove2me.text import budget, highlighting, markdown
 
 register = template.Library()
 
 
 @register.filter("markdown")
 def prose(text: str | None) -> SafeString:
-    return format_html('<div class="prose">{}</div>', markdown.render(text or ""))
+    render = markdown.render if budget.afford(text or "") else markdown.as_typed
+    return format_html('<div class="prose">{}</div>', render(text or ""))
 
 
 @register.filter
@@ -23,7 +24,7 @@ def inline_markdown(text: str | None) -> SafeString:
 
 @register.filter
 def lean(source: str | None) -> SafeString:
-    return highlighting.block(source or "")
+    return highlighting.block(source or "", coloured=budget.afford(source or ""))
 
 
 @register.filter

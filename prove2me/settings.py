@@ -83,6 +83,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "prove2me.text.budget.per_request",
 ]
 ROOT_URLCONF = "prove2me.site.urls"
 APPEND_SLASH = False

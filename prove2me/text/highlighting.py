@@ -6,23 +6,27 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
+from prove2me.text import cache
+
 # Longer source is shown without colours.
 MAX_LENGTH = 100_000
 
 _lexer = get_lexer_by_name("lean4", stripnl=False)
 
 
-def lines(source: str) -> list[SafeString]:
+def lines(source: str, *, coloured: bool = True) -> list[SafeString]:
     """One piece of HTML for each line, numbered as Lean numbers them."""
     # Pygments would take a lone carriage return for the end of a line.
     source = source.replace("\r", "").removesuffix("\n") + "\n"
-    if len(source) > MAX_LENGTH:
-        html = str(escape(source))
-    else:
-        html = highlight(source, _lexer, HtmlFormatter(nowrap=True, classprefix="t-"))
+    html = _coloured(source) if coloured and len(source) <= MAX_LENGTH else str(escape(source))
     return [mark_safe(line) for line in html.split("\n")[:-1]]  # noqa: S308
 
 
-def block(source: str) -> SafeString:
-    code = mark_safe("\n".join(lines(source.strip("\r\n"))))  # noqa: S308
+def block(source: str, *, coloured: bool = True) -> SafeString:
+    code = mark_safe("\n".join(lines(source.strip("\r\n"), coloured=coloured)))  # noqa: S308
     return format_html('<pre class="lean" tabindex="0"><code>{}</code></pre>', code)
+
+
+@cache.once
+def _coloured(source: str) -> str:
+    return highlight(source, _lexer, HtmlFormatter(nowrap=True, classprefix="t-"))

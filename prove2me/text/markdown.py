@@ -14,7 +14,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, table
 from markdown_it.token import Token
 
-from prove2me.text import formulas, highlighting
+from prove2me.text import cache, formulas, highlighting
 
 # Longer text is shown as it was typed, and has no links.
 MAX_LENGTH = 100_000
@@ -59,13 +59,19 @@ class Link:
         return (found[1].lower(), UUID(found[2])) if found else None
 
 
+@cache.once
 def render(text: str) -> SafeString:
     blocks = _parse(text)
     if blocks is None:
-        return format_html("<pre>{}</pre>", text)
+        return as_typed(text)
     return _sanitised(_documents.renderer.render(blocks, _documents.options, {}))
 
 
+def as_typed(text: str) -> SafeString:
+    return format_html("<pre>{}</pre>", text)
+
+
+@cache.once
 def render_inline(text: str) -> SafeString:
     """For a title: formulas and code. No link, since it often stands inside one, and `a*b*c` keeps its stars."""
     if len(text) > MAX_LENGTH:

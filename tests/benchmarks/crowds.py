@@ -3,7 +3,9 @@
 import resource
 import socket
 import statistics
+import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import datetime
 from urllib.parse import urlsplit
@@ -13,6 +15,16 @@ from tests.benchmarks.provers import Solver, proof, server
 
 QUEUED = 100
 WAITERS = 1000
+VIEWS = 20
+FORMULAS = r"""
+from tests.missions.factories import make_mission
+
+for size in (5_000, 50_000):
+    mission = make_mission(name=f"50 milestones of {size} characters")
+    for step in range(50):
+        text = "".join(rf"$x_{{{n}}}^{{{step}}}+\frac1n$ " for n in range(size))[:size]
+        mission.milestones.create(creator=mission.captain, title="Step", description=text, sort_order=step)
+"""
 
 
 @benchmark
@@ -74,6 +86,42 @@ def waiters(options):
                 crowded += reads(20)
             time.sleep(2)
     yield Figure(f"a read while {WAITERS:,} clients wait, mean", *map(statistics.mean, (crowded, alone)), "1.5")
+
+
+@benchmark
+def page_views(options):
+    with server(workers=1) as live:
+        solver = Solver(live)
+        live.run("shell", "--command", FORMULAS)
+
+        def me():
+            time.sleep(0.02)
+            return milliseconds(lambda: solver.client.get("/me").raise_for_status())
+
+        def view(page):
+            """In another process, so that reading the page does not slow the client of /me."""
+            subprocess.run(["curl", "--silent", "--fail", "--noproxy", "*", "--output", "/dev/null", page], check=True)
+
+        def during_views(page):
+            with ThreadPoolExecutor(VIEWS) as pool:
+                views, times = [pool.submit(view, page) for _ in range(VIEWS)], [me()]
+                while not all(each.done() for each in views):
+                    times.append(me())
+                for each in views:
+                    each.result()
+            return times
+
+        def alone():
+            return [me() for _ in range(2 * options.rounds)]
+
+        for mission in solver.client.get("/missions").json()["missions"]:
+            page = f"{live.url}/missions/{mission['id']}"
+            for when, rounds in (("for the first time", 1), ("again", options.rounds)):
+                idle = alone()
+                busy = [each for _ in range(rounds) for each in during_views(page)]
+                what = f"GET /me beside {VIEWS} views of {mission['name']}, {when}"
+                yield Figure(f"{what}, median", *map(statistics.median, (busy, idle + alone())), "5")
+                yield Figure(f"{what}, slowest", max(busy))
 
 
 @benchmark

@@ -18,6 +18,7 @@ from prove2me import waiting
 from prove2me.api.fields import WaitField
 from prove2me.errors import ApiError, TooLarge
 from prove2me.site.server.announcements import Announcements
+from prove2me.site.server.lanes import Lanes
 
 Scope = dict[str, Any]
 Message = Mapping[str, Any]
@@ -62,7 +63,7 @@ class Holding:
         self.django = django
         # In case an announcement was lost.
         self.look_seconds = look_seconds
-        self.threads = asyncio.Semaphore(settings.WEB_THREADS)
+        self.lanes = Lanes(settings.WEB_THREADS)
         self.announcements = Announcements()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -108,7 +109,7 @@ class Holding:
         headers = [(name, value) for name, value in scope["headers"] if name != b"content-length"]
         headers.append((b"content-length", b"%d" % len(body)))
         reply = Reply()
-        async with self.threads:
+        async with self.lanes.thread_for(scope["method"], scope["path"]):
             await self.django({**scope, "headers": headers}, messages.get, reply.record)
         return reply
 

@@ -7,8 +7,10 @@ from contextlib import suppress
 
 import httpx
 import psutil
+import psycopg
 import pytest
 
+from prove2me import home
 from prove2me.runtime import programs
 from tests.live import Live, running
 from tests.processes import eventually, is_alive, kill_all
@@ -125,4 +127,21 @@ def test_after_killing_everything_the_next_start_has_the_same_port_and_data(serv
     kill_all(server.processes())
     server.process.wait()
     server.start("--workers", "1", "--port", url.rpartition(":")[2])
+    assert client.get("/me").status_code == 200
+
+
+def test_the_first_request_after_a_restart_of_postgresql_succeeds(server):
+    client = server.client()
+    with ThreadPoolExecutor(16) as pool:  # fills the web process's pool with connections that will be stale
+        list(pool.map(lambda _: client.get("/me").raise_for_status(), range(100)))
+    (postgres,) = [each for each in server.processes() if each.name() == "postgres" and "-D" in each.cmdline()]
+    postgres.send_signal(signal.SIGINT)
+    eventually(lambda: not is_alive(postgres))
+
+    def is_back():
+        with suppress(psycopg.OperationalError):
+            psycopg.connect(host=str(home.socket_folder(server.home)), user="prove2me", dbname="postgres").close()
+            return True
+
+    eventually(is_back)
     assert client.get("/me").status_code == 200
