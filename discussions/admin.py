@@ -36,6 +36,9 @@ class Versions(Table):
     model = LessonVersion
     fields = ("text", "is_withdrawn", "reason", "editor", "created_at")
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[LessonVersion]:
+        return finding.visible_versions(None)
+
 
 class Reactions(Table):
     model = Reaction

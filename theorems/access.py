@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from prove2me.accounts.models import User
 from prove2me.errors import NotFound
 from prove2me.lookups import get_by_id
-from theorems.models import Publication, Submission, Theorem
+from theorems.models import DescriptionVersion, Publication, Submission, Theorem
 from theorems.models.search import Indexed
 
 Entry = TypeVar("Entry", bound=Indexed)
@@ -29,6 +29,11 @@ def visible_submissions(reader: User | None) -> QuerySet[Submission]:
 def visible_entries(reader: User | None, index: type[Entry]) -> QuerySet[Entry]:
     """The rows of a search index that come from `visible_theorems`."""
     return index._default_manager.filter(Q(private_to=None) | Q(private_to=reader.pk) if reader else Q(private_to=None))
+
+
+def visible_descriptions(reader: User | None) -> QuerySet[DescriptionVersion]:
+    is_public = Q(is_private=False, theorem__is_private=False)
+    return DescriptionVersion.objects.filter(is_public | Q(theorem__creator=reader) if reader else is_public)
 
 
 def access_theorem(reader: User | None, theorem_id: UUID | str) -> Theorem:

@@ -134,7 +134,9 @@ class LessonDetail(LessonReply):
         for lesson in rows:
             lesson.submission_ids = attempts.filter(pk__in=lesson.evidence.values("pk")).values_list("pk", flat=True)
             lesson.part_ids = lesson.merged_from.order_by("created_at").values_list("pk", flat=True)
-            lesson.shown_versions = lesson.versions.select_related("editor")[:MAX_SHOWN]
+            lesson.shown_versions = (
+                finding.visible_versions(reader).filter(lesson=lesson).select_related("editor")[:MAX_SHOWN]
+            )
             lesson.outcomes = attempts.filter(lesson_uses__lesson=lesson)[:MAX_SHOWN]
             reactions = finding.visible_reactions(reader).filter(lesson=lesson)
             lesson.shown_reactions = reactions.select_related("account")[:MAX_SHOWN]

@@ -41,6 +41,7 @@ class LessonVersion(models.Model):
     editor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     text = models.TextField()
     is_withdrawn = models.BooleanField()
+    is_private = models.BooleanField(default=False, help_text="Written while the work was private. It stays so.")
     reason = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 

@@ -20,6 +20,7 @@ from prove2me.api.privacy import VISIBILITIES
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.access import access_theorem
+from theorems.api.visibility import DisclosureReply
 from theorems.models import Theorem
 
 MAX_MISSIONS_OF_A_THEOREM = 1000
@@ -79,11 +80,10 @@ class MissionDetail(MissionReply):
             mission.progress = progress.progress_of(mission)
 
 
-class ReleaseReply(Schema):
+class ReleaseReply(DisclosureReply):
     id = serializers.UUIDField(source="mission.id")
     visibility = ChoiceField(VISIBILITIES, source="mission.visibility")
     release_requested_at = serializers.DateTimeField(source="mission.release_requested_at")
-    made_public = serializers.ListField(child=serializers.UUIDField())
 
 
 class MissionName(Schema):
@@ -129,7 +129,7 @@ class ReleaseView(ApiView):
     )
     def post(self, mission_id: UUID) -> Response:
         mission = access_mission(self.user, mission_id)
-        return self.reply({"mission": mission, "made_public": releases.request(self.user, mission)})
+        return self.reply({"mission": mission, "disclosure": releases.request(self.user, mission)})
 
 
 class WithdrawReleaseView(ApiView):

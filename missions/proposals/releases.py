@@ -1,19 +1,49 @@
 """Asking for a private mission to become public. `reviews` decides."""
 
+from dataclasses import astuple, dataclass
 from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Q
+from django.dispatch import Signal
 
 from missions import milestones, naming
 from missions.captaincy import take_command
 from missions.models import Mission, Proposal
 from missions.proposals import launching
 from prove2me.accounts.models import User
+from prove2me.digests import digest_of, require_unchanged
 from prove2me.errors import Conflict
 from theorems.curation import visibility
+from theorems.curation.visibility import Attachment, Disclosure
 from theorems.models import Theorem
 from theorems.publications import dependencies
+
+disclosing = Signal()
+"""Higher apps add to `attachments` what would show if this `mission` were public."""
+
+
+@dataclass(frozen=True)
+class Release:
+    at_once: Disclosure
+    on_approval: list[Attachment]
+    digest: str
+
+
+def preview(mission: Mission) -> Release:
+    """All that a request would publish."""
+    return _release(mission, visibility.disclosure_of(mission.captain, contents(mission)))
+
+
+def _release(mission: Mission, at_once: Disclosure) -> Release:
+    steps, links = milestones.milestones_of(mission), mission.resources.order_by("created_at", "pk")
+    later = [
+        Attachment("mission", mission.pk, mission.name, mission.description),
+        *(Attachment("milestone", each.pk, each.title, each.description) for each in steps),
+        *(Attachment("resource", each.pk, f"{each.title} ({each.url})", each.description) for each in links),
+    ]
+    disclosing.send(Mission, mission=mission, attachments=later)
+    return Release(at_once, later, digest_of(at_once.digest, [astuple(each) for each in later]))
 
 
 def contents(mission: Mission) -> list[Theorem]:
@@ -37,8 +67,8 @@ def with_definitions(mission: Mission) -> list[Theorem]:
 
 
 @transaction.atomic
-def request(captain: User, mission: Mission) -> list[UUID]:
-    """Gives the ids of the theorems that this made public, which they stay whatever the moderator decides."""
+def request(captain: User, mission: Mission, digest_seen: str | None = None) -> Disclosure:
+    """Gives what this made public, which it stays whatever the moderator decides."""
     take_command(captain, mission)
     if not mission.is_private:
         raise Conflict("mission_public", "This mission is public already.")
@@ -46,6 +76,8 @@ def request(captain: User, mission: Mission) -> list[UUID]:
         raise Conflict("release_pending", "This mission's release is in review already: wait for the decision.")
     naming.require_usable(mission.name)
     made_public = visibility.make_public(mission.captain, contents(mission))
+    # Of what was really published: a refusal rolls that back.
+    require_unchanged(digest_seen, _release(mission, made_public).digest, "What the release would publish")
     launching.start_round(mission.proposal)
     mission.release_requested_at = mission.proposal.submitted_at
     mission.save(update_fields=["release_requested_at"])

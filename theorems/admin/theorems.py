@@ -9,7 +9,7 @@ from prove2me.accounts.models import User
 from prove2me.moderation.actions import ModeratorAction, Prose, ReasonForm, Values
 from prove2me.moderation.records import Records, Table, list_link
 from theorems import claims
-from theorems.access import visible_theorems
+from theorems.access import visible_descriptions, visible_theorems
 from theorems.api.fields import MAX_PROSE
 from theorems.api.search import MAX_QUERY
 from theorems.curation import audits, editing, moderation, removal
@@ -150,7 +150,7 @@ class VersionAdmin(Records[DescriptionVersion]):
     search_help_text = "The id of a theorem or of an editor."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[DescriptionVersion]:
-        return DescriptionVersion.objects.filter(theorem__is_private=False)
+        return visible_descriptions(None)
 
     @ModeratorAction("Take down")
     def take_down(self, moderator: User, version: DescriptionVersion, values: Values) -> None:

@@ -11,7 +11,7 @@ from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems import claims
-from theorems.access import access_definition, access_theorem
+from theorems.access import access_definition, access_theorem, visible_descriptions
 from theorems.api import guidelines
 from theorems.api.claims import ClaimReply
 from theorems.api.fields import Description, Reason, Source, TagsField, Title
@@ -172,5 +172,5 @@ class DescriptionVersionsView(ApiView):
 
     @operation("List a description's versions, newest first. Empty until it is edited.", page=VersionReply)
     def get(self, theorem_id: UUID) -> Response:
-        versions = access_theorem(self.user, theorem_id).description_versions.select_related("editor")
-        return self.page(versions)
+        versions = visible_descriptions(self.user).filter(theorem=access_theorem(self.user, theorem_id))
+        return self.page(versions.select_related("editor"))

@@ -3,6 +3,7 @@ from uuid import UUID
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from prove2me.api.fields import TextField
 from prove2me.api.operations import operation
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
@@ -10,9 +11,18 @@ from theorems.access import access_theorem
 from theorems.curation import visibility
 
 
-class MadePublicReply(Schema):
+class AttachmentReply(Schema):
+    kind = TextField(help_text="submission, rating, claim, lesson or reaction.")
+    id = TextField()
+
+
+class DisclosureReply(Schema):
+    made_public = serializers.ListField(source="disclosure.theorem_ids", child=serializers.UUIDField())
+    also_public = AttachmentReply(source="disclosure.attachments", many=True)
+
+
+class MadePublicReply(DisclosureReply):
     theorem_id = serializers.UUIDField()
-    made_public = serializers.ListField(child=serializers.UUIDField())
 
 
 class MakePublicView(ApiView):
@@ -21,4 +31,4 @@ class MakePublicView(ApiView):
     )
     def post(self, theorem_id: UUID) -> Response:
         made_public = visibility.make_own_public(self.user, access_theorem(self.user, theorem_id))
-        return self.reply({"theorem_id": theorem_id, "made_public": made_public})
+        return self.reply({"theorem_id": theorem_id, "disclosure": made_public})

@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 from django.db import transaction
+from django.db.models import Max
 
 from prove2me.accounts.models import User
 from prove2me.errors import Forbidden, Invalid
 from prove2me.rows import assign, given
 from theorems.curation.deprecation import set_deprecated
 from theorems.locks import lock_environment
-from theorems.models import DescriptionVersion, Submission, Theorem
+from theorems.models import Submission, Theorem
 from theorems.search.tags import normalise
 from theorems.submissions import submitting
 
@@ -45,18 +46,23 @@ def edit_theorem(
 
 @transaction.atomic
 def edit_description(editor: User, theorem: Theorem, description: str, reason: str = "") -> None:
-    """Every text that it ever had is kept. The first edit also records the original."""
+    """Every text that it ever had is kept. The first edit also records the original.
+
+    Only its owner reads the private versions, so for everyone else the original is the text that was made public.
+    """
     if editor.pk != theorem.creator_id and not editor.is_moderator:
         raise Forbidden("not_submitter", "Only its submitter or a moderator may change a theorem's description.")
     if not description.strip():
         raise Invalid("invalid", "natural_language_statement is empty: say in words what the Lean text says.")
     lock_environment(theorem.environment_id)
-    theorem.refresh_from_db(fields=["description"])
+    theorem.refresh_from_db(fields=["description", "is_private"])
     if description == theorem.description:
         return
-    original = {"content": theorem.description, "created_at": theorem.created_at}
-    DescriptionVersion.objects.get_or_create(theorem=theorem, editor=None, defaults=original)
-    DescriptionVersion.objects.create(theorem=theorem, editor=editor, content=description, reason=reason)
+    versions, is_private = theorem.description_versions, theorem.is_private
+    since = versions.aggregate(latest=Max("created_at", default=theorem.created_at))["latest"]
+    original = {"content": theorem.description, "created_at": since}
+    versions.get_or_create(editor=None, is_private=is_private, defaults=original)
+    versions.create(editor=editor, is_private=is_private, content=description, reason=reason)
     theorem.description = description
     theorem.save(update_fields=["description"])
 

@@ -51,7 +51,7 @@ def remove_private(admin: User, environment: Environment, name: str) -> None:
     rejudges = Rejudgement.objects.filter(submission__in=lost).values("job")
     jobs.drop(Job.objects.filter(Q(submission__in=lost) | Q(pk__in=rejudges)))
     _reject_importers(doomed)
-    # Its owner keeps the text, and attempts that name it stay hidden: see `imports.may_be_private`.
+    # Its owner keeps the text, and attempts that name it stay hidden: see `dependencies.may_be_private`.
     Publication.objects.filter(theorem__in=doomed).update(
         theorem=None, status=Publication.Status.FAILED, error_code=REMOVED, error_message="An admin has removed this."
     )

@@ -21,12 +21,15 @@ class DescriptionVersion(models.Model):
     )
     content = models.TextField(blank=True)
     reason = models.TextField(blank=True)
+    is_private = models.BooleanField(default=False, help_text="Written while the work was private. It stays so.")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     class Meta:
         ordering = ["-created_at"]
         constraints = [
-            models.UniqueConstraint(fields=["theorem"], condition=Q(editor=None), name="one_original_description")
+            models.UniqueConstraint(
+                fields=["theorem", "is_private"], condition=Q(editor=None), name="one_original_description"
+            )
         ]
 
     def __str__(self) -> str:

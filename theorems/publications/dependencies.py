@@ -1,6 +1,6 @@
 """From the names in a header to published modules, and from those to all that they import."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from uuid import UUID
 
 from django.db import connection
@@ -62,16 +62,23 @@ def require_public(imported: Sequence[Theorem]) -> None:
         raise Rejection("private_import", f"unknown import: {private} is private. {reason}")
 
 
-def may_be_private(author_id: UUID, environment_id: int, source: str) -> bool:
+def may_be_private(author_id: UUID, environment_id: int, source: str, released: Collection[UUID] = ()) -> bool:
     """Whether a file names work that its author sent as private, even if that failed, was removed or is elsewhere.
 
-    It stands in for the header until a proof has passed: Lean reads no imports in a header with a slip in it.
+    Lean reports no imports for a header with a typo in it, so a failed file is searched for module names instead.
+    Say Ada sent `Def_Secret` as private, and then tries a public theorem with `imprt Definitions.Def_Secret`. That
+    fails and has no imports, yet names her private work, so it stays hidden until `Def_Secret` is public. Had the name
+    been taken by someone's public definition, her file would mean that one, and would show.
+
+    The theorems in `released` are about to become public, and count as public.
     """
     mentioned = mentioned_modules(source)
-    public = Theorem.objects.filter(environment_id=environment_id, module_name__in=mentioned, is_private=False)
+    public = Theorem.objects.filter(Q(is_private=False) | Q(pk__in=released), module_name__in=mentioned)
     sent = Publication.objects.filter(account=author_id, module_name__in=mentioned, is_private=True)
-    is_own = ~Q(module_name__in=public.values("module_name")) | Q(error_code=REMOVED)
-    return sent.filter(is_own).exclude(theorem__is_private=False).exists()
+    is_own = ~Q(module_name__in=public.filter(environment_id=environment_id).values("module_name")) | Q(
+        error_code=REMOVED
+    )
+    return sent.filter(is_own).exclude(theorem__in=public).exists()
 
 
 def private_mentions(author_id: UUID, environment_id: int, source: str) -> QuerySet[Theorem]:

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 
 from discussions.memory.lessons import credit
-from discussions.models import Lesson, LessonUse, Reaction
+from discussions.models import Lesson, LessonUse, LessonVersion, Reaction
 from prove2me.accounts.models import User
 from prove2me.lookups import get_by_id
 from theorems.access import visible_submissions
@@ -28,6 +28,11 @@ def visible_reactions(reader: User | None) -> QuerySet[Reaction]:
     """Of lessons that the reader may see. One about a private theorem is its writer's alone."""
     is_public = Q(theorem=None) | Q(theorem__is_private=False)
     return Reaction.objects.filter(is_public | Q(account=reader) if reader else is_public).order_by("-created_at")
+
+
+def visible_versions(reader: User | None) -> QuerySet[LessonVersion]:
+    """Of lessons that the reader may see."""
+    return LessonVersion.objects.filter(Q(is_private=False) | Q(editor=reader) if reader else Q(is_private=False))
 
 
 def access_lesson(reader: User | None, lesson_id: UUID | str) -> Lesson:

@@ -109,6 +109,7 @@ def merge(editor: Access, lesson_ids: Collection[UUID], text: str) -> Lesson:
     for part in parts:
         merged.theorems.add(*part.theorems.only("pk"))
         merged.evidence.add(*part.evidence.only("pk"))
+    merged.versions.update(is_private=_is_private(merged))
     _inherit_credit(merged, standings)
     Lesson.objects.filter(pk__in=list(standings)).update(merged_into=merged)
     return merged
@@ -170,7 +171,9 @@ def _is_private(lesson: Lesson) -> bool:
 
 
 def _keep_version(editor: User, lesson: Lesson, reason: str = "") -> None:
-    lesson.versions.create(editor=editor, text=lesson.text, is_withdrawn=lesson.is_withdrawn, reason=reason)
+    lesson.versions.create(
+        editor=editor, text=lesson.text, is_withdrawn=lesson.is_withdrawn, reason=reason, is_private=_is_private(lesson)
+    )
 
 
 def _require_say(editor: User, lesson: Lesson) -> None:

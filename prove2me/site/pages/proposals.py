@@ -52,7 +52,9 @@ class AuditPage(PersonalPage):
             unconfirmed=unconfirmed,
             unconfirmed_references=[item for item in unconfirmed if item.kind == ProposalItem.Kind.REFERENCE],
             failed=[item for item in everything if item.publication and item.publication.error_message],
-            to_release=releases.contents(mission) if mission and mission.is_private else [],
+            release=releases.preview(mission)
+            if mission and mission.is_private and not mission.awaits_release
+            else None,
             campaign=campaigning.campaigns.describe_flags([flag]).get(flag) if flag else None,
             reviews=proposal.reviews.select_related("reviewer"),
             unfinished=proposal.is_publishing,
@@ -94,7 +96,7 @@ class Submit(ProposalAction):
 
 class Release(ProposalAction):
     def act(self, proposal_id: UUID) -> HttpResponse:
-        releases.request(self.user, self.mission_of(proposal_id))
+        releases.request(self.user, self.mission_of(proposal_id), self.request.POST.get("digest", ""))
         return self.done("The release is requested, and the mission’s statements are public.")
 
 

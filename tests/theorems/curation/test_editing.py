@@ -161,7 +161,8 @@ def test_audits_show_oldest_first(api, user, moderator, theorem, path):
     audits.audit(UserFactory(moderator=True), theorem, "confirm")
 
     first, second = api(user).get(path).json()["audits"]
-    assert first.keys() == {"audit_id", "reviewer_id", "reviewer_username", "decision", "comment", "created_at"}
+    hosted = {"audit_id", "reviewer_id", "reviewer_username", "decision", "comment", "created_at"}
+    assert first.keys() == hosted | {"text_changed", "text_read"}
     assert (first["decision"], first["reviewer_username"]) == ("flag", moderator.username)
     assert (second["decision"], second["comment"]) == ("confirm", "")
     assert count_queries(api(user), path) == with_one

@@ -72,4 +72,4 @@ def test_several_roots_may_include_others_public_work_but_not_their_private_work
     first, second = hidden(), hidden()
     with pytest.raises(NotFound):
         visibility.make_public(user, [first, make_theorem(creator=UserFactory(), private=True)])
-    assert set(visibility.make_public(user, [first, make_theorem(), second])) == {first.pk, second.pk}
+    assert set(visibility.make_public(user, [first, make_theorem(), second]).theorem_ids) == {first.pk, second.pk}

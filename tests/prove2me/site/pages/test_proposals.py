@@ -48,7 +48,8 @@ def test_the_owner_reads_the_report_and_the_flags(visit, user):
 
 def test_a_private_mission_is_released_and_withdrawn(visit, user):
     client, mission = visit(user), make_mission(user, private=True)
-    assert "The release is in review" in press(client, mission.proposal, "release")
+    form = Document(client.get(f"/proposals/{mission.proposal_id}").text).hidden_fields
+    assert "The release is in review" in press(client, mission.proposal, "release", **form)
     assert visit().get(f"/theorems/{mission.goal_id}").status_code == 200
     assert "for you alone" in press(client, mission.proposal, "withdraw")
     assert "none to withdraw" in press(client, mission.proposal, "withdraw")
