@@ -11,6 +11,7 @@ from missions.access import access_mission, missions_holding
 from missions.api.schemas import AccountReply, FieldIds, PitchReply, PitchText
 from missions.proposals import releases
 from prove2me.api.batches import BatchSchema
+from prove2me.api.budget import text_bytes
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.inputs import Key
 from prove2me.api.operations import operation
@@ -99,7 +100,7 @@ class TheoremMissionsReply(Schema):
 
 class MissionsView(ApiView):
     filterset_class = catalogue.MissionFilter
-    pagination_class = paging("missions", 20, 100)
+    pagination_class = paging("missions", 20, 100, weight=text_bytes("goal__preamble", "goal__formal_statement"))
 
     @operation("List missions, newest first.", page=MissionReply)
     def get(self) -> Response:

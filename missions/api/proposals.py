@@ -2,7 +2,7 @@ from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, NotRequired, TypedDict, final
 from uuid import UUID
 
-from django.db.models import prefetch_related_objects
+from django.db.models import Sum, prefetch_related_objects
 from rest_framework import serializers
 from rest_framework.response import Response
 
@@ -15,6 +15,7 @@ from missions.proposals import drafting, launching
 from missions.proposals.items import MAX_ITEMS
 from prove2me import waiting
 from prove2me.api.batches import BatchSchema
+from prove2me.api.budget import text_bytes
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.inputs import Key, validate
 from prove2me.api.operations import operation
@@ -24,10 +25,11 @@ from prove2me.api.privacy import Privacy
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import Invalid
-from theorems.api.fields import OptionalText, Prose, WaitQuery
+from theorems.api.fields import LONG_TEXTS, OptionalText, Prose, WaitQuery
 from theorems.environments import registry
 
 STAGES = {"editable": Proposal.EDITABLE, "review": (Proposal.Status.IN_REVIEW,)}
+ITEM_TEXTS = [f"{holder}__{text}" for holder in ("items", "items__theorem") for text in LONG_TEXTS]
 FROM_THE_TEMPLATE = ("mission_type", "env", "field_ids")
 
 
@@ -115,7 +117,7 @@ def _start_chosen(view: ApiView, sent: Mapping[str, Any]) -> type:
 
 
 class ProposalsView(ApiView):
-    pagination_class = paging("proposals", 20, 100)
+    pagination_class = paging("proposals", 20, 100, weight=Sum(text_bytes(*ITEM_TEXTS)))
 
     @operation("List your proposals, newest first.", page=ProposalReply)
     def get(self, query: ProposalsQuery) -> Response:

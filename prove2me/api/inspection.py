@@ -77,17 +77,12 @@ class Inspector(AutoSchema):
 
     def get_request_serializer(self) -> Any:
         bodies = [schema_of(each) for each in self.declared.bodies]
-        return (
-            any_of(f"{self.subject.title()}{self.method.title()}", bodies)
-            if len(bodies) > 1
-            else next(iter(bodies), None)
-        )
+        name = self.subject.title() + self.method.title()
+        return any_of(name, bodies) if len(bodies) > 1 else next(iter(bodies), None)
 
     def get_response_serializers(self) -> Any:
-        declared, view = self.declared, cast(ApiView, self.view)
-        reply = (
-            view.pagination_class.reply(declared.page) if declared.page and view.pagination_class else declared.reply
-        )
+        declared, paging = self.declared, cast(ApiView, self.view).pagination_class
+        reply = paging.reply(declared.page) if declared.page and paging else declared.reply
         responses: dict[Any, Any] = {(200, kind): OpenApiTypes.BINARY for kind in declared.files}
         responses |= {(status, "application/json"): reply for status in declared.statuses if reply}
         return (responses or {204: None}) | {"default": Refusal}

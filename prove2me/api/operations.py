@@ -17,7 +17,6 @@ from prove2me.api.parts import Part, sent_body, stray_body
 from prove2me.api.validation import Schema, filled
 
 Handler = TypeVar("Handler", bound=Callable[..., HttpResponseBase | None])
-Sent = Mapping[str, Any]
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ def operation(
     page: type[Schema] | None = None,
     files: Sequence[str] = (),
     status: int | Sequence[int] = 200,
-    choose: Callable[[Any, Sent], type] | None = None,
+    choose: Callable[[Any, Mapping[str, Any]], type] | None = None,
     shown_as: Sequence[type] = (),
     private_if: Callable[[Any, Any], bool] = lambda view, body: False,
 ) -> Callable[[Handler], Handler]:
@@ -70,10 +69,8 @@ def operation(
             shape = choose(view, sent) if choose else body
             if query:
                 arguments["query"] = validate(query, filled(request.query_params))
-            if shape:
-                arguments["body"] = validate(
-                    body if shown_as and body else shape, sent, patch=request.method == "PATCH"
-                )
+            if parsed_as := body if shown_as else shape:
+                arguments["body"] = validate(parsed_as, sent, patch=request.method == "PATCH")
             in_query = Part("query parameters", request.query_params, declared.queries(view))
             in_body = Part("keys", sent, [schema_of(shape)] if shape else [])
             privacy.check([in_query, in_body], lambda: declared.is_read or private_if(view, arguments.get("body")))

@@ -11,7 +11,7 @@ from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.access import access_theorem
-from theorems.api.fields import Reason
+from theorems.api.fields import DECLARATION_BYTES, Reason
 from theorems.api.theorems import TheoremReply
 from theorems.curation import bookmarks, ratings, votes
 from theorems.models import Theorem
@@ -113,7 +113,7 @@ class RateView(ApiView):
 
 
 class SavedView(ApiView):
-    pagination_class = paging("saved", 50, 200)
+    pagination_class = paging("saved", 50, 200, weight=DECLARATION_BYTES)
 
     @operation("List the theorems that you saved.", page=SavedTheorem)
     def get(self, query: SavedQuery) -> Response:

@@ -1,18 +1,25 @@
 """Fields and shapes that several of this app's routes share."""
 
+from collections import Counter
+from collections.abc import Collection
 from typing import Annotated, Any, TypedDict
+from uuid import UUID
 
 from rest_framework import serializers
 
+from prove2me.api.budget import text_bytes
 from prove2me.api.fields import TextField, WaitField
 from prove2me.api.inputs import Field, Key
 from prove2me.api.validation import Schema
+from theorems.models import Theorem
 from theorems.search.tags import MAX_TAG, MAX_TAGS
 
 MAX_TITLE = 200
 MAX_PROSE = 50_000
 MAX_SOURCE = 10_000
 MAX_REASON = 5_000
+LONG_TEXTS = ("preamble", "formal_statement", "description", "source")
+DECLARATION_BYTES = text_bytes(*LONG_TEXTS)
 
 
 class OptionalText(TextField):
@@ -52,3 +59,7 @@ class DiagnosticReply(Schema):
     column = serializers.IntegerField()
     message = TextField()
     field = TextField(help_text="For a problem, the field that `line` counts in.")
+
+
+def sizes_of(theorem_ids: Collection[UUID]) -> Counter[UUID]:
+    return Counter(dict(Theorem.objects.filter(pk__in=theorem_ids).values_list("pk", DECLARATION_BYTES)))

@@ -5,6 +5,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from prove2me.api import budget
 from prove2me.api.fields import ChoiceField, ClampedIntegerField, TextField
 from prove2me.api.operations import any_of, operation
 from prove2me.api.paging import MAX_OFFSET, paging
@@ -13,6 +14,7 @@ from prove2me.api.views import ApiView
 from prove2me.errors import NotFound
 from theorems.access import access_submission, access_theorem
 from theorems.api.claims import ClaimReply
+from theorems.api.fields import sizes_of
 from theorems.api.theorems import AuditReply, CompactTheorem, Metadata
 from theorems.graphs import drawing, frontier, nodes
 from theorems.graphs.decompositions import decompositions_of
@@ -172,13 +174,17 @@ class GraphView(ApiView):
             drawn = self._expand(query["expand_node"], query["direction"], query["offset"], query["sketch_offset"])
         else:
             drawn = drawing.overview(self.user, root.pk, query["depth"])
-        extra: dict[str, Any] = {}
+        sizes, warnings = sizes_of(drawn.theorems), []
+        with_lean = list(drawn.theorems)[: budget.fitting(sizes[pk] for pk in drawn.theorems)]
+        if len(with_lean) < len(drawn.theorems):
+            warnings.append("The graph is so large that the last theorems come without their Lean: read them by id.")
         if not drawn.with_definitions:
-            extra["warning"] = (
+            warnings.append(
                 f"The graph has more than {drawing.MAX_NODES} nodes or {drawing.MAX_EDGES} edges, so it is shown to "
                 f"depth {drawn.depth} and without definitions: use expand_node for the rest."
             )
-        return self.reply(nodes.fill(self.user, root.pk, drawn), **extra)
+        extra: dict[str, Any] = {"warning": " ".join(warnings)} if warnings else {}
+        return self.reply(nodes.fill(self.user, root.pk, drawn, with_lean), **extra)
 
     def _expand(self, expand_node: str, direction: str, offset: int, sketch_offset: int) -> drawing.Drawing:
         if not expand_node.startswith(drawing.SKETCH_PREFIX):

@@ -17,6 +17,7 @@ from prove2me.errors import Invalid, TooLarge
 from theorems.access import access_publication
 from theorems.api import guidelines
 from theorems.api.fields import (
+    DECLARATION_BYTES,
     MAX_PROSE,
     MAX_TITLE,
     Description,
@@ -187,7 +188,7 @@ class SubmitDefinitionView(ApiView):
 
 
 class JobsView(ApiView):
-    pagination_class = paging("publish_jobs", 50, 200)
+    pagination_class = paging("publish_jobs", 50, 200, weight=DECLARATION_BYTES)
 
     @operation("List your publish jobs, newest first.", page=JobReply)
     def get(self, query: JobsQuery) -> Response:

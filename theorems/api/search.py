@@ -1,9 +1,12 @@
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
 from typing import Annotated, Any, ClassVar, Literal, NotRequired, TypedDict
 
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from prove2me.api import budget
 from prove2me.api.fields import ChoiceField, ClampedIntegerField, TextField
 from prove2me.api.inputs import validate
 from prove2me.api.operations import described_as, operation
@@ -11,6 +14,7 @@ from prove2me.api.paging import Paging, paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.access import visible_theorems
+from theorems.api.fields import sizes_of
 from theorems.api.theorems import CompactDefinition, CompactTheorem, DefinitionReply, TheoremReply
 from theorems.environments import registry
 from theorems.models import Environment, Theorem
@@ -52,7 +56,7 @@ class SearchReply(Schema):
     ids = serializers.ListField(child=serializers.UUIDField())
 
 
-class Results(Schema):
+class Results(budget.Shortened):
     total = serializers.IntegerField(required=False, help_text="For a single search.")
     searches = SearchReply(many=True, required=False, help_text="For a batch.")
 
@@ -96,9 +100,15 @@ class SearchView(ApiView):
         is_batch = len(texts) > 1
         limit, offset = (BATCH_PAGING if is_batch else self.pagination_class).bounds(self.request)
         searches = [text_search.search(scope, text, sort=query["sort"], limit=limit, offset=offset) for text in texts]
+        sizes = sizes_of([pk for found in searches for pk in found.ids])
+        # All searches of a batch stop at the same rank, so that one offset goes on with all of them.
+        ranks = [sum(sizes.pop(pk, 0) for pk in rank) for rank in zip_longest(*(found.ids for found in searches))]
+        kept = budget.fitting(ranks)
+        searches = [replace(found, ids=found.ids[:kept]) for found in searches]
         schema = self.views[query.get("view", "compact" if is_batch else "full")]
         counts = {"searches": SearchReply(searches, many=True).data} if is_batch else {"total": searches[0].total}
-        return Response({self.pagination_class.key: schema(self._rows(searches), many=True).data, **counts})
+        onward = budget.onward(offset + kept) if kept < len(ranks) else {}
+        return Response({self.pagination_class.key: schema(self._rows(searches), many=True).data, **counts, **onward})
 
     def _rows(self, searches: Sequence[text_search.Found]) -> list[Theorem]:
         ids = dict.fromkeys(pk for found in searches for pk in found.ids)

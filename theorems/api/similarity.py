@@ -4,14 +4,18 @@ from uuid import UUID
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from prove2me.api import budget
 from prove2me.api.fields import ChoiceField, ClampedIntegerField, TextField
 from prove2me.api.operations import operation
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.access import access_theorem, visible_theorems
+from theorems.api.fields import sizes_of
 from theorems.api.theorems import CompactTheorem
 from theorems.search import similarity
 from theorems.search.filters import THEOREM_STATUSES
+
+LEFT_OUT = "These theorems are so large that the less similar ones were left out."
 
 
 class SimilarQuery(TypedDict):
@@ -41,7 +45,11 @@ class SimilarView(ApiView):
         theorem = access_theorem(self.user, theorem_id)
         statuses = [query["status"]] if "status" in query else THEOREM_STATUSES
         matches = similarity.best(self.user, similarity.ranking(self.user, theorem), query["limit"], statuses)
+        sizes = sizes_of([match.id for match in matches])
+        kept = budget.fitting(sizes[match.id] for match in matches)
+        extra: dict[str, Any] = {"warning": LEFT_OUT} if matches[kept:] else {}
+        del matches[kept:]
         rows: dict[UUID, Any] = visible_theorems(self.user).in_bulk([match.id for match in matches])
         for match in matches:
             rows[match.id].match = match
-        return self.reply({"theorem_id": theorem_id, "theorems": [rows[match.id] for match in matches]})
+        return self.reply({"theorem_id": theorem_id, "theorems": [rows[match.id] for match in matches]}, **extra)

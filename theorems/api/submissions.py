@@ -7,10 +7,11 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from prove2me import waiting
+from prove2me.api import budget
 from prove2me.api.fields import ChoiceField, TextField, TextFileField
 from prove2me.api.filters import ChoicesFilter, FilterSet
 from prove2me.api.operations import operation
-from prove2me.api.paging import paging, window
+from prove2me.api.paging import MAX_OFFSET, paging, window
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import Invalid
@@ -24,6 +25,7 @@ from theorems.queue.positions import positions
 from theorems.submissions import submitting
 
 PAGE_SIZE = 100
+AFTER_A_CUT = "For the rest of a page that was cut short."
 PENDING = Submission.Status.PENDING
 
 
@@ -41,6 +43,9 @@ class VerifyQuery(WaitQuery):
 
 class PageQuery(TypedDict):
     page: Annotated[int, serializers.IntegerField(min_value=1, max_value=10**7, default=1)]
+    offset: NotRequired[
+        Annotated[int, serializers.IntegerField(min_value=0, max_value=MAX_OFFSET, help_text=AFTER_A_CUT)]
+    ]
 
 
 class SubmissionFilter(FilterSet):
@@ -127,7 +132,7 @@ class Stats(Schema):
     pending = serializers.IntegerField()
 
 
-class OwnSubmissionsReply(Schema):
+class OwnSubmissionsReply(budget.Shortened):
     submissions = SubmissionReply(many=True)
     total = serializers.IntegerField(source="stats.total")
     page = serializers.IntegerField()
@@ -205,7 +210,7 @@ class SolutionView(ApiView):
 class OwnSubmissionsView(ApiView):
     @operation("List your submissions, newest first, 100 a page.", reply=OwnSubmissionsReply)
     def get(self, query: PageQuery) -> Response:
-        page = query["page"]
+        offset = query.get("offset", (query["page"] - 1) * PAGE_SIZE)
         own = Submission.objects.filter(author=self.user)
         stats = own.aggregate(
             total=Count("pk"),
@@ -213,8 +218,10 @@ class OwnSubmissionsView(ApiView):
             failed=Count("pk", filter=~Q(status__in=[*Submission.CHECKED, PENDING])),
             pending=Count("pk", filter=Q(status=PENDING)),
         )
-        shown = window(_newest_first(own), PAGE_SIZE, (page - 1) * PAGE_SIZE)
-        return self.reply({"submissions": shown, "page": page, "stats": stats})
+        shown = window(_newest_first(own), PAGE_SIZE - offset % PAGE_SIZE, offset)
+        reply = self.reply({"submissions": shown, "page": offset // PAGE_SIZE + 1, "stats": stats})
+        budget.shorten(reply.data, "submissions", offset)
+        return reply
 
 
 class TheoremSubmissionsView(ApiView):

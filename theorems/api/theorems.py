@@ -53,7 +53,8 @@ class CompactTheorem(Schema):
 
     def to_representation(self, instance: Theorem) -> dict[str, Any]:
         shown = super().to_representation(instance)
-        return shown | {"preamble": "", "definition": instance.preamble} if instance.is_definition else shown
+        is_definition = instance.status == Theorem.Status.DEFINITION
+        return shown | {"preamble": "", "definition": instance.preamble} if is_definition else shown
 
 
 class Metadata(Schema):

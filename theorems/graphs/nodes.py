@@ -1,7 +1,7 @@
 """Fills a drawing with its theorems and proofs, and works out what each has that the drawing leaves out."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -52,10 +52,15 @@ class Graph:
     has_hidden_deprecated_sketches: bool
 
 
-def fill(reader: User | None, root_id: UUID, drawing: Drawing) -> Graph:
+def fill(reader: User | None, root_id: UUID, drawing: Drawing, with_lean: Collection[UUID] = ()) -> Graph:
+    """The other theorems come with their Lean left empty, since each can have a megabyte of it."""
     below = dict.fromkeys(drawing.theorems, Below()) | links.below(reader, drawing.theorems)
     theorems = visible_theorems(reader).select_related("environment", "creator").defer("environment__roots")
-    by_id = theorems.prefetch_related("audits__reviewer").in_bulk(drawing.theorems)
+    theorems = theorems.prefetch_related("audits__reviewer")
+    by_id = theorems.in_bulk(with_lean)
+    for theorem in theorems.defer("preamble", "formal_statement").filter(pk__in=drawing.theorems.keys() - by_id.keys()):
+        theorem.preamble = theorem.formal_statement = ""
+        by_id[theorem.pk] = theorem
     sketches = visible_submissions(reader).select_related("author").defer("source").in_bulk(drawing.sketches)
     drawn = Counter(edge.source for edge in drawing.edges)
     with_more = links.with_more_parents(reader, {pk: drawn[str(pk)] for pk in drawing.theorems})
