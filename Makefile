@@ -1,8 +1,11 @@
 PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
+# Each process has its own PostgreSQL and Redis. The tests of one file stay together, since they share fixtures.
+TEST_PROCESSES ?= 2
+PYTEST := $(BIN)/pytest --numprocesses $(TEST_PROCESSES) --dist loadfile
 
-.PHONY: run test lint bench
+.PHONY: run test quick lint bench
 
 # MATHLIB=1 adds the default Mathlib first, and MATHLIB=REV that tag or commit.
 run: .venv/installed
@@ -16,7 +19,11 @@ test: lint
 		echo "There is no Chromium on PATH, so the browser tests will fail: run 'sudo apt install chromium'." >&2
 	@for program in curl git jq; do command -v $$program >/dev/null || \
 		echo "There is no $$program on PATH, so some tests will fail: run 'sudo apt install $$program'." >&2; done
-	$(BIN)/pytest
+	$(PYTEST)
+
+# Only the tests that need no Lean, no browser and no containers.
+quick: lint
+	$(PYTEST) --quick
 
 # All of them, or some as in `make bench ARGS="latency peers"`.
 bench: .venv/installed-dev

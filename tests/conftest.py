@@ -1,4 +1,6 @@
+import psycopg
 import pytest
+from django.conf import settings
 
 from prove2me import redis
 from prove2me.runtime.services.lease import embedded_services
@@ -6,7 +8,7 @@ from tests.client import ApiClient
 from tests.factories import UserFactory
 from tests.moderators import Desk
 
-pytest_plugins = ["tests.live", "tests.lean", "tests.browser", "tests.containers", "tests.lock_order"]
+pytest_plugins = ["tests.live", "tests.lean", "tests.browser", "tests.containers", "tests.lock_order", "tests.quick"]
 pytest.register_assert_rewrite("tests.verdict_steps")
 
 
@@ -18,6 +20,10 @@ def pytest_addoption(parser):
 def services():
     """Real PostgreSQL and Redis, started for the first test that needs them."""
     with embedded_services():
+        # This database is thrown away, so nothing needs to wait for the disk.
+        with psycopg.connect(host=str(settings.SOCKET_DIR), user="prove2me", dbname="postgres", autocommit=True) as db:
+            db.execute("ALTER SYSTEM SET fsync = off")
+            db.execute("SELECT pg_reload_conf()")
         yield
 
 

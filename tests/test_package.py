@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import httpx
+import pytest
 
 from tests.live import running
 
@@ -13,6 +14,7 @@ CHECKOUT = Path(__file__).parents[1]
 PAGES = ["/", "/admin/", "/api/v1/docs", "/static/moderation/moderation.css", "/skill/solve-maths/scripts/budget.py"]
 
 
+@pytest.mark.usefixtures("installation")
 def test_it_serves_and_judges(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PYTHONPATH", raising=False)
