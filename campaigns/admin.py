@@ -39,7 +39,7 @@ class CampaignForm(NamedForm):
     template_preamble = Prose(required=False, help_text="If empty at first, it imports the foundation's definitions.")
     template_statement = Prose(help_text=f"Such as: theorem gap_bound : gap ≤ {HOLE} := by sorry")
     template_title = forms.CharField(
-        max_length=MAX_TITLE, help_text=f"Of an entry's goal and mission. May hold {HOLE}."
+        max_length=MAX_TITLE, help_text=f"The title of each entry's goal and mission. It may contain {HOLE}."
     )
     template_nl = Prose(label="Template description", max_length=MAX_PROSE)
     template_tags = forms.CharField(required=False, max_length=MAX_TITLE, help_text="With commas between them.")

@@ -75,7 +75,7 @@ def attach(moderator: User, campaign: Campaign, mission: Mission, value: str) ->
     if mission.is_private:
         raise NotFound
     if Entry.objects.filter(mission=mission).exists():
-        raise Conflict("already_an_entry", f"{mission} is an entry already: remove that one first.")
+        raise Conflict("already_an_entry", f"{mission} is an entry already: remove its existing entry first.")
     comparing.require_same(campaign, mission.goal, value)
     return campaign.entries.create(mission=mission, value=value, attested_by=moderator)
 

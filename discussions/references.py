@@ -37,7 +37,7 @@ def record(comment: Comment) -> None:
             first = Reference(comment=comment, ordinal=len(found), type=kind, target_id=target_id, snippet=link.snippet)
             found.setdefault((kind in Reference.TO_THEOREMS, target_id), first)
     if len(found) > MAX_REFERENCES:
-        raise Invalid("too_many_references", f"A comment may refer to {MAX_REFERENCES} things: split it up.")
+        raise Invalid("too_many_references", f"A comment may link to at most {MAX_REFERENCES} things: split it up.")
     comment.references.all().delete()
     Reference.objects.bulk_create(found.values())
 

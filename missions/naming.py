@@ -14,12 +14,12 @@ from prove2me.errors import Conflict, Invalid
 def slug_of(name: str) -> str:
     if slug := re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-"):
         return slug
-    raise Invalid("empty_slug", "The name gives an empty slug: include a letter from a to z, or a digit.")
+    raise Invalid("empty_slug", "The name cannot be turned into a URL: include a letter from a to z, or a digit.")
 
 
 def require_usable(name: str, mission: Mission | None = None) -> None:
     if HOLE in name:
-        raise Conflict("unfilled_name", f"The name still holds {HOLE}: put the value in its place.")
+        raise Conflict("unfilled_name", f"The name still contains {HOLE}: put the value in its place.")
     namesakes = Mission.objects.alias(folded=Lower("name")).filter(is_private=False, folded=Lower(Value(name)))
     if (namesakes.exclude(pk=mission.pk) if mission else namesakes).exists():
         raise Conflict("name_taken", f"A public mission is called {name} already: this one needs another name.")

@@ -45,7 +45,9 @@ def take_claim(account: User, theorem: Theorem, minutes: int, note: str | None =
     if is_renewal and note is None:
         wanted["note"] = claim.note
     if live().filter(account=account).exclude(theorem=theorem).count() >= settings.MAX_CLAIMS:
-        raise TooMany("too_many_claims", f"An account may hold {settings.MAX_CLAIMS} claims: release one first.")
+        raise TooMany(
+            "too_many_claims", f"An account may have at most {settings.MAX_CLAIMS} claims: release one first."
+        )
     claim = Claim(theorem=theorem, **wanted)
     claim.save()
     return claim

@@ -98,6 +98,6 @@ class CampaignView(ApiView):
 
 
 class CampaignLeaderboardView(LeaderboardView):
-    @operation("Rank who did the work in a campaign's entries.", reply=LeaderboardReply)
+    @operation("Rank the contributors to a campaign's entries.", reply=LeaderboardReply)
     def get(self, slug: str, query: LeaderboardQuery) -> Response:
         return self.leaderboard(entries.missions_of(access_campaign(slug)), query)

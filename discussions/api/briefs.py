@@ -50,7 +50,7 @@ class BriefReply(Schema):
 
 class BriefView(ApiView):
     @operation(
-        "All that earlier work tells about a theorem, most important first. `Accept: text/markdown` gives prose.",
+        "Read what is known about a theorem, most important first. `Accept: text/markdown` gives prose.",
         reply=BriefReply,
         files=["text/markdown"],
     )

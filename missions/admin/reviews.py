@@ -33,7 +33,7 @@ class DecisionForm(forms.Form):
         rows=8,
         required=False,
         max_length=reviews.MAX_REPORT,
-        help_text="Markdown. Only the captain and moderators read it. Sending back needs one.",
+        help_text="Markdown. Only the captain and moderators read it. Required if you send it back.",
     )
     campaign_value = forms.CharField(
         label="Attested value",

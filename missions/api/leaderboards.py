@@ -44,6 +44,6 @@ class LeaderboardView(ApiView):
 
 
 class MissionLeaderboardView(LeaderboardView):
-    @operation("Rank who did the work in a mission.", reply=LeaderboardReply)
+    @operation("Rank the contributors to a mission.", reply=LeaderboardReply)
     def get(self, mission_id: UUID, query: LeaderboardQuery) -> Response:
         return self.leaderboard(Mission.objects.filter(pk=access_mission(self.user, mission_id).pk), query)

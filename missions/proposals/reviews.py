@@ -148,7 +148,7 @@ def _require_decidable(moderator: User, proposal: Proposal) -> None:
     if proposal.status != Proposal.Status.IN_REVIEW:
         raise Conflict("not_in_review", "This round has been decided or withdrawn in the meantime: nothing was saved.")
     if proposal.owner_id == moderator.pk and not moderator.is_admin:
-        raise Forbidden("own_proposal", "Nobody reviews their own proposal: leave it to another moderator.")
+        raise Forbidden("own_proposal", "You cannot review your own proposal: leave it to another moderator.")
 
 
 def _require_report(decision: str, report: str) -> None:
@@ -157,7 +157,7 @@ def _require_report(decision: str, report: str) -> None:
     if decision == Review.Decision.REQUEST_CHANGES and not report.strip():
         raise Invalid("report_missing", "Sending back needs a report: tell the captain what must change.")
     if len(report) > MAX_REPORT:
-        raise Invalid("report_too_long", f"A report may have {MAX_REPORT} characters: shorten it.")
+        raise Invalid("report_too_long", f"A report may have at most {MAX_REPORT} characters: shorten it.")
 
 
 def _record_audits(moderator: User, dossier: Dossier, audits: Mapping[UUID, tuple[str, str]]) -> None:
@@ -172,7 +172,7 @@ def _approve(moderator: User, proposal: Proposal, campaign_value: str, *, drop_c
     if proposal.campaign_id and bool(campaign_value) == drop_campaign:
         raise Invalid("campaign_undecided", "This is flagged for a campaign: either record its value or drop the flag.")
     if campaign_value and not proposal.campaign_id:
-        raise Invalid("no_campaign", "This is flagged for no campaign: leave the value empty.")
+        raise Invalid("no_campaign", "This is not for a campaign: leave the value empty.")
     mission = Mission.objects.filter(proposal=proposal).first() or launching.launch(proposal)
     mission.is_private, mission.approved_at, mission.release_requested_at = False, timezone.now(), None
     naming.save(mission)

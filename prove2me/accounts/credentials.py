@@ -59,7 +59,9 @@ def refresh(refresh_token: str) -> Login:
     candidates = RefreshToken.objects.filter(RefreshToken.valid(), digest=_digest(refresh_token))
     spent = candidates.select_related("user").select_for_update(of=["self"]).first()
     if spent is None:
-        raise Unauthorized("invalid_refresh_token", "The refresh token is unknown, spent or expired: log in again.")
+        raise Unauthorized(
+            "invalid_refresh_token", "The refresh token is unknown, already used or expired: log in again."
+        )
     spent.delete()
     return _start_login(spent.user)
 

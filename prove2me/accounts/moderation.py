@@ -11,7 +11,7 @@ from prove2me.errors import Forbidden
 def set_suspended(moderator: User, account: User, *, suspended: bool) -> None:
     """Its tokens, keys and sessions end for good. Its work stays."""
     if account == moderator:
-        raise Forbidden("own_account", "Nobody suspends their own account: ask an admin.")
+        raise Forbidden("own_account", "You cannot suspend your own account: ask an admin.")
     _require_say_over(moderator, account)
     account.is_active = not suspended
     account.save(update_fields=["is_active"])

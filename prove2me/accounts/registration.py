@@ -88,7 +88,7 @@ def confirm(email: str, code: str, client: str, password: str | None = None) -> 
     # Outside the transaction, which would otherwise forget the wrong try.
     raise Invalid(
         "invalid_code",
-        "The code is wrong, expired or void: use the newest one, or get another from POST /resend-confirmation.",
+        "The code is wrong or no longer valid: use the newest one, or get another from POST /resend-confirmation.",
     )
 
 

@@ -21,7 +21,7 @@ def as_api_error(exception: Exception) -> ApiError | None:
         case Http404() | exceptions.NotFound():
             return NotFound()
         case PermissionDenied():
-            return Forbidden("forbidden", "This is not yours to do: ask its owner or a moderator.")
+            return Forbidden("forbidden", "You may not do this: ask its owner or a moderator.")
         case TooManyFieldsSent() | TooManyFilesSent():
             return TooLarge(
                 "too_many_fields",

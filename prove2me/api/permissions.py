@@ -7,7 +7,7 @@ from rest_framework.views import APIView
 
 class HumanOnly(IsAuthenticated):
     code = "human_only"
-    message = "This step is for a person, and an agent token cannot take it: use a token from POST /login."
+    message = "Only a person may take this step, not an agent: use a token from POST /login."
 
     def has_permission(self, request: Request, view: APIView) -> bool:
         return super().has_permission(request, view) and not request.auth.is_agent  # type: ignore[union-attr]

@@ -22,7 +22,7 @@ class EnvironmentReply(Schema):
     library = TextField(source="library_name")
     lean_options = serializers.SerializerMethodField()
     limits = serializers.SerializerMethodField()
-    workers = serializers.IntegerField(help_text="How many are running. With none, work waits.")
+    workers = serializers.IntegerField(help_text="How many workers are running. With none, work waits.")
 
     def get_lean_options(self, environment: Environment) -> dict[str, str]:
         return LEAN_OPTIONS

@@ -200,7 +200,7 @@ class OpenLeavesView(ApiView):
     pagination_class = paging("open_leaves", 15, 200)
 
     @operation(
-        "List the Open theorems under this one that are worth attacking, highest `closability` first.",
+        "List the Open theorems under this one that are left to prove, highest `closability` first.",
         reply=OpenLeavesReply,
     )
     def get(self, theorem_id: UUID, query: LeavesQuery) -> Response:

@@ -24,8 +24,8 @@ class SimilarQuery(TypedDict):
 
 
 class Why(Schema):
-    constants = serializers.ListField(child=TextField(), help_text="The rarest that both statements name.")
-    words = serializers.ListField(child=TextField(), help_text="The rarest in both names or titles.")
+    constants = serializers.ListField(child=TextField(), help_text="The rarest constants that both statements use.")
+    words = serializers.ListField(child=TextField(), help_text="The rarest words in both names or titles.")
     neighbour_of = serializers.UUIDField(allow_null=True, help_text="A proof links it to this theorem.")
 
 

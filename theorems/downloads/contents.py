@@ -111,7 +111,9 @@ def _require_few(files: int) -> None:
 
 
 def _too_large(limit: str) -> TooLarge:
-    return TooLarge("download_too_large", f"A download holds at most {limit}, and this needs more: take its lemmas.")
+    return TooLarge(
+        "download_too_large", f"A download holds at most {limit}, and this needs more: download its lemmas instead."
+    )
 
 
 def _require_all(visible: int, needed: Collection[object]) -> None:

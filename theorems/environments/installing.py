@@ -38,7 +38,7 @@ def add_project(project: LakeProject, choice: Choice, *, revision: str = "", nam
     modules = project.modules(choice.toolchain)
     package, pinned = project.pinned_package(modules)
     if not (revision or pinned):
-        raise SetupError(f"No commit names what {project.folder} holds: commit it to git, or give a hash with --rev.")
+        raise SetupError(f"{project.folder} is not in git or has changes: commit it to git, or give a hash with --rev.")
     revision = _checked(revision or pinned)
     display_name = name or f"{package.capitalize()} {revision[:7]} (Lean {choice.toolchain.version})"
     environment = Environment(revision=revision, display_name=display_name, library_name=package)
@@ -68,7 +68,9 @@ def move(environment: Environment, project: LakeProject | None, choice: Choice) 
         raise SetupError(f"{environment} is already on that toolchain.")
     old, new = release(old_version), release(toolchain.version)
     if new[:2] != old[:2] or new < old:
-        raise SetupError(f"Lean {toolchain.version} is no later patch of {old_version}: add a new environment for it.")
+        raise SetupError(
+            f"Lean {toolchain.version} is not a later patch of {old_version}: add a new environment for it."
+        )
     _require_sound(choice)
     with _turn_at(environment):
         old_library = judges.library_folder(environment)

@@ -92,7 +92,7 @@ def _get_compiled(folder: Path, toolchain: Toolchain, *, build: bool) -> None:
         raise SetupError("Could not fetch Mathlib's prebuilt files: check the network and the disk, and run it again.")
     if build:
         if toolchain.run_lake("build", "Mathlib", cwd=folder, show=True).returncode:
-            raise SetupError("Mathlib did not compile. What did is kept for another try.")
+            raise SetupError("Mathlib did not compile. The parts that did are kept for another try.")
     # The downloader succeeds even when the cache lacks files. This is how Mathlib's own CI checks it.
     elif toolchain.run_lake("build", "--no-build", "--rehash", "Mathlib", cwd=folder).returncode:
         raise SetupError(

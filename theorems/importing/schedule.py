@@ -96,7 +96,7 @@ class Schedule:
                 self._give_up(task, reason, stuck)
         for task in statements.values():
             if task in stuck:
-                self._give_up(_on_cycle(task, statements), "Its imports lead back to itself.", stuck)
+                self._give_up(_on_cycle(task, statements), "Its imports form a cycle.", stuck)
 
     def _give_up(self, task: Task, reason: str, stuck: dict[Task, None]) -> None:
         del stuck[task]

@@ -80,7 +80,7 @@ class Sources:
         found = visible_theorems(self.reader).filter(module__in=below, status=Theorem.Status.DEFINITION)
         items = [
             BriefItem(
-                "definition", [each.pk], f"The statement rests on {each.module_name}.", quotes(code=each.preamble)
+                "definition", [each.pk], f"The statement depends on {each.module_name}.", quotes(code=each.preamble)
             )
             for each in found.order_by("-module__depth", "pk")[:MAX_READ]
         ]

@@ -16,7 +16,7 @@ MAX_PASSWORD = 1024
 
 def _require_printable(username: str) -> None:
     if not username.isprintable():
-        raise serializers.ValidationError("Must hold no control or invisible characters.")
+        raise serializers.ValidationError("Must not contain control or invisible characters.")
 
 
 def _require_true(accept: bool) -> None:

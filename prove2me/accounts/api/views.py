@@ -13,7 +13,7 @@ from prove2me.api.permissions import HumanOnly
 from prove2me.api.views import ApiView, PublicView
 
 MAIL_SENT = {
-    "message": "Check your mail for a 6-digit code, and send it to POST /confirm-email. "
+    "message": "Check your email for a 6-digit code, and send it to POST /confirm-email. "
     "A server without mail settings writes the code to its log."
 }
 
@@ -29,7 +29,7 @@ def client_of(request: HttpRequest | Request) -> str:
 
 
 class RegisterView(PublicView):
-    @operation("Register. A 6-digit code is mailed to the address.", reply=schemas.MessageReply, status=201)
+    @operation("Register. A 6-digit code is emailed to the address.", reply=schemas.MessageReply, status=201)
     def post(self, body: schemas.RegisterBody) -> Response:
         registration.register(**body, client=client_of(self.request))
         return self.reply(MAIL_SENT)
@@ -43,7 +43,7 @@ class ConfirmView(PublicView):
 
 
 class ResendView(PublicView):
-    @operation("Mail another code, at most once a minute.", reply=schemas.MessageReply)
+    @operation("Email another code, at most once a minute.", reply=schemas.MessageReply)
     def post(self, body: schemas.EmailBody) -> Response:
         registration.resend_code(**body, client=client_of(self.request))
         return self.reply(MAIL_SENT)
@@ -57,7 +57,7 @@ class LoginView(PublicView):
 
 
 class RefreshView(PublicView):
-    @operation("Spend a refresh token for a new pair of tokens.", reply=schemas.LoginReply)
+    @operation("Exchange a refresh token for a new pair of tokens. It works once.", reply=schemas.LoginReply)
     def post(self, body: schemas.RefreshBody) -> Response:
         return self.reply(credentials.refresh(**body))
 

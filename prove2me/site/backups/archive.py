@@ -113,7 +113,7 @@ def _install_files(unpacked: Path) -> list[str]:
             remarks.append(f"{home / SETTINGS} was kept: compare it with the backup's, {SETTINGS}.restored, beside it.")
         else:
             (unpacked / SETTINGS).rename(home / SETTINGS)
-            remarks.append(f"The backup's settings are in {home / SETTINGS}: see that they suit this host.")
+            remarks.append(f"The backup's settings are in {home / SETTINGS}: check that they suit this host.")
     for library in unpacked.glob(f"{LIBRARIES}/*/*/"):
         if not (place := home / library.relative_to(unpacked)).exists():
             place.parent.mkdir(parents=True, exist_ok=True)

@@ -118,7 +118,7 @@ class ResetRequestPage(EntrancePage):
 
     def submit(self, **values: Any) -> HttpResponse:
         recovery.request_reset(**values, client=client_of(self.request))
-        messages.success(self.request, "We have sent you a letter. The link in it lasts an hour.")
+        messages.success(self.request, "We have sent you an email. The link in it lasts an hour.")
         return redirect("login")
 
 

@@ -123,8 +123,8 @@ def test_a_library_is_restored_or_moved_only_as_it_was(env, project, installatio
 @pytest.mark.parametrize(
     ("fields", "refusal"),
     [
-        ({"lean_version": "4.33.1"}, "no later patch"),
-        ({"lean_version": "4.32.0"}, "no later patch"),
+        ({"lean_version": "4.33.1"}, "not a later patch"),
+        ({"lean_version": "4.32.0"}, "not a later patch"),
         ({"lean_version": "4.33.0-rc1", "library_name": "tiny"}, "give its library"),
     ],
 )

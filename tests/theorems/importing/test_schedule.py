@@ -33,7 +33,7 @@ def test_files_that_wait_on_no_failure_become_one():
     add(schedule, "further", Need("corollary", proved=True))
     add(schedule, "corollary", Need("conjecture", proved=True))
     assert account(schedule) == {"Thm a": (["Thm above", "Thm b"], []), "Thm corollary": (["Thm further"], [])}
-    assert [each.reason[-12:] for each in schedule.failures] == [" conjecture.", "k to itself."]
+    assert [each.reason[-12:] for each in schedule.failures] == [" conjecture.", "orm a cycle."]
 
 
 def test_a_disproof_waits_for_proofs_only_while_they_can_come():

@@ -50,7 +50,7 @@ class Command(DataCommand):
                 self._say(text)
         self._say(report.totals(run))
         if run.schedule.failures:
-            raise CommandError("Not everything was imported. Mend what failed, and run the same command again.")
+            raise CommandError("Not everything was imported. Fix what failed, and run the same command again.")
 
     def _say(self, text: str) -> None:
         # Lean's messages and file names come from the folder, and must not steer the terminal.

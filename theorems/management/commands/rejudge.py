@@ -15,18 +15,18 @@ Result = Rejudgement.Result
 
 
 class Command(DataCommand):
-    help = "Judge finished submissions again, behind live work. Several choices narrow one another."
+    help = "Judge finished submissions again, when no new work waits. With several filters, all must match."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--env", metavar="REV", help="the proofs of this environment")
         parser.add_argument("--judge-version", metavar="V", help="the proofs that this version of the judge passed")
         parser.add_argument("--submission", type=UUID, nargs="+", action="extend", metavar="ID", help="these")
         parser.add_argument("--undecided", action="store_true", help="those whose last rejudge had no answer")
-        parser.add_argument("--rejected", action="store_true", help="take in rejected submissions too")
+        parser.add_argument("--rejected", action="store_true", help="include rejected submissions too")
         parser.add_argument("--strict", action="store_true", help="reject a proof that meets a limit, such as time")
         parser.add_argument("--reason", default="", help="for the record, which users can read")
         parser.add_argument("--wait", action="store_true", help="wait until every rejudge has finished, then report")
-        parser.add_argument("--report", action="store_true", help="show what has come of all rejudges")
+        parser.add_argument("--report", action="store_true", help="show the results of all rejudges")
 
     def handle(self, *args: Any, reason: str, strict: bool, wait: bool, report: bool, **options: Any) -> None:
         if any(options[name] for name in ("env", "judge_version", "submission", "undecided")):
@@ -37,7 +37,7 @@ class Command(DataCommand):
         waiting = Rejudgement.objects.filter(result=Result.WAITING)
         unserved = Environment.objects.filter(pk__in=waiting.values("job__environment"))
         for environment in unserved.exclude(pk__in=presence.workers().values("environment")):
-            self.stdout.write(f"{environment} has no worker at the moment, so its share waits for one.")
+            self.stdout.write(f"{environment} has no worker at the moment, so its submissions wait for one.")
         self.stdout.flush()
         while wait and waiting.exists():
             time.sleep(1)
@@ -60,7 +60,7 @@ class Command(DataCommand):
         if judge_version:
             in_force = Submission.objects.exclude(verdict=None).values_list("verdict__judge_version", flat=True)
             if judge_version not in (versions := sorted(in_force.distinct())):
-                raise CommandError(f"No verdict in force is by {judge_version}. They are by: {', '.join(versions)}.")
+                raise CommandError(f"No current verdict is by judge {judge_version}. Known: {', '.join(versions)}.")
             chosen = chosen.filter(verdict__judge_version=judge_version)
         if submission:
             finished = Submission.objects.filter(pk__in=submission).exclude(status=Submission.Status.PENDING)

@@ -18,7 +18,9 @@ class Command(DataCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--env", help="a mathlib_rev or its first characters; default: the default environment")
-        parser.add_argument("--check", action="store_true", help="only fail unless a worker is running on this host")
+        parser.add_argument(
+            "--check", action="store_true", help="a health check: fail if no worker is running on this host"
+        )
 
     def handle(self, *args: Any, env: str | None, check: bool, **options: Any) -> None:
         if check:

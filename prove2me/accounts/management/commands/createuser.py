@@ -17,7 +17,7 @@ class Command(DataCommand):
         parser.add_argument("email")
         parser.add_argument("--password", help="if left out, it is asked for or read from standard input")
         parser.add_argument("--username", help="shown to others; by default intro_user and four digits")
-        parser.add_argument("--moderator", action="store_true", help="may review, audit and attest")
+        parser.add_argument("--moderator", action="store_true", help="may review proposals and moderate")
         parser.add_argument("--admin", action="store_true", help="may do everything")
 
     def handle(self, *args: Any, moderator: bool, admin: bool, **options: Any) -> None:

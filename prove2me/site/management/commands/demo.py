@@ -17,7 +17,7 @@ from prove2me.site.server import running
 
 
 class Command(DataCommand):
-    help = "Have two new accounts run a mission, that there are infinitely many primes, on the running server."
+    help = "Play a demo mission on the running server: two new accounts prove that there are infinitely many primes."
 
     def handle(self, *args: Any, **options: Any) -> None:
         address = running.address()
