@@ -1,13 +1,15 @@
 """A real `prove2me up`, on a free loopback port and a data folder of its own."""
 
+import atexit
 import os
 import re
+import shutil
 import signal
 import subprocess
 import tempfile
 import uuid
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import httpx
@@ -93,11 +95,23 @@ def _authorize(client, path, body):
     client.headers["Authorization"] = f"Bearer {client.post(path, json=body).raise_for_status().json()['access_token']}"
 
 
+@cache
+def _migrated_cluster():
+    """Copying PostgreSQL's folder is much quicker than making and migrating another."""
+    home = tempfile.mkdtemp(prefix="prove2me-migrated-")
+    atexit.register(shutil.rmtree, home, ignore_errors=True)
+    Live(home).run("recount")
+    return Path(home, "postgres")
+
+
 @contextmanager
 def running(*arguments, env=None, command=None):
     """A server for one test or fixture. `arguments` go to `up`."""
     with tempfile.TemporaryDirectory(prefix="prove2me-live-") as home:
         server = Live(home, env, command)
+        # With a `command` of its own, a test gets a real first start.
+        if not command:
+            shutil.copytree(_migrated_cluster(), server.home / "postgres")
         try:
             server.start(*arguments)
             yield server

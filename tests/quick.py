@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.live import Live
+from tests import live
 
 # A test counts as using a fixture also when one of its other fixtures does.
 SLOW_FIXTURES = {"installation", "judge", "starter", "live", "browser", "engine"}
@@ -23,5 +23,6 @@ def quick_runs_start_no_server(pytestconfig):
     """A test that starts a server of its own needs Lean too, though it names no fixture."""
     with pytest.MonkeyPatch.context() as patch:
         if pytestconfig.getoption("quick"):
-            patch.setattr(Live, "start", lambda *_: pytest.skip("it starts a server, which needs Lean"))
+            for owner, name in ((live, "_migrated_cluster"), (live.Live, "start")):
+                patch.setattr(owner, name, lambda *_: pytest.skip("it starts a server, which needs Lean"))
         yield
