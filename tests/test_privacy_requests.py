@@ -119,7 +119,9 @@ def test_a_write_that_cannot_be_private_is_refused(send, row):
 
 @each([row for row in WRITES if row.call in PRIVATE_ANYWAY])
 def test_a_write_that_is_private_anyway_goes_through(send, row):
-    assert send(row, {"private": True}).status_code == row.statuses[0]
+    reply = send(row, {"private": True})
+    assert reply.status_code == row.statuses[0]
+    assert "unknown keys" not in reply.json().get("warning", "")
 
 
 def test_a_proof_of_a_private_theorem_is_private(api, user):

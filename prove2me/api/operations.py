@@ -73,7 +73,9 @@ def operation(
                 arguments["body"] = validate(parsed_as, sent, patch=request.method == "PATCH")
             in_query = Part("query parameters", request.query_params, declared.queries(view))
             in_body = Part("keys", sent, [schema_of(shape)] if shape else [])
-            privacy.check([in_query, in_body], lambda: declared.is_read or private_if(view, arguments.get("body")))
+            is_chosen = privacy.is_chosen([in_query, in_body])
+            if not declared.is_read:
+                privacy.honour([in_query, in_body], lambda: is_chosen or private_if(view, arguments.get("body")))
             response = handler(view, **arguments) or Response(status=204)
             in_query.warn(response)
             in_body.warn(response)

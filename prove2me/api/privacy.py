@@ -28,20 +28,27 @@ class Privacy(TypedDict, total=False):
     is_private: Annotated[bool, Key("private"), Key("visibility", VisibilityField(VISIBILITIES))]
 
 
-def check(parts: Sequence[Part], is_private_anyway: Callable[[], bool]) -> None:
-    """Refuses a contradiction, and a request for privacy under a key that the route does not read."""
+def is_chosen(parts: Sequence[Part]) -> bool:
+    """Whether the route lets its caller choose, and the caller chose privacy. Refuses a contradiction."""
     spellings = [{key: part.sent.get(key)} for part in parts for key in SPELLINGS if key in part.known]
     choices = {validate(Privacy, filled(each)).get("is_private") for each in spellings}
     if choices >= {True, False}:
         raise Invalid("contradictory_privacy", "`private` and `visibility` contradict each other: send only one.")
-    stray = next((key for part in parts for key, value in part.unknown if _asks_for_privacy(key, value)), None)
-    if stray is not None and True not in choices and not is_private_anyway():
+    return True in choices
+
+
+def honour(parts: Sequence[Part], is_private: Callable[[], bool]) -> None:
+    """Refuses a write whose unknown keys ask for privacy, unless it is private. Then they need no warning."""
+    asking = [key for part in parts for key, value in part.unknown if _asks_for_privacy(key, value)]
+    if asking and not is_private():
         fix = (
             'Send `"private": true` at the top level of the body instead.'
-            if spellings
+            if any("private" in part.known for part in parts)
             else "This request cannot be kept private. Send it without that key only if it may be public."
         )
-        raise Invalid("privacy_not_honoured", f"`{stray[:MAX_NAME]}` asks for privacy, so nothing was done. {fix}")
+        raise Invalid("privacy_not_honoured", f"`{asking[0][:MAX_NAME]}` asks for privacy, so nothing was done. {fix}")
+    for part in parts if asking else ():
+        part.unknown = [each for each in part.unknown if not _asks_for_privacy(*each)]
 
 
 def _asks_for_privacy(key: str, value: object) -> bool:
