@@ -102,7 +102,8 @@ class Checker:
         if sandbox is None:
             raise ServiceFault("the checker is not running")
         try:
-            if not sandbox.exchange(seconds, send, until=lambda: b"\n" in sandbox.result):
+            sandbox.send(send)
+            if not sandbox.exchange(seconds, until=lambda: b"\n" in sandbox.result):
                 sandbox.finish(seconds)
                 last_words = sandbox.messages[-300:].decode(errors="replace").strip()
                 raise Undecided("damaged", f"it crashed the checker. {last_words}".strip())

@@ -11,6 +11,7 @@ from lean_worker.toolchain import Toolchain
 
 LEAN = "/toolchain/bin/lean"
 JUDGE = "/programs/judge"
+SPARE = "/programs/spare"
 RELAY = "/programs/relay"
 JOB = "/job"
 
@@ -31,6 +32,14 @@ class Installation:
         mounts = {str(path): path for path in self.toolchain.host_libraries(self.programs)}
         mounts |= {f"/toolchain/{part}": self.toolchain.root / part for part in ("bin", "lib")}
         return mounts | {"/programs": self.programs} | ({"/library": self.library} if self.library else {})
+
+    @cached_property
+    def has_spare(self) -> bool:
+        return (self.programs / "spare").exists()
+
+    @property
+    def step_program(self) -> str:
+        return SPARE if self.has_spare else JUDGE
 
     def start(self, argv: Sequence[str], job: Path, limits: Limits) -> Sandbox:
         env = {

@@ -13,9 +13,9 @@ class Interrupted(Exception):
 
 
 @contextmanager
-def interruptible() -> Iterator[threading.Event]:
+def interruptible(request: threading.Event | None = None) -> Iterator[threading.Event]:
     """Once the event is set, a sandbox that this block waits for is closed, and `Interrupted` is raised."""
-    request = threading.Event()
+    request = request or threading.Event()
     token = _request.set(request)
     try:
         yield request

@@ -3,10 +3,10 @@
 import contextlib
 import os
 import shutil
-import tempfile
 import uuid
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 
 import psutil
@@ -19,9 +19,10 @@ from lean_worker.installation import Installation
 from lean_worker.limits import Limits
 from lean_worker.module_cache import ModuleCache
 from lean_worker.sandbox.base import LimitExceeded
-from lean_worker.snapshots import Snapshots
-from lean_worker.sources import Build, Draft, Frozen, Imports, Solution, without_bom
-from lean_worker.steps import Compiled, Steps
+from lean_worker.sources import Build, Draft, Frozen, Imports, without_bom
+from lean_worker.spares.bases import Bases, Start
+from lean_worker.spares.pool import Spares
+from lean_worker.steps import Compiled, Exported, Steps
 
 # Of the constants that are reported for a statement.
 MAX_CONSTANTS = 200
@@ -57,12 +58,20 @@ class Judge:
                 shutil.rmtree(abandoned, ignore_errors=True)
         self._work = folder / "work" / f"{os.getpid()}-{uuid.uuid4().hex[:8]}"
         self.checker = Checker(installation, limits, self._work / "checker")
-        self.snapshots = Snapshots(installation, limits, folder / "snapshots", self._work / "snapshot")
+        self.spares = Spares(installation, limits, folder / "spares", self._work)
+        self._bases = Bases(self.checker)
+        self._account = ""
+        self._starts: list[Start] = []
 
     def close(self) -> None:
-        self.snapshots.close()
+        self.spares.close()
         self.checker.close()
         shutil.rmtree(self._work, ignore_errors=True)
+
+    def serve(self, account: str) -> list[Start]:
+        """Say whose files follow, so that accounts share the spares fairly. The list tells how each then started."""
+        self._account, self._starts = account, []
+        return self._starts
 
     def platform_imports(self, source: str) -> list[str]:
         """The platform modules that the header names. Its other imports must be ones that the checker holds."""
@@ -98,9 +107,9 @@ class Judge:
 
     def publish(self, draft: Draft, imports: Imports, *, allow_metaprograms: bool = False) -> Published:
         """Check a problem or a definition, and keep its compiled files under a new key."""
-        self._prepare(imports)
+        imports = self._prepare(imports)
         key, has_metaprograms = str(uuid.uuid4()), False
-        with self._steps(imports) as steps:
+        with self._steps(draft.text, imports) as steps:
             try:
                 compiled = steps.compile_declarative(draft, screen=True)
             except Rejection as rejection:
@@ -109,10 +118,10 @@ class Judge:
                     raise
                 if not allow_metaprograms or draft.theorem:
                     raise messages.metaprogram(found) from None
-                compiled, has_metaprograms = steps.compile(draft.module, draft.text), True
-            export = steps.export(compiled, is_solution=False)
+                compiled, has_metaprograms = steps.compile_metaprograms(draft), True
+            export = steps.export(compiled)
             admitted = self.checker.admit(key, imports.direct, draft.theorem, export, steps.seconds_left)
-        if sorry := _reported_sorry(compiled, allowed=1 if draft.theorem else 0):
+        if sorry := messages.reported_sorry(compiled.diagnostics, allowed=1 if draft.theorem else 0):
             raise sorry
         self.cache.store(key, compiled.files)
         remarks = [each for each in compiled.diagnostics if each.kind != "hasSorry"]
@@ -123,24 +132,30 @@ class Judge:
 
     def judge(self, source: str, imports: Imports, target: Imports, *, disproof: bool) -> Checked:
         """Check a solution against the problem that is `target`'s one direct import."""
-        self._prepare(imports)
+        imports = self._prepare(imports)
         self.checker.hold(target)
-        header = self._header(source := without_bom(source))
-        with self._steps(imports) as steps:
-            compiled = self.snapshots.compile(steps, Solution.canonical(source, header["tokens"], **header["end"]))
+        with self._steps(source := without_bom(source), imports) as steps:
+            solution = steps.compile_solution(source)
             try:
-                export = steps.export(compiled, is_solution=True)
                 premises = self.checker.judge(
-                    target.direct[0], imports.direct, export, steps.seconds_left, disproof=disproof
+                    target.direct[0], imports.direct, solution.export, steps.seconds_left, disproof=disproof
                 )
             except Rejection as rejection:
-                raise _outranked(rejection, compiled) from None
-        if sorry := _reported_sorry(compiled):
+                said = type(rejection)(rejection.code, rejection.detail, solution.diagnostics)
+                raise messages.reported_sorry(solution.diagnostics, checked=rejection) or said from None
+        if sorry := messages.reported_sorry(solution.diagnostics):
             raise sorry
-        return Checked(premises, compiled.diagnostics)
+        return Checked(premises, solution.diagnostics)
+
+    def compile(self, source: str, imports: Imports) -> Exported:
+        """The first step of `judge` alone, which proves nothing."""
+        with self._steps(source := without_bom(source), self._prepare(imports)) as steps:
+            return steps.compile_solution(source)
 
     @timing.step("imports")
-    def _prepare(self, imports: Imports) -> None:
+    def _prepare(self, imports: Imports) -> Imports:
+        """Gives the same imports, which remember what has been fetched."""
+        imports = replace(imports, fetch=cache(imports.fetch))
         self.checker.start()
         self.checker.hold(imports)
         commit = self.installation.toolchain.commit
@@ -152,16 +167,17 @@ class Judge:
                     if imports.builds:
                         imports.builds.put(module.key, build)
                 self.cache.store(module.key, build.files)
+        return imports
 
     def _rebuild(self, frozen: Frozen, imports: Imports) -> Compiled:
         draft = frozen.draft
         try:
-            with self._steps(imports) as steps:
+            with self._steps(draft.text, imports) as steps:
                 if frozen.has_metaprograms:
-                    compiled = steps.compile(draft.module, draft.text)
+                    compiled = steps.compile_metaprograms(draft)
                 else:
                     compiled = steps.compile_declarative(draft, screen=False)
-                export = steps.export(compiled, is_solution=False)
+                export = steps.export(compiled)
         except Rejection as rejection:
             raise ServiceFault(f"{draft.module} no longer compiles: {rejection}") from rejection
         if export != frozen.export:
@@ -169,17 +185,15 @@ class Judge:
         return compiled
 
     @contextlib.contextmanager
-    def _steps(self, imports: Imports) -> Iterator[Steps]:
-        self._work.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=self._work) as folder, self._limited():
-            Path(folder, "imports").mkdir()
-            links = self.cache.link(imports.closure, Path(folder, "imports"))
+    def _steps(self, source: str, imports: Imports) -> Iterator[Steps]:
+        with self._limited():
+            base = self._bases.of(self._header(source), imports)
+            steps = Steps(self.installation, self.limits, self.spares, base, partial(self.cache.link, imports.closure))
             try:
-                yield Steps(self.installation, self.limits, Path(folder))
-            except Rejection as rejection:
-                if not (all(map(os.path.exists, links)) and any(Path(folder).glob("source/**/*.lean"))):
-                    raise ServiceFault("the job's files were deleted while Lean ran") from rejection
-                raise
+                with self.spares.in_use(self._account, base):
+                    yield steps
+            finally:
+                self._starts += filter(None, [steps.start])
 
     @contextlib.contextmanager
     def _limited(self) -> Iterator[None]:
@@ -187,16 +201,3 @@ class Judge:
             yield
         except LimitExceeded as exceeded:
             raise messages.over_limit(exceeded.resource, self.limits) from None
-
-
-def _reported_sorry(compiled: Compiled, allowed: int = 0) -> Rejection | None:
-    """An `example` leaves no constant for the checker to see. Lean's word is enough to say no."""
-    lines = [f"line {each.line}" for each in compiled.diagnostics if each.kind == "hasSorry"]
-    if len(lines) <= allowed:
-        return None
-    return Rejection("sorry", f"it occurs at {', '.join(lines)}.", compiled.diagnostics)
-
-
-def _outranked(rejection: Rejection, compiled: Compiled) -> Rejection:
-    sorry = _reported_sorry(compiled) if rejection.code != "sorry" else None
-    return sorry or type(rejection)(rejection.code, rejection.detail, compiled.diagnostics)

@@ -16,5 +16,7 @@ class Limits:
     scratch_bytes: int = 1024 * MIB
     message_bytes: int = 16 * MIB
     result_bytes: int = 256 * MIB
-    snapshot_bytes: int = 4096 * MIB
-    """Disk for all header snapshots together."""
+    spares: int = 3
+    """Processes that each worker keeps waiting with a library loaded."""
+    snapshot_bytes: int = 8192 * MIB
+    """Disk for one environment's snapshots together."""

@@ -87,6 +87,18 @@ def mismatch(types: dict[str, Any], *, gave_up: bool) -> Rejection:
     return (Undecided if gave_up else Rejection)("mismatch", "\n".join(lines))
 
 
+def reported_sorry(
+    said: Sequence[diagnostics.Diagnostic], *, allowed: int = 0, checked: Rejection | None = None
+) -> Rejection | None:
+    """Lean's word is enough to say no, whatever was `checked`: an `example` leaves the checker no constant to see."""
+    lines = [f"line {each.line}" for each in said if each.kind == "hasSorry"]
+    if len(lines) <= allowed:
+        return None
+    where = checked.detail if checked and checked.code == "sorry" else f"it occurs at {', '.join(lines)}."
+    goals = "\n".join(str(each) for each in said if each.kind == "goal")
+    return Rejection("sorry", f"{goals}\n\n({where.removesuffix('.')})" if goals else where, said)
+
+
 def metaprogram(found: diagnostics.Diagnostic) -> Rejection:
     reason = (
         f"`{found.message}` is not allowed in a problem or a definition, which may neither run their author's code "

@@ -1,10 +1,31 @@
 """What a judge must get right before it is given real work."""
 
+import logging
+
 from lean_worker.errors import Rejection, ServiceFault, SetupError
 from lean_worker.judge import Judge
 from lean_worker.sources import Draft, Frozen, Imports, ModuleRef
+from lean_worker.spares.bases import Start
+
+logger = logging.getLogger(__name__)
+
+PREAMBLE = """
+namespace SelfTest
+def pred : Nat → Nat | 0 => 0 | n + 1 => n
+@[simp] theorem pred_succ (n : Nat) : pred (n + 1) = n := rfl
+scoped prefix:max "↓↓" => pred
+instance (priority := high) : Inhabited Nat := ⟨7⟩
+end SelfTest
+"""
 
 STATEMENT = "theorem selfTest (n : Nat) : n ≤ n + 1 := by sorry"
+
+USE = """import Theorems.Thm_selfTest
+open SelfTest
+theorem used (n : Nat) : ↓↓(n + 1) = n ∧ ↓↓n ≤ n := ⟨by simp, by unfold SelfTest.pred; split <;> omega⟩
+#eval ↓↓default
+#print selfTest
+"""
 
 PROOF = """
 #eval show IO Unit from do
@@ -17,14 +38,17 @@ theorem solution (n : Nat) : n ≤ n + 1 := Nat.le_succ n
 
 def run(judge: Judge, header: str = "") -> None:
     """Publish a theorem, prove it from inside a closed sandbox, and fail to disprove it; or raise `SetupError`."""
-    draft = Draft.problem("Theorems.Thm_selfTest", "selfTest", header, STATEMENT)
+    draft = Draft.problem("Theorems.Thm_selfTest", "selfTest", header + PREAMBLE, STATEMENT)
     frozen: dict[str, Frozen] = {}
     nothing = Imports((), (), frozen.__getitem__)
     try:
         problem = judge.publish(draft, nothing)
-        judge.cache.discard(problem.key)
         frozen[problem.key] = problem.frozen
         target = Imports([problem.key], [ModuleRef(problem.key, draft.module, ())], frozen.__getitem__)
+        try:
+            _test_spares(judge, target)
+        finally:
+            judge.cache.discard(problem.key)
         judge.judge(header + PROOF, nothing, target, disproof=False)
     except Rejection as rejection:
         reason = rejection.detail or "; ".join(map(str, rejection.diagnostics))
@@ -36,3 +60,22 @@ def run(judge: Judge, header: str = "") -> None:
     except Rejection:
         return
     raise SetupError("The judge accepted a wrong disproof in its self-test, so it takes no job.")
+
+
+def _test_spares(judge: Judge, imports: Imports) -> None:
+    """They stay on only if one gives just what a cold start gives."""
+    spares = judge.spares
+    if not spares.is_on:
+        return
+    spares.is_on = False
+    cold = judge.compile(USE, imports)
+    spares.is_on = spares.is_forced = True
+    starts = judge.serve("")
+    try:
+        spares.is_on = judge.compile(USE, imports) == cold and starts != [Start.FAULT]
+    except Rejection:
+        spares.is_on = False
+    finally:
+        spares.is_forced = False
+    if not spares.is_on:
+        logger.warning("A spare failed its self-test with this Lean, so every job will start cold")

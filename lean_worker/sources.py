@@ -12,22 +12,6 @@ def without_bom(text: str) -> str:
 
 
 @dataclass(frozen=True)
-class Solution:
-    """A file whose header is on its first line, without comments. All that follows has kept its line and column."""
-
-    header: str
-    text: str
-
-    @classmethod
-    def canonical(cls, source: str, tokens: Sequence[str], line: int, column: int) -> "Solution":
-        """`tokens` are the header's, and the first command stands at `line` and `column`."""
-        header = " ".join(tokens)
-        body = source.split("\n", line - 1)[-1][column:]
-        gap = "\n" * (line - 1) + " " * (column if line > 1 else max(column - len(header), bool(header)))
-        return cls(header, header + gap + body)
-
-
-@dataclass(frozen=True)
 class Draft:
     """A problem or a definition, not yet checked."""
 

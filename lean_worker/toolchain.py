@@ -76,16 +76,26 @@ class Toolchain:
                     earlier = cache_dir / f"lake-{self.commit[:12]}"
                     if earlier.exists():
                         shutil.copytree(earlier, project / ".lake", dirs_exist_ok=True)
-                    self.lake("build", cwd=project)
+                    programs = self._build(project)
                     finished = Path(scratch, "finished")
                     finished.mkdir()
-                    for program in PROGRAMS:
+                    for program in programs:
                         (project / ".lake/build/bin" / program).rename(finished / program)
                     finished.rename(built)
                     if earlier.exists():
                         earlier.rename(Path(scratch, "earlier"))
                     (project / ".lake").rename(earlier)
         return built
+
+    def _build(self, project: Path) -> tuple[str, ...]:
+        """`spare` reaches into Lean's private fields, so another Lean may fail to build it. We can judge without."""
+        try:
+            self.lake("build", *PROGRAMS, "spare", cwd=project)
+        except SetupError as fault:
+            self.lake("build", *PROGRAMS, cwd=project)
+            logger.warning("Lean %s cannot build spares, so every job will start cold. %s", self.version, fault)
+            return PROGRAMS
+        return (*PROGRAMS, "spare")
 
     def host_libraries(self, programs: Path) -> set[Path]:
         """The C library and its loader: all that Lean needs from outside its own folder."""

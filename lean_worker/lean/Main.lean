@@ -1,6 +1,5 @@
 import Check.Serve
-import Tools.Export
-import Tools.Publish
+import Tools.Step
 import Tools.Survey
 
 open Lean
@@ -13,8 +12,5 @@ unsafe def main (args : List String) : IO Unit := do
   match args with
   | ["check", roots] => Check.serve (← modulesIn roots)
   | ["survey", modules] => Tools.survey (← modulesIn modules)
-  | "export" :: kind :: parts => Tools.exportModule (parts.toArray.map (⟨·⟩)) (isSolution := kind == "solution")
-  | "publish" :: file :: output :: module :: mode :: statement =>
-    let statement? := if let [name, line] := statement then some ⟨name.toName, line.toNat!⟩ else none
-    Tools.publish file output module.toName (screen := mode == "screen") statement?
-  | _ => throw (.userError "usage: judge check | survey | export | publish …")
+  | ["step"] => Tools.coldStep (← Tools.readOrder)
+  | _ => throw (.userError "usage: judge check | survey | step")

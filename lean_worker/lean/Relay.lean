@@ -1,7 +1,9 @@
+import Tools.Frames
+
 /-!
 `relay DIR PROGRAM ARGS…` runs a compiler inside its sandbox, then carries the files that it wrote
-to `DIR` out through standard output, each as `<name> <size>\n<bytes>`. The compiler's own output
-goes to standard error. It imports nothing, so that it starts in a few milliseconds.
+to `DIR` out through standard output. The compiler's own output goes to standard error. It imports
+nothing of Lean's, so that it starts in a few milliseconds.
 -/
 
 partial def copy (source : IO.FS.Handle) (sink : IO.FS.Stream) : IO Unit := do
@@ -16,11 +18,5 @@ def main (args : List String) : IO UInt32 := do
   let child ← IO.Process.spawn { cmd := program, args := args.toArray, stdin := .null, stdout := .piped }
   copy child.stdout (← IO.getStderr)
   let status ← child.wait
-  let out ← IO.getStdout
-  if status == 0 then
-    for entry in ← System.FilePath.readDir folder do
-      let bytes ← IO.FS.readBinFile entry.path
-      out.putStr s!"{entry.fileName} {bytes.size}\n"
-      out.write bytes
-  out.flush
+  if status == 0 then Tools.sendFolder folder
   return status

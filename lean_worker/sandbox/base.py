@@ -46,9 +46,10 @@ class Sandbox(ABC):
         self.process = process
         self.result = bytearray()
         self.messages = bytearray()
-        self._input = process.stdin.fileno()
+        self._input, self._output = process.stdin.fileno(), process.stdout.fileno()
+        self._unsent = bytearray()
         self._outputs: dict[int, tuple[bytearray, int, Resource]] = {
-            process.stdout.fileno(): (self.result, limits.result_bytes, "result"),
+            self._output: (self.result, limits.result_bytes, "result"),
             process.stderr.fileno(): (self.messages, limits.message_bytes, "messages"),
         }
         os.set_blocking(self._input, False)
@@ -62,6 +63,10 @@ class Sandbox(ABC):
         """After the end: the program's status, or None if the sandbox itself failed."""
 
     @abstractmethod
+    def stop(self) -> None:
+        """Have every process of the sandbox killed, without waiting for that."""
+
+    @abstractmethod
     def close(self) -> None:
         """Returns once every process of the sandbox is gone."""
 
@@ -71,11 +76,19 @@ class Sandbox(ABC):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def exchange(self, seconds: float, send: bytes = b"", until: Callable[[], bool] = lambda: False) -> bool:
-        """Write `send` and collect output. True once `until` holds; False if the program ends first."""
+    def send(self, data: bytes) -> None:
+        """What the pipe does not take at once is written during the next `exchange`."""
+        self._unsent += data
+        self._write()
+
+    def has_output(self) -> bool:
+        """Whether the program has printed a result or ended. It reads nothing."""
+        return bool(self.result or select.select([self._output], [], [], 0)[0])
+
+    def exchange(self, seconds: float, until: Callable[[], bool] = lambda: False) -> bool:
+        """Write what is unsent and collect output. True once `until` holds; False if the program ends first."""
         deadline = time.monotonic() + seconds
         next_watch = time.monotonic() + WATCH_SECONDS
-        unsent = memoryview(send)
         while not until():
             if interruption.is_requested():
                 self.close()
@@ -89,15 +102,21 @@ class Sandbox(ABC):
                 return False
             if now >= deadline:
                 raise LimitExceeded("time")
-            readable, writable, _ = select.select(self._outputs, [self._input] if unsent else [], [], WATCH_SECONDS)
+            inputs = [self._input] if self._unsent else []
+            readable, writable, _ = select.select(self._outputs, inputs, [], WATCH_SECONDS)
             for pipe in readable:
                 self._collect(pipe)
             if writable:
-                try:
-                    unsent = unsent[os.write(self._input, unsent) :]
-                except BrokenPipeError:
-                    unsent = unsent[:0]
+                self._write()
         return True
+
+    def _write(self) -> None:
+        try:
+            del self._unsent[: os.write(self._input, self._unsent)]
+        except BlockingIOError:
+            pass
+        except BrokenPipeError:
+            self._unsent.clear()
 
     def _collect(self, pipe: int) -> None:
         collected, limit, resource = self._outputs[pipe]

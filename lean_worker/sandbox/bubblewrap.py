@@ -65,6 +65,7 @@ class _BubblewrapSandbox(Sandbox):
                 os.close(status_write)
                 os.close(gate_read)
         super().__init__(process, command.limits)
+        self._init: int | None = None
         self._cleanup = contextlib.ExitStack()
         self._cleanup.enter_context(process)
         self._cleanup.callback(process.kill)
@@ -81,9 +82,9 @@ class _BubblewrapSandbox(Sandbox):
 
     def _confine(self, command: Command, cgroups: CgroupParents | None) -> None:
         init_pid = json.loads(self._status.readline())["child-pid"]
-        init = os.pidfd_open(init_pid)
+        self._init = os.pidfd_open(init_pid)
         self._meter: Meter = Watch(init_pid, command.limits)
-        self._cleanup.callback(self._end_namespace, init)
+        self._cleanup.callback(self._end_namespace, self._init)
         # Counted within the sandbox's user namespace. Root is exempt, and needs the meter.
         resource.prlimit(init_pid, resource.RLIMIT_NPROC, (command.limits.tasks, command.limits.tasks))
         resource.prlimit(init_pid, resource.RLIMIT_CORE, (0, 0))
@@ -91,9 +92,14 @@ class _BubblewrapSandbox(Sandbox):
             with contextlib.suppress(OSError):
                 self._meter = Cgroup(cgroups, init_pid, command.limits)
 
+    def stop(self) -> None:
+        if self._init is not None:
+            with contextlib.suppress(ProcessLookupError):
+                signal.pidfd_send_signal(self._init, signal.SIGKILL)
+
     def _end_namespace(self, init: int) -> None:
-        with contextlib.suppress(ProcessLookupError):
-            signal.pidfd_send_signal(init, signal.SIGKILL)
+        self.stop()
+        self._init = None
         select.select([init], [], [])  # the first process of a PID namespace is the last to go
         os.close(init)
         self._meter.close()

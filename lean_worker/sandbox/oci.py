@@ -83,8 +83,15 @@ class _Container(Sandbox):
             self.close()
             raise ServiceFault(f"the container did not start: {from_engine.decode(errors='replace').strip()}")
 
-    def exchange(self, seconds: float, send: bytes = b"", until: Callable[[], bool] = lambda: False) -> bool:
-        if super().exchange(seconds, b"%d\n%b" % (len(send), send) if send else b"", until):
+    def send(self, data: bytes) -> None:
+        super().send(b"%d\n%b" % (len(data), data))
+
+    def stop(self) -> None:
+        if not self._is_closed:
+            super().send(b"stop\n")  # the warden ends at a line that is no size
+
+    def exchange(self, seconds: float, until: Callable[[], bool] = lambda: False) -> bool:
+        if super().exchange(seconds, until):
             return True
         self._take_report()
         if resource := self.exhausted():

@@ -87,12 +87,19 @@ def _rejudgements() -> Metric:
 def _step_times(revisions: dict[int, str]) -> Iterator[Metric]:
     steps = HistogramMetricFamily("prove2me_step_seconds", "A job's time in one step.", labels=["environment", "step"])
     try:
-        histograms = step_times.histograms()
+        histograms, counts = step_times.histograms(), step_times.start_counts()
     except RedisError:
-        histograms = None
+        histograms, counts = None, {}
     yield GaugeMetricFamily("prove2me_redis_up", "Whether Redis answers.", value=histograms is not None)
     for (environment_id, step), histogram in sorted((histograms or {}).items()):
         if environment_id in revisions:
             buckets = [(str(bound).replace("inf", "+Inf"), count) for bound, count in histogram.at_most.items()]
             steps.add_metric([revisions[environment_id], step], buckets, histogram.seconds)
     yield steps
+    starts = CounterMetricFamily(
+        "prove2me_starts", "Compilations, by how they started.", labels=["environment", "start"]
+    )
+    for (environment_id, start), count in sorted(counts.items()):
+        if environment_id in revisions:
+            starts.add_metric([revisions[environment_id], start], count)
+    yield starts

@@ -167,3 +167,18 @@ def test_valid_theorem_names(name):
 @pytest.mark.parametrize("name", ["", "a..b", "a.", "1a", "a b", "a/b", "«a»", "λ", "a\n", "a" * 221, "α" * 111])
 def test_invalid_theorem_names(name):
     assert not names.is_theorem_name(name)
+
+
+@pytest.mark.parametrize(
+    ("preamble", "is_dropped"),
+    [
+        ("variable {k : Nat} (h : 0 < k)", True),
+        ("variable {k : Nat} (h : 0 < k) in", True),
+        ("variable {k : Nat} (h : 0 < k)\ninclude h", False),
+        ("variable {k : Nat} (h : 0 < k)\nomit h", False),
+        ("variable {k m : Nat} (h : 0 < m)", False),
+    ],
+)
+def test_a_hypothesis_that_lean_leaves_out_is_warned_of(shelf, preamble, is_dropped):
+    warnings = [each.message for each in shelf.pose("less", ": k - 1 < k", preamble).diagnostics]
+    assert any("`h : 0 < k`" in each and "`include h`" in each for each in warnings) == is_dropped

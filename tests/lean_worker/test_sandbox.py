@@ -3,7 +3,7 @@
 import socket
 import subprocess
 import uuid
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import cache
 
@@ -17,6 +17,7 @@ from lean_worker.judge import Judge
 from lean_worker.limits import MIB, Limits
 from lean_worker.sandbox.bubblewrap import Bubblewrap
 from lean_worker.sandbox.meters import CgroupParents
+from lean_worker.spares.pool import Spares
 from prove2me.runtime import programs
 from tests.lean_worker.conftest import Shelf
 
@@ -111,15 +112,34 @@ for path in {str(paths).replace("'", '"')} do
     assert report.message.split() == ["/tmp/x", *(["/proc/self/comm"] if kind == "oci" else [])]
 
 
-def test_scratch_has_a_size(shelf, monkeypatch):
-    monkeypatch.setattr(shelf.judge, "limits", Limits(scratch_bytes=4 * MIB))
+@contextmanager
+def limited(judge, limits, folder, *, in_spare=True):
+    """The judge compiles under other limits. Gives the sandboxes that it starts, which are the job's alone."""
+    sandboxes = []
+
+    class Recording:
+        def start(self, command):
+            sandboxes.append(judge.installation.runner.start(command))
+            return sandboxes[-1]
+
+    spares = Spares(replace(judge.installation, runner=Recording()), limits, folder, folder)
+    spares.is_forced = in_spare
+    with closing(spares), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(spares, "_stock", lambda: True)
+        patch.setattr(judge, "limits", limits)
+        patch.setattr(judge, "spares", spares)
+        yield sandboxes
+
+
+def test_scratch_has_a_size(shelf, tmp_path):
     program = """
 let block := ByteArray.mk (Array.replicate 1000000 0)
 let outcome ← (show IO Unit from do for i in [0:20] do IO.FS.writeBinFile s!"/tmp/fill{i}" block).toBaseIO
 for i in [0:4] do IO.FS.removeFile s!"/tmp/fill{i}"
 if let .error fault := outcome then IO.println fault
 """
-    assert "no space left" in printed(shelf, program).lower()
+    with limited(shelf.judge, Limits(scratch_bytes=4 * MIB), tmp_path):
+        assert "no space left" in printed(shelf, program).lower()
 
 
 def test_a_listener_on_loopback_is_out_of_reach(shelf, installation, tmp_path):
@@ -173,25 +193,23 @@ FLOOD = """
 let out ← IO.FS.Handle.mk "/dev/stderr" .append
 for _ in [0:4000] do out.putStrLn (String.ofList (List.replicate 1000 'x'))
 """
-BULK = """
-IO.FS.writeBinFile "/tmp/out/Module.ir" (ByteArray.mk (Array.replicate 3000000 0))
-"""
+BULK = f'def bulk := "{"x" * 2 * MIB}"\n' + PROOF
 
 
 @pytest.mark.parametrize(
-    ("meter", "program", "limits", "message"),
+    ("meter", "code", "limits", "message"),
     [
-        ("cgroup", LOOP, Limits(seconds=2), "Verification timed out after 2 seconds"),
-        ("cgroup", HOG, Limits(memory_bytes=600 * MIB), "more than 600 MiB of memory"),
-        ("watch", HOG, Limits(memory_bytes=600 * MIB), "more than 600 MiB of memory"),
-        ("cgroup", FORKS, Limits(tasks=48), "limit of 48 processes"),
-        ("watch", FORKS, Limits(tasks=48), "limit of 48 processes"),
-        ("cgroup", FLOOD, Limits(message_bytes=MIB), "more than 1 MiB of output"),
+        ("cgroup", running(LOOP), Limits(seconds=2), "Verification timed out after 2 seconds"),
+        ("cgroup", running(HOG), Limits(memory_bytes=600 * MIB), "more than 600 MiB of memory"),
+        ("watch", running(HOG), Limits(memory_bytes=600 * MIB), "more than 600 MiB of memory"),
+        ("cgroup", running(FORKS), Limits(tasks=48), "limit of 48 processes"),
+        ("watch", running(FORKS), Limits(tasks=48), "limit of 48 processes"),
+        ("cgroup", running(FLOOD), Limits(message_bytes=MIB), "more than 1 MiB of output"),
         ("cgroup", BULK, Limits(result_bytes=MIB), "compiled to more than 1 MiB"),
-        ("oci", LOOP, Limits(seconds=2), "Verification timed out after 2 seconds"),
-        ("oci", HOG, Limits(memory_bytes=600 * MIB), "more than 600 MiB of memory"),
-        ("oci", FORKS, Limits(tasks=48), "limit of 48 processes"),
-        ("oci", FLOOD, Limits(message_bytes=MIB), "more than 1 MiB of output"),
+        ("oci", running(LOOP), Limits(seconds=2), "Verification timed out after 2 seconds"),
+        ("oci", running(HOG), Limits(memory_bytes=600 * MIB), "more than 600 MiB of memory"),
+        ("oci", running(FORKS), Limits(tasks=48), "limit of 48 processes"),
+        ("oci", running(FLOOD), Limits(message_bytes=MIB), "more than 1 MiB of output"),
         ("oci", BULK, Limits(result_bytes=MIB), "compiled to more than 1 MiB"),
     ],
     ids=[
@@ -199,17 +217,16 @@ IO.FS.writeBinFile "/tmp/out/Module.ir" (ByteArray.mk (Array.replicate 3000000 0
         *("loop, oci", "hog, oci", "forks, oci", "flood, oci", "bulk, oci"),
     ],
 )
-def test_a_runaway_ends_in_a_verdict_and_harms_no_later_job(shelves, monkeypatch, meter, program, limits, message):
+@pytest.mark.parametrize("in_spare", [False, True], ids=["cold", "in a spare"])
+def test_a_runaway_ends_in_a_verdict_and_harms_no_later_job(shelves, tmp_path, in_spare, meter, code, limits, message):
     shelf = shelves(meter)
-    before = set(psutil.Process().children(recursive=True))
-    with monkeypatch.context() as patch:
-        patch.setattr(shelf.judge, "limits", limits)
+    with limited(shelf.judge, limits, tmp_path, in_spare=in_spare) as sandboxes:
         with pytest.raises(Rejection) as rejected:
-            shelf.prove("goal", running(program))
+            shelf.prove("goal", code)
+        assert [psutil.pid_exists(each.process.pid) for each in sandboxes] == [False]
     status, text = messages.for_solution(rejected.value)
     assert status == "ERROR"
     assert message in text
-    assert set(psutil.Process().children(recursive=True)) <= before
     assert shelf.prove("goal", PROOF).premises == []
 
 

@@ -38,6 +38,7 @@ def _attempt(job: Job, judge: Judge) -> None:
         _require_current(job, judge)
         write()
 
+    starts = judge.serve(str(job.account_id))
     try:
         _require_current(job, judge)
         with _while_leased(job), timing.measured() as seconds:
@@ -60,9 +61,11 @@ def _attempt(job: Job, judge: Judge) -> None:
             close_old_connections()
         jobs.retry(job)
     else:
-        with logs.about(**{f"{step}_seconds": round(spent, 3) for step, spent in seconds.items()}):
+        with logs.about(
+            start=" ".join(starts), **{f"{step}_seconds": round(spent, 3) for step, spent in seconds.items()}
+        ):
             logger.info("Finished %s", job)
-        step_times.observe(job.environment_id, seconds)
+        step_times.observe(job.environment_id, seconds, starts)
 
 
 @contextmanager

@@ -1,10 +1,10 @@
-import Lean.Environment
+import Lean.ResolveName
 import Lean.Util.PtrSet
 import Check.Format
 
 /-!
-Writes a compiled module's own constants in the export format. It maps a file that the author's code
-may have written, so it runs in a sandbox of its own and nothing trusts what it prints.
+Writes a module's own constants in the export format. It reads a file or memory that the author's code
+may have written, so it runs in a sandbox and nothing trusts what it prints.
 -/
 
 open Lean
@@ -85,20 +85,7 @@ private unsafe def declaration (constants : Std.HashMap Name ConstantInfo) (info
     row "I" [← many type.levelParams name, toString type.numParams, toString type.numNested, types]
   | _ => pure ()
 
-/-- A `solution` that is private, or an alias from `export`, is written as a definition that names it. -/
-private unsafe def solutionAlias? (module : ModuleData) : Option ConstantInfo := do
-  guard !(module.constants.any (·.name == `solution))
-  let entries := module.entries.filter (·.1 == `Lean.aliasExtension) |>.flatMap (·.2)
-  let aliases := (unsafeCast entries : Array (Name × Name)).filter (·.1 == `solution) |>.map (·.2)
-  let source ← module.constants.find? fun info =>
-    aliases.contains info.name || privateToUserName? info.name == some `solution
-  return .defnInfo { source.toConstantVal with
-    name := `solution, value := .const source.name (source.levelParams.map .param), hints := .opaque, safety := .safe }
-
-/-- `parts` are the `.olean` and, for a `module` file, its `.server` and `.private` parts. -/
-unsafe def exportModule (parts : Array System.FilePath) (isSolution : Bool) : IO Unit := do
-  let some (module, _) := (← readModuleDataParts parts).back? | throw (.userError "nothing to export")
-  let own := module.constants ++ (if isSolution then solutionAlias? module else none).toArray
+private unsafe def write (own : Array ConstantInfo) : IO Unit := do
   let constants := Std.HashMap.ofList (own.toList.map fun info => (info.name, info))
   let out ← IO.getStdout
   out.putStr Check.formatHeader
@@ -106,5 +93,23 @@ unsafe def exportModule (parts : Array System.FilePath) (isSolution : Bool) : IO
   ((own.qsort (·.name.lt ·.name)).forM (declaration constants)).run out |>.run' {}
   out.putStr "$\n"
   out.flush
+
+/-- `parts` are the `.olean` and, for a `module` file, its `.server` and `.private` parts. -/
+unsafe def exportModule (parts : Array System.FilePath) : IO Unit := do
+  let some (module, _) := (← readModuleDataParts parts).back? | throw (.userError "nothing to export")
+  write module.constants
+
+/-- A `solution` that is private, or an alias from `export`, is written as a definition that names it. -/
+private def solutionAlias? (env : Environment) (own : Array ConstantInfo) : Option ConstantInfo := do
+  guard !(own.any (·.name == `solution))
+  let aliases := (aliasExtension.getEntries env).filter (·.1 == `solution) |>.map (·.2)
+  let source ← own.find? fun info => aliases.contains info.name || privateToUserName? info.name == some `solution
+  return .defnInfo { source.toConstantVal with
+    name := `solution, value := .const source.name (source.levelParams.map .param), hints := .opaque, safety := .safe }
+
+/-- From the memory of the process that has compiled it. Equal terms are shared, as they are in an `.olean`. -/
+unsafe def exportSolution (env : Environment) : IO Unit :=
+  let own := env.toKernelEnv.constants.foldStage2 (fun own _ info => own.push info) #[]
+  write (ShareCommon.shareCommon' (own ++ (solutionAlias? env own).toArray))
 
 end Tools

@@ -1,4 +1,5 @@
 import Lean.Elab.Frontend
+import Tools.Hypotheses
 import Tools.Screen
 
 /-!
@@ -12,20 +13,28 @@ namespace Tools
 
 /-- What a problem's file must declare, and the line on which its `formal_statement` starts. -/
 structure Statement where
-  name : Name
+  name : String
   line : Nat
+  deriving FromJson
+
+structure Publication where
+  /-- False when a module that has passed is only built again. -/
+  screen : Bool
+  /-- None for a definition. -/
+  statement : Option Statement
+  deriving FromJson
+
+def publicationOptions : Options := Options.empty.set `autoImplicit false
 
 private def refusal (input : Parser.InputContext) (kind : Name) (at? : Option String.Pos.Raw) (text : String) :
     Message :=
   { fileName := input.fileName, pos := input.fileMap.toPosition (at?.getD 0), data := .tagged kind text }
 
-/-- Prints the messages, and ends the process if one is an error. -/
-private def report (messages : Array Message) : IO Unit := do
+/-- Prints the messages, and tells whether one is an error. -/
+def report (messages : Array Message) : IO Bool := do
   for message in messages do
     unless message.isSilent do IO.println (← message.toJson).compress
-  if messages.any (·.severity == .error) then
-    (← IO.getStdout).flush
-    IO.Process.exit 1
+  return messages.any (·.severity == .error)
 
 /-- Whether a token or a comment that starts before `boundary` runs on past it. -/
 private def runsPast (input : Parser.InputContext) (parsed : Array Syntax) (boundary : String.Pos.Raw) : IO Bool := do
@@ -46,14 +55,25 @@ private def writtenProgram? : Command.CommandElabM (Option Name) := do
   let env ← getEnv
   Command.liftTermElabM <| written.findM? fun name => (env.find? name).elim (pure false) (isProgram ·)
 
-private def elaborate (input : Parser.InputContext) (statement? : Option Statement) (screen : Bool) (header : Syntax) :
-    Frontend.FrontendM Unit := do
+private def warnOfHypotheses (input : Parser.InputContext) (before : Command.State) (command : Syntax) (type : Expr) :
+    Frontend.FrontendM (Array Message) := do
+  if before.scopes.head!.varDecls.isEmpty && !command.isOfKind ``Parser.Command.in then return #[]
+  let after ← Frontend.getCommandState
+  Frontend.setCommandState before
+  let warnings ← Frontend.runCommandElabM (droppedHypotheses command type)
+  Frontend.setCommandState after
+  return warnings.map ({ refusal input `droppedHypothesis command.getPos? · with severity := .warning })
+
+/-- Gives the messages, up to the first refusal. -/
+private def elaborate (input : Parser.InputContext) (publication : Publication) (header : Syntax) :
+    Frontend.FrontendM (Array Message) := do
+  let { screen, statement := statement? } := publication
   let boundary := statement?.elim 0 (input.fileMap.lineStart ·.line)
   let mut (parsed, errors) := (#[header], #[])
-  let mut undeclared? := statement?.map (·.name)
+  let mut undeclared? := statement?.map (·.name.toName)
   repeat
     Frontend.updateCmdPos
-    let { env, scopes, .. } ← Frontend.getCommandState
+    let before@{ env, scopes, .. } ← Frontend.getCommandState
     let { opts, currNamespace, openDecls, .. } := scopes.head!
     let (command, state, messages) := Parser.parseCommand input
       { env, options := opts, currNamespace, openDecls } (← Frontend.getParserState) {}
@@ -62,34 +82,30 @@ private def elaborate (input : Parser.InputContext) (statement? : Option Stateme
     errors := errors ++ messages.toArray
     if command.isOfKind ``Parser.Command.eoi then break
     if let (true, some (stx, word)) := (screen, forbiddenSyntax? env command) then
-      report (errors.push (refusal input `metaprogram stx.getPos? word))
+      return errors.push (refusal input `metaprogram stx.getPos? word)
     if Parser.isTerminalCommand command then break
     Frontend.elabCommandAtFrontend command
     errors := errors ++ (← Frontend.getCommandState).messages.toArray
     if screen && !isNotation3 command then
       if let some name ← Frontend.runCommandElabM writtenProgram? then
-        report (errors.push (refusal input `metaprogram command.getPos? (toString (privateToUserName name))))
+        return errors.push (refusal input `metaprogram command.getPos? (toString (privateToUserName name)))
     if let some name := undeclared? then
-      if (← Frontend.getCommandState).env.contains name then
+      if let some declared := (← Frontend.getCommandState).env.findConstVal? name then
         let inPreamble (stx : Syntax) := stx.isOfKind ``Parser.Command.declId && stx.getPos?.any (· < boundary)
         if command.getTailPos?.any (· ≤ boundary) || (command.find? inPreamble).isSome then
           let text := s!"`{name}` must be declared by formal_statement, not by the preamble or an import"
-          report (errors.push (refusal input `misplaced command.getPos? text))
+          return errors.push (refusal input `misplaced command.getPos? text)
+        errors := errors ++ (← warnOfHypotheses input before command declared.type)
         undeclared? := none
-  report errors
-  if ← runsPast input parsed boundary then
-    report #[refusal input `misplaced boundary "a comment or a string that the preamble opens runs on into this field"]
+  if errors.any (·.severity == .error) || !(← runsPast input parsed boundary) then return errors
+  let text := "a comment or a string that the preamble opens runs on into this field"
+  return errors.push (refusal input `misplaced boundary text)
 
-def publish (file output : System.FilePath) (module : Name) (screen : Bool) (statement? : Option Statement) :
-    IO Unit := do
-  let input := Parser.mkInputContext (← IO.FS.readFile file) file.toString
-  let options := Options.empty.set `autoImplicit false
-  let (header, parserState, messages) ← Parser.parseHeader input
-  let (env, messages) ← processHeader header options messages input (leakEnv := true) (mainModule := `Publication)
-  report messages.toArray
-  let commandState := Command.mkState (env.setMainModule module) {} options
-  let (_, state) ← (elaborate input statement? screen header).run { inputCtx := input }
-    |>.run { commandState, parserState, cmdPos := parserState.pos }
-  writeModule state.commandState.env output
+/-- Gives the environment at the end of the file, unless there was an error. -/
+def publish (input : Parser.InputContext) (header : Syntax) (parserState : Parser.ModuleParserState)
+    (env : Environment) (publication : Publication) : IO (Option Environment) := do
+  let (messages, state) ← (elaborate input publication header).run { inputCtx := input }
+    |>.run { commandState := Command.mkState env {} publicationOptions, parserState, cmdPos := parserState.pos }
+  return if ← report messages then none else some state.commandState.env
 
 end Tools

@@ -39,13 +39,15 @@ def test_a_job_shows_in_the_metrics_and_the_log(solver, starter, client, setting
     assert value("queue_age_seconds", lane="live") >= 3599
     assert [value("verdicts_total", status=status) for status in ("ACCEPTED", "CE")] == [1, 0]
     assert value("workers") == 0
-    for step in ("imports", "compile", "export", "check", "store"):
-        assert value("step_seconds_count", step=step) == value("step_seconds_bucket", step=step, le="300.0") == 2
+    assert sum(each.value for each in samples if each.name == "prove2me_starts_total") == 2
+    for step, jobs in {"imports": 2, "compile": 2, "export": 1, "check": 2, "store": 2}.items():
+        assert value("step_seconds_count", step=step) == value("step_seconds_bucket", step=step, le="300.0") == jobs
         assert value("step_seconds_sum", step=step) > 0
 
     line = json.loads(caplog.text.splitlines()[-1])
     assert (line["job"], line["kind"]) == (Job.objects.get(submission=proof["id"]).pk, "submission")
     assert line["compile_seconds"] > 0
+    assert value("starts_total", start=line["start"]) >= 1
 
 
 def test_a_failure_is_one_line_of_json_and_text_names_the_job():

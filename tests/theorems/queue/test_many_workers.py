@@ -6,7 +6,6 @@ import pytest
 from lean_worker.errors import ServiceFault, SetupError
 from lean_worker.judge import Judge
 from lean_worker.module_cache import ModuleCache
-from lean_worker.steps import Steps
 from prove2me import redis
 from tests.lean import Solver
 from tests.lean_worker.conftest import Shelf
@@ -43,13 +42,14 @@ def test_files_deleted_under_a_running_job_are_not_the_proof_s_fault(other_judge
     shelf = Shelf(other_judge)
     shelf.define("shared", "def shared := 1")
     shelf.pose("sharedIsOne", ": shared = 1", "import Definitions.Def_shared")
-    compile_file = Steps.compile
+    link = other_judge.cache.link
 
-    def delete_then_compile(steps, *arguments):
-        shutil.rmtree(steps.folder / "imports")
-        return compile_file(steps, *arguments)
+    def link_then_delete(modules, folder):
+        links = link(modules, folder)
+        shutil.rmtree(folder)
+        return links
 
-    monkeypatch.setattr(Steps, "compile", delete_then_compile)
+    monkeypatch.setattr(other_judge.cache, "link", link_then_delete)
     with pytest.raises(ServiceFault, match="deleted"):
         shelf.prove("sharedIsOne", PROOF)
 

@@ -1,0 +1,103 @@
+import Tools.Export
+import Tools.Frames
+import Tools.Goals
+import Tools.Publish
+
+/-!
+The compile step: one process serves one file. Nothing that it prints is trusted.
+
+Once the file's imports are loaded it prints `started` on standard output, or else a word for why it
+cannot load them. The result follows, and then `end` on both outputs.
+Lean's messages go to standard error, as `lean --json` prints them.
+-/
+
+open Lean Elab System
+
+namespace Tools
+
+structure Job where
+  file : FilePath
+  module : Name
+  /-- None for a solution. -/
+  publication : Option Publication
+  deriving FromJson
+
+/-- Gives the environment after a header, or else a word for why it cannot. -/
+abbrev Importer := HeaderSyntax → Parser.InputContext → Options → (trustLevel : UInt32) →
+  ExceptT String IO (Environment × MessageLog)
+
+def importCold : Importer := fun header input options trustLevel =>
+  processHeader header options {} input trustLevel (leakEnv := true) (mainModule := `Job)
+
+@[extern "dup"] private opaque dup (descriptor : UInt32) : BaseIO UInt32
+@[extern "dup2"] private opaque dup2 (source target : UInt32) : BaseIO UInt32
+
+def say (line : String) : IO Unit := do
+  IO.println line
+  (← IO.getStdout).flush
+
+def readJson (α : Type) [FromJson α] : IO α := do
+  IO.ofExcept (Json.parse (← (← IO.getStdin).getLine) >>= fromJson?)
+
+def answer (sendResult : IO Unit) : IO Unit := do
+  say "started"
+  sendResult
+  say "end"
+  IO.eprint "\nend\n"
+  -- Neither freeing the environment nor a task that the file has left running is worth waiting for.
+  IO.Process.forceExit 0
+
+/-- Whatever the file's own code prints must not get into the result. -/
+private def printingToStderr {α} (action : IO α) : IO α := do
+  let result ← dup 1
+  discard (dup2 2 1)
+  try action finally
+    (← IO.getStdout).flush
+    discard (dup2 result 1)
+
+/-- As `lean` sets them. -/
+def solutionOptions : Options :=
+  Elab.async.set (Lean.internal.cmdlineSnapshots.set publicationOptions true) true
+
+/-- Lean's own frontend, from after the header. -/
+def runCommands (input : Parser.InputContext) (parser : Parser.ModuleParserState) (env : Environment) :
+    BaseIO (Task Language.Lean.CommandParsedSnapshot) :=
+  Language.Lean.processCommands input parser (Command.mkState env {} solutionOptions)
+
+partial def finalEnv (command : Language.Lean.CommandParsedSnapshot) : Environment :=
+  match command.nextCmdSnap? with
+  | some next => finalEnv next.get
+  | none => command.elabSnap.resultSnap.get.cmdState.env
+
+private unsafe def compileSolution (input : Parser.InputContext) (parser : Parser.ModuleParserState)
+    (env : Environment) : IO (IO Unit) := do
+  let first := (← runCommands input parser env).get
+  let tree := Language.toSnapshotTree first
+  if ← tree.runAndReport solutionOptions (json := true) then return pure ()
+  reportGoals input tree
+  Runtime.forget tree
+  return exportSolution (finalEnv first)
+
+private def compilePublication (input : Parser.InputContext) (header : HeaderSyntax)
+    (parser : Parser.ModuleParserState) (env : Environment) (publication : Publication) : IO (IO Unit) := do
+  let some env ← publish input header parser env publication | return pure ()
+  IO.FS.createDirAll "out"
+  writeModule env "out/Module.olean"
+  return sendFolder "out"
+
+unsafe def Job.run (job : Job) (importer : Importer) : IO Unit := do
+  let input := Parser.mkInputContext (← IO.FS.readFile job.file) job.file.toString
+  let (header, parser, _) ← Parser.parseHeader input
+  let (options, trustLevel) := if job.publication.isSome then (publicationOptions, 0) else (solutionOptions, 1024)
+  match ← importer header input options trustLevel with
+  | .error reason => say reason; IO.Process.forceExit 0
+  | .ok (env, messages) => answer do
+    let env := env.setMainModule job.module
+    let sendResult ← printingToStderr do
+      if ← report messages.toArray then return pure ()
+      match job.publication with
+      | some publication => compilePublication input header parser env publication
+      | none => compileSolution input parser env
+    sendResult
+
+end Tools

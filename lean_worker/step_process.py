@@ -1,0 +1,70 @@
+"""A sandboxed process that runs one untrusted step, and dies. The other end is lean/Tools/Step.lean."""
+
+import json
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from lean_worker.errors import ServiceFault
+from lean_worker.installation import Installation
+from lean_worker.limits import Limits
+
+READY, STARTED, RESULT_END, MESSAGES_END = b"ready\n", b"started\n", b"end\n", b"\nend\n"
+
+
+class NotStarted(ServiceFault):
+    """The process gave up or died before it came to the file."""
+
+    def __init__(self, word: str, last_words: str) -> None:
+        super().__init__(f"Lean did not start: {word} {last_words}")
+        self.word = word
+
+
+@dataclass(frozen=True)
+class Output:
+    result: bytearray | None
+    """None if the process ended before it had written all."""
+    messages: bytearray
+    status: int
+
+
+class StepProcess:
+    """It can be started ahead of its job: its folder is empty until then, and no clock runs."""
+
+    def __init__(self, installation: Installation, limits: Limits, work: Path) -> None:
+        work.mkdir(parents=True, exist_ok=True)
+        self.folder = Path(tempfile.mkdtemp(dir=work))
+        try:
+            self._sandbox = installation.start([installation.step_program, "step"], self.folder, limits)
+        except BaseException:
+            self.folder.rmdir()
+            raise
+
+    def send(self, order: object) -> None:
+        self._sandbox.send(json.dumps(order, ensure_ascii=False).encode() + b"\n")
+
+    def is_ready(self) -> bool:
+        """Whether it has loaded the base that it was told to."""
+        return self._sandbox.has_output()
+
+    def finish(self, seconds: float) -> Output:
+        """Returns as soon as the result is whole, since a process that has mapped a library is slow to exit."""
+        result, messages = self._sandbox.result, self._sandbox.messages
+        is_whole = self._sandbox.exchange(
+            seconds, until=lambda: messages.endswith(MESSAGES_END) and result.endswith(RESULT_END)
+        )
+        status = 0 if is_whole else self._sandbox.finish(seconds)
+        opening = result[:100].removeprefix(READY)
+        if not opening.startswith(STARTED):
+            raise NotStarted(opening.decode(errors="replace").strip(), messages[-500:].decode(errors="replace"))
+        del result[: result.index(STARTED) + len(STARTED)]
+        del result[-len(RESULT_END) :]
+        return Output(result if is_whole else None, messages, status)
+
+    def stop(self) -> None:
+        self._sandbox.stop()
+
+    def close(self) -> None:
+        self._sandbox.close()
+        shutil.rmtree(self.folder, ignore_errors=True)

@@ -1,0 +1,185 @@
+"""A spare gives what a cold start gives: the same verdict, the same messages and the same export."""
+
+import random
+from collections import Counter
+from contextlib import closing, nullcontext
+
+import pytest
+
+from lean_worker import names
+from lean_worker.errors import Rejection, Undecided
+from lean_worker.judge import Judge, Published
+from lean_worker.limits import Limits
+from lean_worker.sources import Draft
+from tests.lean_worker.conftest import Shelf
+from tests.test_verdicts import CASES
+
+GRAFTED = {"ready", "loading", "snapshot"}
+
+
+class BothWays:
+    """A judge that does everything twice, and holds the two outcomes equal."""
+
+    def __init__(self, judge, cold):
+        self._judges, self.starts = (cold, judge), Counter()
+        self.platform_imports = judge.platform_imports
+
+    def publish(self, *arguments, **options):
+        return self._both("publish", arguments, options)
+
+    def judge(self, *arguments, **options):
+        return self._both("judge", arguments, options)
+
+    def _both(self, method, arguments, options):
+        seen = []
+        for judge in self._judges:
+            exports, starts = [], judge.serve("")
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr(judge.checker, "judge", recording(judge.checker.judge, exports))
+                try:
+                    outcome = getattr(judge, method)(*arguments, **options)
+                except Rejection as rejection:
+                    outcome = rejection
+            seen.append((comparable(outcome), exports))
+        assert seen[0] == seen[1]
+        self.starts.update(starts)
+        if isinstance(outcome, Rejection):
+            raise outcome
+        return outcome
+
+
+def recording(check, exports):
+    return lambda target, imports, export, *rest, **options: (
+        exports.append(export) or check(target, imports, export, *rest, **options)
+    )
+
+
+def comparable(outcome):
+    if isinstance(outcome, Published):
+        return outcome.frozen, outcome.checked_statement, outcome.diagnostics
+    if isinstance(outcome, Rejection):
+        # A crash's last words hold addresses.
+        return outcome.code, isinstance(outcome, Undecided) or outcome.detail, outcome.diagnostics
+    return outcome
+
+
+@pytest.fixture(scope="module")
+def cold(judge, tmp_path_factory):
+    with closing(Judge(judge.installation, Limits(spares=0), tmp_path_factory.mktemp("cold"))) as cold:
+        cold.cache = judge.cache
+        yield cold
+
+
+@pytest.fixture
+def shelf(judge, cold, monkeypatch):
+    monkeypatch.setattr(judge.spares, "is_forced", True)
+    return Shelf(BothWays(judge, cold))
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_verdict_case(shelf, case):
+    for template in CASES[case]:
+        step = {key: value.replace("§", "") if isinstance(value, str) else value for key, value in template.items()}
+        try:
+            take(shelf, step)
+        except Rejection:
+            continue
+    assert not shelf.judge.starts.keys() & {"new_base", "off"}
+
+
+def take(shelf, step):
+    """Leaves out the steps that the platform refuses before Lean is asked."""
+    text = step.get("code") or step.get("preamble", "")
+    if not set(shelf.judge.platform_imports(text)) <= shelf.published.keys() or step.get("expect") == "REFUSED":
+        return
+    match step:
+        case {"problem": name} if names.theorem_module(name) not in shelf.published:
+            shelf.publish(Draft.problem(names.theorem_module(name), name, text, step["statement"]))
+        case {"definition": name} if names.definition_module(name) not in shelf.published:
+            shelf.define(name, text)
+        case {"prove": name} | {"disprove": name} if names.theorem_module(name) in shelf.published:
+            shelf.prove(name, text, disproof="disprove" in step)
+
+
+# What a module may declare. § is its number, and ¶ a priority.
+ENTRIES = [
+    "instance (priority := ¶) ranked§ : Inhabited Nat := ⟨§⟩",
+    "instance tied§ : Inhabited Int := ⟨§⟩",
+    "scoped instance (priority := ¶) scoped§ : Inhabited Int := ⟨50 + §⟩",
+    "local instance (priority := high) local§ : Inhabited Nat := ⟨90 + §⟩",
+    "@[simp ¶] theorem step§ (n : Nat) : f§ (n + 1) = f§ n := rfl",
+    "@[scoped simp] theorem start§ : f§ 0 = § := rfl",
+    "attribute [local simp] f§\nattribute [-simp] Nat.mul_one",
+    'notation (name := rankedHole§) (priority := ¶) "⟪⟫" => 20 + §',
+    'scoped notation (name := scopedHole§) (priority := 9000§) "⟪⟫" => 50 + §',
+    'local notation (name := localHole§) (priority := high) "⟪⟫" => 90 + §',
+    "@[ext] structure Pair§ where\n  left : Nat\n  right : Nat := §\n  deriving Repr, DecidableEq",
+    "class Kind§ (α : Type) where\n  size : Nat\n@[default_instance] instance : Kind§ Nat := ⟨§⟩",
+    '/-- Number §. -/\n@[reducible, deprecated Nat.zero (since := "now")] def old§ := §',
+    "@[irreducible] def sealed§ := §\nprotected def hidden§ := §\nprivate def secret := §",
+    "@[grind =] theorem ground§ : f§ 0 = § := rfl",
+    "theorem unfolded§ : List.range 0 = [] := by rw [List.range, List.range.loop]",
+]
+
+# It prints what the imports have left in the environment, and then uses some of it.
+PROBE = """
+open Lean in
+run_meta do
+  let env ← getEnv
+  let ours := (env.header.moduleNames.zipIdx.filter (·.1.getRoot == `Definitions))
+  logInfo m!"{ours} {hash env.header.moduleNames} {env.constants.map₁.size} {env.const2ModIdx.size}"
+  for (_, index) in ours do
+    let facts ← env.header.moduleData[index]!.constNames.mapM fun name => do
+      return s!"{name} {(env.getModuleIdxFor? name).map (·.toNat)} {hash (← getConstInfo name).type} \\
+        {← Meta.isInstance name} {← Meta.isMatcher name} {repr (← getReducibilityStatus name)} {isProtected env name} \\
+        {isClass env name} {isStructure env name} {env.isNamespace name} {← findDocString? env name}"
+    logInfo m!"{hash facts}"
+  let sizes := (← persistentEnvExtensionsRef.get).map fun extension =>
+    ((extension.toEnvExtension.getState (asyncMode := .sync) env).importedEntries.map (·.size))
+  logInfo m!"{hash sizes} {hash ((← Meta.getSimpTheorems).post.values.map (·.origin.key))}"
+  logInfo m!"{hash ((← Meta.getGlobalInstancesIndex).values.map (·.val))}"
+#eval ((default : Nat), (default : Int), ⟪⟫)
+open Shared
+#eval ((default : Nat), (default : Int), ⟪⟫)
+"""
+
+
+def module_text(generator, number):
+    imports = generator.sample(range(number), min(number, generator.randint(0, 2)))
+    lines = ["import Lean", *(f"import Definitions.Def_g{each}" for each in imports), "namespace Shared"]
+    lines += ["def f§ : Nat → Nat | 0 => § | n + 1 => f§ n", 'notation (name := hole§) (priority := 1§) "⟪⟫" => §']
+    lines += [*generator.sample(ENTRIES, 8), "end Shared", "export Shared (f§)"]
+    return "\n".join(lines).replace("¶", f"{generator.choice([1, 10, 50])}0§").replace("§", str(number))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_random_graph_of_imports(shelf, seed):
+    generator = random.Random(seed)
+    shelf.pose("truth", ": True")
+    for number in range(5):
+        shelf.define(f"g{number}", module_text(generator, number))
+    for size in (1, 3, 5):
+        chosen = generator.sample(range(5), size)
+        header = "".join(f"import Definitions.Def_g{each}\n" for each in chosen)
+        uses = "".join(f"theorem use{each} : f{each} 1 = {each} := by simp? [Shared.f{each}]\n" for each in chosen)
+        assert shelf.prove("truth", header + PROBE + uses + "theorem solution : True := trivial").diagnostics
+    assert shelf.judge.starts.keys() <= GRAFTED
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_refused"),
+    [
+        ("theorem twin : 2 = 2 := rfl", "theorem twin : 2 = 2 := by decide", False),
+        ("theorem twin : 2 = 2 := rfl", "theorem twin : 3 = 3 := rfl", True),
+        ("def twin := 2", "def twin := 2", True),
+        ("private def twin := 2", "private def twin := 3", False),
+    ],
+)
+def test_a_name_that_two_imports_declare(shelf, one, other, is_refused):
+    shelf.pose("truth", ": True")
+    shelf.define("one", one)
+    shelf.define("other", other)
+    code = "import Definitions.Def_other import Definitions.Def_one\ntheorem solution : True := trivial\n"
+    with pytest.raises(Rejection, match="compile_error") if is_refused else nullcontext():
+        shelf.prove("truth", code + ("" if "private" in one else "#print twin"))
+    assert shelf.judge.starts["clash"] == is_refused
