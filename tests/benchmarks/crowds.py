@@ -31,7 +31,7 @@ for size in (5_000, 50_000):
 def fairness(options):
     with server(workers=1) as live:
         solver, crowd = Solver(live), Solver(live)
-        solver.make_recur(lambda: proof("import Lean"))
+        solver.make_ready(proof("import Lean"))
         idle, busy, overtaken = [], [], []
         for _ in range(2):
             idle += [milliseconds(solver.prove, proof("import Lean")) for _ in range(options.rounds // 2)]

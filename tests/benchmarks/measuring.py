@@ -33,13 +33,18 @@ def milliseconds(action, *arguments):
     return 1000 * (time.perf_counter() - started)
 
 
-def in_turns(rounds, *actions):
+def in_turns(rounds, *actions, before=lambda: None):
     """Each action's times. They take turns, so that all meet the same load; each is given the round's number."""
-    return list(zip(*([milliseconds(action, number) for action in actions] for number in range(rounds)), strict=True))
+    times = [[] for _ in actions]
+    for number in range(rounds):
+        for action, own in zip(actions, times, strict=True):
+            before()
+            own.append(milliseconds(action, number))
+    return times
 
 
-def medians(rounds, *actions):
-    return [statistics.median(times) for times in in_turns(rounds, *actions)]
+def medians(rounds, *actions, **options):
+    return [statistics.median(times) for times in in_turns(rounds, *actions, **options)]
 
 
 def p95(times):

@@ -1,113 +1,133 @@
-"""From upload to verdict, against plain Lean on the same kind of file."""
+"""From upload to verdict over HTTP, against plain Lean on the same file with its imports built."""
 
-import json
+import itertools
+import random
 import statistics
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.benchmarks.measuring import Figure, benchmark, medians, milliseconds
-from tests.benchmarks.provers import PlainLean, Solver, proof, server
+from tests.benchmarks.measuring import Figure, benchmark, in_turns, milliseconds
+from tests.benchmarks.provers import PlainLean, Solver, proof, rest, server, starts
+from tests.benchmarks.workloads import workload
 from tests.verdict_steps import finished
 
-MATHLIB_HEADER = "import Mathlib"
-MATHLIB_CLAIM = "(a b : ℝ) (h : a < b) : 2 * a + 1 < 2 * b + 1"
 MODULES = 1000
 PROOFS = 200
-
-
-def _by_header(label, solver, plain, header, new_proof, rounds):
-    solver.make_recur(lambda: new_proof(header))
-    ours, theirs = medians(rounds, lambda _: solver.prove(new_proof(header)), lambda _: plain.prove(new_proof(header)))
-    yield Figure(f"verdict, recurring header, {label}", ours, theirs, "0.5")
-
-    # Importing a module once more makes a new header, and no more work for Lean.
-    def unseen(number):
-        return new_proof(header + "\nimport Init" * (number + 1))
-
-    ours, theirs = medians(rounds, lambda n: solver.prove(unseen(n)), lambda n: plain.prove(unseen(n)))
-    yield Figure(f"verdict, new header, {label}", ours, theirs, "1.4")
+HEADERS = 12
 
 
 @benchmark
-def latency(options):
-    with server(workers=1) as live:
-        solver = Solver(live)
-        yield from _by_header("`import Lean`", solver, PlainLean(), "import Lean", proof, options.rounds)
+def first_try(options):
+    with workload(options) as work:
+        solver, rounds = work.solver, options.rounds
+        lemma = solver.pose(work.claim, work.library)
+        by_lemma = f"import Theorems.Thm_{solver.theorem_name}\n", f"exact {solver.theorem_name} a b h"
+        plain = PlainLean.beside(work.live)
 
-        def outside_the_judge():
-            verdicts = []
-            return milliseconds(lambda: verdicts.append(solver.prove(proof("import Lean")))) - (
-                1000 * verdicts[0]["seconds"]
+        def verdicts(what, expected, more_imports="", tactic=None):
+            headers = [work.new_header() for _ in range(rounds)]
+            targets = [solver.pose(work.claim, header) for header in headers]
+            files = [work.proof(f"{work.new_header()}\n{more_imports}", tactic) for _ in headers]
+            return work.figure(
+                what,
+                "0.3",
+                rounds,
+                lambda n: solver.prove(files[n], targets[n], expected),
+                lambda n: plain.prove(files[n], check=expected != "CE"),
             )
 
-        share = statistics.median(outside_the_judge() for _ in range(options.rounds))
-        yield Figure("the platform's own share of a verdict", share, target="60 ms")
-
-
-@benchmark
-def mathlib_latency(options):
-    if options.mathlib:
-        with server(workers=1) as live:
-            live.run("env", "add", "--project", options.mathlib, "--rev", "0" * 40)
-            solver, plain = Solver(live, MATHLIB_CLAIM, MATHLIB_HEADER), PlainLean(*live.home.glob("libraries/*/*"))
-
-            def new_proof(header):
-                return proof(header, MATHLIB_CLAIM, "linarith")
-
-            yield from _by_header("Mathlib", solver, plain, MATHLIB_HEADER, new_proof, options.rounds)
-
-
-@benchmark
-def peers(options):
-    plain = PlainLean()
-    rechecked, alone = medians(
-        options.rounds,
-        lambda _: plain.prove_and_recheck(proof("import Lean")),
-        lambda _: plain.prove(proof("import Lean")),
-    )
-    yield Figure("`lean`, then `leanchecker`", rechecked, alone)
-    if not options.repl:
-        return
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([options.repl], env=plain.env, text=True, **pipes) as repl:
-
-        def ask(**request):
-            repl.stdin.write(json.dumps(request) + "\n\n")
-            repl.stdin.flush()
-            reply = json.loads("".join(iter(repl.stdout.readline, "\n")))
-            assert "messages" not in reply, reply
-            return reply
-
-        header = ask(cmd="import Lean")["env"]
-        warm, alone = medians(
-            options.rounds, lambda _: ask(cmd=proof(""), env=header), lambda _: plain.prove(proof("import Lean"))
+        yield verdicts("the first proof of a theorem", "ACCEPTED")
+        yield verdicts("a `CE`", "CE", tactic="exact h")
+        yield verdicts("a `SORRY`", "SORRY", tactic="sorry")
+        yield verdicts("a sketch", "SKETCH_ACCEPTED", *by_lemma)
+        yield work.figure(
+            "publishing a problem",
+            "0.4",
+            rounds,
+            lambda _: solver.pose(work.claim, work.new_header()),
+            lambda _: plain.build(work.statement(work.new_header())),
         )
-    yield Figure("the Lean REPL with a warm header, which checks nothing", warm, alone)
+        yield work.figure(
+            "publishing a definition",
+            "0.4",
+            rounds,
+            lambda _: solver.define(*work.definition(work.new_header())),
+            lambda _: plain.build(work.definition(work.new_header())[1]),
+        )
+
+        def outside_the_judge():
+            rest(work.live)
+            replies, code = [], work.proof(work.new_header())
+            return milliseconds(lambda: replies.append(solver.prove(code, lemma))) - 1000 * replies[0]["seconds"]
+
+        yield Figure("the platform's own share", statistics.median(outside_the_judge() for _ in range(rounds)))
+
+
+def _library_headers(work, count):
+    """Each loads the whole library, in an order of its own."""
+    first = [f"Lean.{name}" for name in ("Data", "Expr", "Meta", "Parser", "Util", "Compiler")]
+    pairs = itertools.islice(itertools.product(["Std.Time", "Std.Sat", "Std.Do", "Std.Sync", "Std.Net"], first), count)
+    return [f"import {one}\nimport {other}\n{work.library}" for one, other in pairs]
+
+
+@benchmark
+def new_library_header(options):
+    with workload(options) as work:
+        solver, plain, rounds = work.solver, PlainLean.beside(work.live), min(options.rounds, 7)
+        headers = _library_headers(work, 2 * rounds)
+        files = [work.proof(header) for header in headers]
+        yield work.figure(
+            "a new library header", "1.15", rounds, lambda n: solver.prove(files[n]), lambda n: plain.prove(files[n])
+        )
+        ours, theirs = [], []
+        for header, code in list(zip(headers, files, strict=True))[rounds:]:
+            solver.pose(work.claim, header)
+            rest(work.live)
+            ours.append(milliseconds(solver.prove, code))
+            rest(work.live)
+            theirs.append(milliseconds(plain.prove, code))
+    yield Figure("the first proof under a header just published", *map(statistics.median, (ours, theirs)), "0.3")
+
+
+@benchmark
+def many_headers(options):
+    with workload(options) as work:
+        solver, plain = work.solver, PlainLean.beside(work.live)
+        headers = _library_headers(work, HEADERS)
+        for header in headers:
+            solver.make_ready(work.proof(header))
+        files = [work.proof(header) for header in random.Random(0).choices(headers, k=2 * HEADERS)]
+        before = starts(work.live)
+        times = in_turns(
+            len(files),
+            lambda n: solver.prove(files[n]),
+            lambda n: plain.prove(files[n]),
+            before=lambda: rest(work.live),
+        )
+        ready = (starts(work.live) - before)["ready"]
+    what = f"the mean over {HEADERS} library headers, `{work.library}` ({ready} of {len(files)} ready)"
+    yield Figure(what, *map(statistics.mean, times), "0.6")
 
 
 @benchmark
 def throughput(options):
-    with server(workers=2) as live, ThreadPoolExecutor(2) as two:
-        solver, plain = Solver(live), PlainLean()
-        solver.make_recur(lambda: proof("import Lean"))
+    with workload(options, workers=2) as work, ThreadPoolExecutor(2) as two:
+        solver, plain = work.solver, PlainLean.beside(work.live)
+        halves = [[work.proof(work.new_header()) for _ in range(PROOFS // 2)] for _ in range(2)]
 
-        def ours():
-            for submission_id in [solver.upload(proof("import Lean")) for _ in range(PROOFS // 2)]:
+        def ours(half):
+            for submission_id in [solver.upload(code) for code in halves[half]]:
                 solver.accepted(submission_id)
 
-        def theirs():
-            list(two.map(plain.prove, [proof("import Lean") for _ in range(PROOFS // 2)]))
-
-        halves = [(milliseconds(ours), milliseconds(theirs)) for _ in range(2)]
-    totals = [sum(times) / 1000 for times in zip(*halves, strict=True)]
-    yield Figure(f"{PROOFS} proofs, two at a time", *totals, "0.5", "s")
+        times = in_turns(2, ours, lambda half: list(two.map(plain.prove, halves[half])), before=lambda: rest(work.live))
+    what = f"{PROOFS} proofs with as many headers, two at a time, `{work.library}`"
+    yield Figure(what, *(sum(each) / 1000 for each in times), "0.4", "s")
 
 
 @benchmark
 def many_imports(options):
     """Module n imports modules 2n + 1 and 2n + 2, so module 0 stands on all."""
-    with server(workers=2) as live:
-        solver, plain = Solver(live), PlainLean()
+    with server(workers=1) as live:
+        solver = Solver(live)
         for n in reversed(range(MODULES)):
             below = [each for each in (2 * n + 1, 2 * n + 2) if each < MODULES]
             code = "".join(f"import Definitions.Def_m{each}\n" for each in below)
@@ -115,32 +135,10 @@ def many_imports(options):
             reply = solver.client.post("/submit-definition", json={"definition_name": f"m{n}", "definition": code})
             job_id = reply.raise_for_status().json()["job_id"]
         assert finished(solver.client, f"/publish-jobs/{job_id}?wait=60")["status"] == "PUBLISHED"
-
-        (plain.folder / "Definitions").mkdir()
-        names = live.run("shell", "-v0", "-c", LIST_MODULES).stdout
-        for key, name in map(str.split, names.splitlines()):
-            built = next(live.home.glob(f"cache/modules/*/{key[:2]}/{key}/Module.olean"))
-            (plain.folder / f"{name.replace('.', '/')}.olean").write_bytes(built.read_bytes())
-
-        def new_proof(number):
-            return proof("import Definitions.Def_m0" + "\nimport Init" * number, tactic="have _root := m0\n  omega")
-
-        # Each worker's checker has to meet the modules once.
-        for submission_id in [solver.upload(new_proof(options.rounds + n + 1)) for n in range(4)]:
-            solver.accepted(submission_id)
-        ours, theirs = medians(
-            options.rounds, lambda n: solver.prove(new_proof(n + 1)), lambda n: plain.prove(new_proof(n + 1))
+        plain = PlainLean.beside(live)
+        headers = [f"import Definitions.Def_m{n + 1}\nimport Definitions.Def_m0" for n in range(options.rounds)]
+        files = [proof(header, tactic="have _root := m0\n  omega") for header in headers]
+        times = in_turns(
+            options.rounds, lambda n: solver.prove(files[n]), lambda n: plain.prove(files[n]), before=lambda: rest(live)
         )
-        yield Figure(f"verdict over {MODULES:,} published modules, new header", ours, theirs, "1.4")
-        solver.make_recur(lambda: new_proof(0))
-        ours, theirs = medians(
-            options.rounds, lambda _: solver.prove(new_proof(0)), lambda _: plain.prove(new_proof(0))
-        )
-        yield Figure(f"verdict over {MODULES:,} published modules, recurring header", ours, theirs, "1.4")
-
-
-LIST_MODULES = """
-from theorems.models import Module
-for row in Module.objects.filter(name__startswith="Definitions.").values_list("pk", "name"):
-    print(*row)
-"""
+    yield Figure(f"a proof over {MODULES:,} published modules, a new header", *map(statistics.median, times), "1.4")
