@@ -55,9 +55,11 @@ class Spares:
         self._keeper.join()
 
     def settle(self) -> None:
-        """Wait until the spares and snapshots that are wanted are there, or have failed."""
-        self._settled.clear()
-        self._settled.wait()
+        """Wait until spent processes are gone, and the wanted spares and snapshots are there or have failed."""
+        for _ in range(2):  # the keeper may be in the middle of a round
+            self._settled.clear()
+            self._wake.set()
+            self._settled.wait()
 
     @contextmanager
     def in_use(self, account: str, base: Base | Start) -> Iterator[None]:

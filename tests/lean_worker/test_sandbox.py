@@ -171,6 +171,7 @@ for _ in [0:600] do
 IO.println (← System.FilePath.pathExists "/tmp/up")
 """
     assert printed(shelf, program).strip() == "true"
+    shelf.judge.spares.settle()  # it has been killed, and this waits for that to take effect
     assert not [each for each in psutil.process_iter(["cmdline"]) if marker in " ".join(each.info["cmdline"] or [])]
 
 

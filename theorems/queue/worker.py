@@ -61,9 +61,8 @@ def _attempt(job: Job, judge: Judge) -> None:
             close_old_connections()
         jobs.retry(job)
     else:
-        with logs.about(
-            start=" ".join(starts), **{f"{step}_seconds": round(spent, 3) for step, spent in seconds.items()}
-        ):
+        times = {f"{step}_seconds": round(spent, 3) for step, spent in seconds.items()}
+        with logs.about(start=" ".join(starts), **times):
             logger.info("Finished %s", job)
         step_times.observe(job.environment_id, seconds, starts)
 
