@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -29,6 +30,13 @@ def processes_of(home):
             if process.cwd().startswith(str(home)) or process.environ().get("PROVE2ME_HOME") == str(home):
                 found |= {process, *process.children(recursive=True)}
     return [process for process in found if is_alive(process)]
+
+
+def is_compiling(process):
+    """Whether it is a Lean that has been given a file, and not one that waits for its job."""
+    with suppress(psutil.Error, OSError):
+        return process.name() in ("spare", "judge", "lean") and Path(f"/proc/{process.pid}/root/job/source").exists()
+    return False
 
 
 def kill_all(processes):

@@ -12,7 +12,7 @@ from redis import Redis
 
 from prove2me import home
 from tests.live import running
-from tests.processes import eventually
+from tests.processes import eventually, is_compiling
 from tests.verdict_steps import perform
 
 HEADER = "import Definitions.Def_one\n"
@@ -132,7 +132,7 @@ def busy_worker(server, workload):
     """One whose Lean is running. The queue is topped up, so that every fault meets work."""
     if not workload.total("pending"):
         workload.send()
-    for lean in named(server, lambda each: each.name() == "lean" and "-o" in each.cmdline()):
+    for lean in named(server, is_compiling):
         with suppress(psutil.NoSuchProcess):
             return next((each for each in lean.parents() if "worker" in each.cmdline()), None)
     return None

@@ -129,7 +129,8 @@ def test_no_container_outlives_a_killed_worker(server, agent, client):
 
     def at_work():
         found = containers_of(client, server.home)
-        return len(found) == 2 and all(each["State"]["Running"] for each in found) and found
+        is_judging = any(server.home.glob("cache/work/*/*/source/Solution.lean"))
+        return is_judging and len(found) >= 2 and all(each["State"]["Running"] for each in found) and found
 
     containers = eventually(at_work)
     wardens = [psutil.Process(each["State"]["Pid"]) for each in containers]

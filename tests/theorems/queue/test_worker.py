@@ -1,5 +1,5 @@
 from tests.live import running
-from tests.processes import eventually, is_alive
+from tests.processes import eventually, is_alive, is_compiling
 from tests.verdict_steps import finished, publish
 
 
@@ -11,7 +11,7 @@ def test_a_job_survives_its_worker_and_outlasts_its_lease():
         code = "#eval IO.sleep 5000\ntheorem solution : True := trivial"
         queued = client.post("/verify", json={"theorem_id": theorem_id, "code": code}).json()
 
-        (lean,) = eventually(lambda: [each for each in server.processes() if each.name() == "lean"])
+        (lean,) = eventually(lambda: [each for each in server.processes() if is_compiling(each)])
         next(each for each in lean.parents() if "worker" in each.cmdline()).kill()
         eventually(lambda: not is_alive(lean))
 
