@@ -49,6 +49,13 @@ class JsonFormatter(logging.Formatter):
 class AdminMail(logging.Handler):
     """Mails the log line alone. Django's handler adds the settings and the request, with passwords and private work."""
 
+    unavailable_at = 0.0
+
     def emit(self, record: logging.LogRecord) -> None:
+        # While the server is busy or its disk is full, every request says so. One email a minute is enough.
+        if getattr(record, "status_code", None) == 503:
+            if record.created < self.unavailable_at + 60:
+                return
+            self.unavailable_at = record.created
         subject = " ".join(record.getMessage().split())[:200]
         mail_admins(subject, self.format(record), fail_silently=True)

@@ -5,7 +5,6 @@ import socket
 import statistics
 import subprocess
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from datetime import datetime
 from urllib.parse import urlsplit
@@ -98,17 +97,14 @@ def page_views(options):
             time.sleep(0.02)
             return milliseconds(lambda: solver.client.get("/me").raise_for_status())
 
-        def view(page):
-            """In another process, so that reading the page does not slow the client of /me."""
-            subprocess.run(["curl", "--silent", "--fail", "--noproxy", "*", "--output", "/dev/null", page], check=True)
-
         def during_views(page):
-            with ThreadPoolExecutor(VIEWS) as pool:
-                views, times = [pool.submit(view, page) for _ in range(VIEWS)], [me()]
-                while not all(each.done() for each in views):
+            """The views come from another process, so that reading them does not slow the client of /me."""
+            at_once = ["--parallel", "--parallel-immediate", *["--output", "/dev/null", page] * VIEWS]
+            with subprocess.Popen(["curl", "--no-progress-meter", "--fail", "--noproxy", "*", *at_once]) as views:
+                times = [me()]
+                while views.poll() is None:
                     times.append(me())
-                for each in views:
-                    each.result()
+            assert views.returncode == 0
             return times
 
         def alone():

@@ -10,13 +10,21 @@ from theorems.access import visible_submissions, visible_theorems
 from theorems.importing.files import LeanFile
 from theorems.importing.lean_text import LeanText
 from theorems.models import Environment, Publication, Submission, Theorem
-from theorems.models.jobs import SERVICE_ERROR
+from theorems.models.jobs import CANCELLED, SERVICE_ERROR
 from theorems.publications import modules, publishing
 from theorems.queue import jobs
 from theorems.submissions import submitting
 
 # Refusals that say nothing final about the file. Any other stands until the file changes.
-PASSING = {SERVICE_ERROR, "time_limit", "resource_limit", "unknown_import", "private_import", "unproved_import"}
+PASSING = {
+    SERVICE_ERROR,
+    CANCELLED,
+    "time_limit",
+    "resource_limit",
+    "unknown_import",
+    "private_import",
+    "unproved_import",
+}
 
 
 @dataclass(frozen=True)

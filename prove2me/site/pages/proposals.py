@@ -94,6 +94,12 @@ class Submit(ProposalAction):
         return redirect(self.origin())
 
 
+class Stop(ProposalAction):
+    def act(self, proposal_id: UUID) -> HttpResponse:
+        launching.stop(access_proposal(self.user, proposal_id))
+        return self.done("Lean is stopped, and nothing was published.")
+
+
 class Release(ProposalAction):
     def act(self, proposal_id: UUID) -> HttpResponse:
         releases.request(self.user, self.mission_of(proposal_id), self.request.POST.get("digest", ""))

@@ -24,6 +24,7 @@ urlpatterns = [
     path("proposals/<uuid:proposal_id>", proposals.AuditPage.as_view(), name="proposal"),
     path("proposals/<uuid:proposal_id>/confirm", proposals.Confirm.as_view(), name="confirm_items"),
     path("proposals/<uuid:proposal_id>/submit", proposals.Submit.as_view(), name="submit"),
+    path("proposals/<uuid:proposal_id>/stop", proposals.Stop.as_view(), name="stop"),
     path("proposals/<uuid:proposal_id>/release", proposals.Release.as_view(), name="release"),
     path("proposals/<uuid:proposal_id>/withdraw", proposals.Withdraw.as_view(), name="withdraw"),
     path("campaigns", campaigns.CampaignsPage.as_view(), name="campaigns"),

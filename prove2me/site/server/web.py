@@ -12,6 +12,9 @@ def serve(listener: socket.socket) -> None:
     # Each waiting client takes a descriptor, and the usual soft limit is 1,024.
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    # After each query a thread waits this long to get the interpreter back from one that draws a page. The default
+    # of 5 ms makes a quick API call several times slower.
+    sys.setswitchinterval(0.0003)
     config = uvicorn.Config(
         "prove2me.site.server.asgi:application",
         interface="asgi3",

@@ -12,7 +12,7 @@ VERDICTS = {
     "SORRY": "Uses sorry",
     "WA": "Wrong answer",
     "FAILED": "Failed",
-    "ERROR": "Server error",
+    "ERROR": "No verdict",
 }
 TONES = {
     "good": {"Proved", "ACCEPTED", "Reviewed", "Published", "Confirmed", "Approved", "Live"},

@@ -69,6 +69,7 @@ INSIDE = [
     Row("POST /proposals/{ready_proposal.pk}/submit", OWN_BUTTON, {"visibility": "public"}),
     Row("POST /proposals/{mission.proposal_id}/release", OWN_BUTTON),
     Row("POST /proposals/{waiting_mission.proposal_id}/withdraw", OWN_BUTTON),
+    Row("POST /proposals/{waiting_mission.proposal_id}/stop", OWN_BUTTON),
 ]
 ROWS = ENTRANCE + INSIDE
 

@@ -1,4 +1,4 @@
-from missions.proposals import items
+from missions.proposals import items, launching
 from tests.documents import Document
 from tests.missions.factories import make_mission, make_proposal, make_submitted, send_back
 from tests.theorems.factories import make_theorem
@@ -53,3 +53,12 @@ def test_a_private_mission_is_released_and_withdrawn(visit, user):
     assert visit().get(f"/theorems/{mission.goal_id}").status_code == 200
     assert "for you alone" in press(client, mission.proposal, "withdraw")
     assert "none to withdraw" in press(client, mission.proposal, "withdraw")
+
+
+def test_the_owner_stops_a_check(visit, user):
+    client, proposal = visit(user), make_proposal(user)
+    items.put_draft(proposal, "theorem", "a", **DRAFT)
+    launching.check(proposal)
+    assert f"/proposals/{proposal.pk}/stop" in client.get(f"/proposals/{proposal.pk}").text
+    assert "Lean is stopped" in press(client, proposal, "stop")
+    assert "nothing to cancel" in press(client, proposal, "stop")
