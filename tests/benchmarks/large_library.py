@@ -35,7 +35,7 @@ ACCOUNTS, DECLARATIONS, DEFINITIONS, SUBMISSIONS, MISSIONS = 50, 6500, 1500, 450
 FIRST_ID = 10**6
 DERIVING_TRIGGERS = {
     "theorems_theorem": ["search_add_entries", "likeness_add"],
-    "theorems_searchentry": ["search_add_terms"],
+    "theorems_searchentry": ["search_add_terms", "search_add_totals"],
     "theorems_likeness": ["likeness_add_traits"],
 }
 

@@ -6,7 +6,7 @@ from theorems.models.likeness import Likeness, Trait
 from theorems.models.modules import CompiledModule, Module, ModuleImport
 from theorems.models.publications import Publication
 from theorems.models.rejudgements import Rejudgement, Reopening
-from theorems.models.search import SearchEntry, Term
+from theorems.models.search import SearchEntry, Term, WordTotal
 from theorems.models.submissions import Premise, Submission, SubmissionImport, Verdict
 from theorems.models.theorems import Audit, Theorem
 from theorems.models.workers import Worker
@@ -35,5 +35,6 @@ __all__ = [
     "Trait",
     "Verdict",
     "Vote",
+    "WordTotal",
     "Worker",
 ]

@@ -1,6 +1,6 @@
 """The search index. Triggers on the theorems' table write it, so it is never stale, whoever changes a theorem.
 
-The triggers, and the functions that split text into words, are in the migration `search_triggers`.
+The triggers, and the functions that split text into words, are in the migrations `search_triggers` and `common_words`.
 A writer of theorems holds their environment's lock, which also keeps two of them from deadlocking over terms.
 """
 
@@ -8,12 +8,15 @@ from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.contrib.postgres.search import SearchVectorField
 from django.db import models
+from django.db.models import Q
 
 from theorems.models.theorems import Theorem
 
 # In kB. Every search reads through the pending list, which by default grows to 4 MB.
 PENDING_LIST = 128
 SCOPE = ["environment_id", "status", "is_deprecated", "private_to"]
+# Such a label has a title or a name of one word.
+HAS_LONE_WORD = Q(label__regex=r"\| [^ ]+ \|")
 
 
 class Indexed(models.Model):
@@ -57,6 +60,15 @@ class SearchEntry(Indexed):
                 name="entry_newest_by_status",
             ),
             models.Index(fields=["-vote_count", "-created_at", "theorem"], include=SCOPE, name="entry_most_voted"),
+            # With these two, the best matches of a common word are found without reading the others.
+            GinIndex(
+                fields=["label"],
+                opclasses=["gin_trgm_ops"],
+                condition=HAS_LONE_WORD,
+                gin_pending_list_limit=PENDING_LIST,
+                name="entry_lone_word",
+            ),
+            models.Index(fields=["size", "-vote_count", "theorem"], name="entry_shortest"),
         ]
 
     def __str__(self) -> str:
@@ -79,3 +91,27 @@ class Term(Indexed):
 
     def __str__(self) -> str:
         return self.text
+
+
+class WordTotal(Indexed):
+    """How many entries a search for one common word finds. It has the columns of `SCOPE`, so it filters as they do.
+
+    A word is common from the time when 20,000 public labels of an environment have it.
+    """
+
+    word = models.TextField(db_collation="C")
+    status = models.CharField(max_length=10)
+    is_deprecated = models.BooleanField()
+    matches = models.IntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["environment_id", "private_to", "word", "status", "is_deprecated"],
+                nulls_distinct=False,
+                name="word_total_once",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.word

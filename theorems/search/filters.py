@@ -27,7 +27,7 @@ class EntryFilter(FilterSet):
     module = CharFilter(method="in_module", max_length=MAX_NAME, strip=False)
     status = ChoiceFilter(choices=Theorem.Status.choices)
 
-    def __init__(self, data: Mapping[str, Any], entries: Entries, environment_ids: Sequence[int]) -> None:
+    def __init__(self, data: Mapping[str, Any], entries: QuerySet[Any], environment_ids: Sequence[int]) -> None:
         super().__init__(data, entries.filter(environment_id__in=environment_ids))
         # The index of modules starts with the environment.
         self.theorems = Theorem.objects.filter(environment__in=environment_ids)

@@ -3,17 +3,19 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
+from itertools import pairwise
 from operator import or_
 from typing import Any
 from uuid import UUID
 
 from django.contrib.postgres.search import SearchQuery
 from django.db import connection, transaction
-from django.db.models import Case, Count, Q, QuerySet, When, Window
+from django.db.models import Case, Count, Q, QuerySet, Sum, When, Window
 
 from prove2me.accounts.models import User
 from theorems.access import visible_entries
-from theorems.models import Environment, SearchEntry, Term
+from theorems.models import Environment, SearchEntry, Term, WordTotal
+from theorems.models.search import HAS_LONE_WORD
 from theorems.search import spelling
 from theorems.search.filters import EntryFilter, TheoremFilter
 
@@ -26,6 +28,8 @@ ORDERS = {
 SHORTEST_RUN = 3
 # With the default 4 MB, a common word's bitmap turns lossy and its matches go to disk. Compiling never pays here.
 ROOMY = "SET LOCAL work_mem = '64MB'; SET LOCAL jit = off"
+# Past this share of a common word's matches, reading them all at once is quicker than walking an index to the page.
+EARLY_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,16 @@ class Scope:
     def words(self) -> QuerySet[Term]:
         return visible_entries(self.reader, Term).filter(environment_id__in=self._environment_ids, is_tag=False)
 
+    def stored_total(self, word: str) -> int | None:
+        """How many entries match, if the word is common in each environment and the filters need no entry."""
+        if self.filterset.data.keys() - {"status", "include_deprecated"}:
+            return None
+        totals = visible_entries(self.reader, WordTotal).filter(word=word, environment_id__in=self._environment_ids)
+        if totals.values("environment_id").distinct().count() < len(self.environments):
+            return None
+        wanted = self.filterset_class(self.filters, totals, self._environment_ids).qs
+        return int(wanted.aggregate(total=Sum("matches", default=0))["total"])
+
     @property
     def _environment_ids(self) -> list[int]:
         return [each.pk for each in self.environments]
@@ -63,16 +77,31 @@ class Found:
 def search(scope: Scope, q: str = "", *, sort: str = "relevance", limit: int, offset: int = 0) -> Found:
     """One page, and the exact total. Without `q`, relevance is newest first."""
     entries = scope.entries()
-    order: list[str | Case] = [*ORDERS["newest" if sort == "relevance" and not q else sort]]
-    if not q and not scope.filterset.data.get("tags"):
+    order = ORDERS["newest" if sort == "relevance" and not q else sort]
+    if not q and scope.filterset.data.get("tags"):
+        return Found(q, *_count_and_page(entries, order, limit, offset))
+    if not q:
         ids = entries.order_by(*order).values_list("pk", flat=True)
         return Found(q, entries.count(), list(ids[offset : offset + limit]))
-    if q:
-        matching, *closer = _tiers(q, scope)
-        entries = entries.filter(matching)
-        if sort == "relevance":
-            order.insert(0, Case(*(When(~tier, then=-rank) for rank, tier in enumerate(closer)), default=-len(closer)))
-    return Found(q, *_count_and_page(entries, order, limit, offset))
+    word, tiers = _tiers(q, scope)
+    if sort != "relevance":
+        del tiers[1:]
+    total = scope.stored_total(word) if word else None
+    if total is not None and offset + limit <= total * EARLY_SHARE:
+        lower = [entries.filter(tier).exclude(closer) for tier, closer in pairwise(tiers)]
+        best = entries.filter(tiers[-1] & HAS_LONE_WORD if lower else tiers[-1])
+        return Found(q, total, _first(offset + limit, [best, *reversed(lower)], order)[offset:])
+    matching, *closer = tiers
+    rank = Case(*(When(~tier, then=-rank) for rank, tier in enumerate(closer)), default=-len(closer))
+    return Found(q, *_count_and_page(entries.filter(matching), [rank, *order] if closer else order, limit, offset))
+
+
+def _first(count: int, ranks: Sequence[QuerySet[SearchEntry]], order: Sequence[str]) -> list[UUID]:
+    """Rank by rank, reading no more entries than it needs."""
+    ids: list[UUID] = []
+    for rank in ranks:
+        ids += rank.order_by(*order).values_list("pk", flat=True)[: count - len(ids)]
+    return ids
 
 
 @transaction.atomic
@@ -88,13 +117,16 @@ def _count_and_page(
     return entries.count() if offset else 0, []
 
 
-def _tiers(q: str, scope: Scope) -> list[Q]:
-    """What it means to match, and then ever closer matches. Each condition implies those before it."""
+def _tiers(q: str, scope: Scope) -> tuple[str, list[Q]]:
+    """What it means to match, and then ever closer matches. Each condition implies those before it.
+
+    Before them comes the query's word, if it has just one and that needs no correction.
+    """
     with connection.cursor() as cursor:
         cursor.execute("SELECT lower(search_plain(%(q)s)), search_runs(%(q)s), search_words(%(q)s)", {"q": q.strip()})
         folded, runs, phrase = cursor.fetchone()
     if all(len(run) < SHORTEST_RUN for run in runs.split()):
-        return [Q(title__startswith=folded or q), Q(title=folded)]
+        return "", [Q(title__startswith=folded or q), Q(title=folded)]
     words = list(dict.fromkeys(phrase.split()))
     spellings = [[word, *spelling.corrections(word, scope.words())] for word in words]
     spelled = Q(*(reduce(or_, (Q(label__contains=each) for each in options)) for options in spellings))
@@ -104,4 +136,5 @@ def _tiers(q: str, scope: Scope) -> list[Q]:
     in_part = Q(*(Q(label__contains=word) for word in words))
     whole = Q(*(Q(label__contains=f" {word} ") for word in words))
     in_label = [spelled, in_part] if any(len(options) > 1 for options in spellings) else [in_part]
-    return [Q(stems=stems) | spelled, *in_label, whole, Q(label__contains=f"| {phrase} |")]
+    word = phrase if spellings == [[phrase]] and runs == phrase else ""
+    return word, [Q(stems=stems) | spelled, *in_label, whole, Q(label__contains=f"| {phrase} |")]
