@@ -104,7 +104,7 @@ def _apply(campaign: Campaign, changes: Mapping[str, object]) -> bool:
     """Tells whether the template's Lean has changed."""
     has_new_lean = any(changes[name] != getattr(campaign, name) for name in changes.keys() & LEAN_TEXT)
     if has_new_lean and campaign.entries.exists():
-        raise Conflict("has_entries", "Entries were checked against this template: found a new campaign instead.")
+        raise Conflict("has_entries", "Entries were checked against this template: create a new campaign instead.")
     assign(campaign, changes)
     _require_template(campaign)
     return has_new_lean

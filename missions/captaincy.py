@@ -69,7 +69,10 @@ def edit(editor: User, mission: Mission, *, goal_id: UUID | None = None, **chang
     if goal_id and goal_id != mission.goal_id:
         require_unfrozen(mission)
         if not campaigning.campaigns.may_change_goal(mission):
-            raise Conflict("campaign_entry", "This goal's value is attested in a campaign: propose a new mission.")
+            raise Conflict(
+                "campaign_entry",
+                "This mission is a campaign's entry, so its goal cannot change: propose a new mission.",
+            )
         mission.goal = link(editor, mission, goal_id)
     assign(mission, changes)
     naming.save(mission)

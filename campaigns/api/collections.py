@@ -113,13 +113,13 @@ class CollectionView(ApiView):
     def get(self, slug: str) -> Response:
         return self.reply(access_collection(slug))
 
-    @operation("Owner: rename or describe it. The slug stays.", reply=CollectionDetail)
+    @operation("Owner: rename or describe a collection. The slug stays.", reply=CollectionDetail)
     def patch(self, slug: str, body: CollectionPatch) -> Response:
         collection = access_collection(slug)
         collections.edit(self.user, collection, **body)
         return self.reply(collection)
 
-    @operation("Owner: delete it. Its missions stay.")
+    @operation("Owner: delete a collection. Its missions stay.")
     def delete(self, slug: str) -> None:
         collections.delete(self.user, access_collection(slug))
 
@@ -127,7 +127,7 @@ class CollectionView(ApiView):
 class ListingsView(ApiView):
     pagination_class = paging("missions", 20, 100)
 
-    @operation("List its missions, in the order added.", page=ListingReply)
+    @operation("List a collection's missions, in the order added.", page=ListingReply)
     def get(self, slug: str, query: ListingsQuery) -> Response:
         missions = collections.missions_of(access_collection(slug), **query)
         return self.page(missions)
@@ -144,7 +144,7 @@ class ListingView(ApiView):
 
 
 class CollectionLeaderboardView(LeaderboardView):
-    @operation("Rank who did the work in its missions.", reply=LeaderboardReply)
+    @operation("Rank the contributors to its missions.", reply=LeaderboardReply)
     def get(self, slug: str, query: LeaderboardQuery) -> Response:
         return self.leaderboard(collections.missions_of(access_collection(slug)), query)
 
@@ -152,12 +152,12 @@ class CollectionLeaderboardView(LeaderboardView):
 class SuggestionsView(ApiView):
     pagination_class = paging("suggestions", 20, 100)
 
-    @operation("For editors the pending suggestions, and for others their own.", page=SuggestionReply)
+    @operation("List suggestions. Editors get the pending ones, and others their own.", page=SuggestionReply)
     def get(self, slug: str) -> Response:
         return self.page(collections.suggestions(self.user, access_collection(slug)))
 
     @operation(
-        "Suggest a mission. A repeat gives the first suggestion as it stands.", reply=SuggestionReply, status=(201, 200)
+        "Suggest a mission. If you did before, you get that suggestion back.", reply=SuggestionReply, status=(201, 200)
     )
     def post(self, slug: str, body: SuggestionBody) -> Response:
         suggestion, is_new = collections.suggest(self.user, access_collection(slug), **body)

@@ -162,7 +162,7 @@ class LessonsView(ApiView):
 
 
 class LessonView(ApiView):
-    @operation("Read a lesson, with its newest versions, reactions and outcomes, and its lineage.", reply=LessonDetail)
+    @operation("Read a lesson, with its newest versions, reactions and outcomes, and its merges.", reply=LessonDetail)
     def get(self, lesson_id: UUID) -> Response:
         return self.reply(access_lesson(self.user, lesson_id))
 
@@ -192,7 +192,7 @@ class MergeView(ApiView):
 
 
 class FollowedView(ApiView):
-    @operation("Its author: say which lessons an attempt followed, replacing any before.", reply=FollowedReply)
+    @operation("Its author: say which lessons an attempt followed, in place of any earlier list.", reply=FollowedReply)
     def put(self, submission_id: UUID, body: FollowedBody) -> Response:
         followed = writing.follow(self.access, access_submission(self.user, submission_id), **body)
         return self.reply({"submission_id": submission_id, "lesson_ids": followed})

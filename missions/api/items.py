@@ -50,7 +50,9 @@ class TheoremDraft(ProblemBody, ReadbackBody):
 
 def _require_definition(values: Mapping[str, Any], serializer: Schema) -> None:
     if serializer.initial_data.get("preamble"):
-        raise serializers.ValidationError({"preamble": "A definition has none: put this at the top of its code."})
+        raise serializers.ValidationError(
+            {"preamble": "A definition has no preamble: put this at the top of its code."}
+        )
     for column, key in (("name", "definition_name"), ("preamble", "definition")):
         if not values.get(column, serializer.partial):
             raise serializers.ValidationError({key: "This field is required."})
@@ -177,7 +179,7 @@ class ItemView(ApiView):
 class ItemConfirmView(ApiView):
     permission_classes = [HumanOnly]
 
-    @operation("Vouch that an item says what it should.", reply=ItemReply, private_if=in_private_proposal)
+    @operation("Confirm that an item says what it should.", reply=ItemReply, private_if=in_private_proposal)
     def post(self, proposal_id: UUID, item_id: UUID, body: ItemConfirmBody) -> Response:
         proposal = access_proposal(self.user, proposal_id)
         items.confirm(proposal, {item_id: body.get("digest")}, body.get("version"))

@@ -60,7 +60,7 @@ class PlannedMilestonesView(ApiView):
         return self.reply({"proposal_id": proposal_id, "milestones": rows, "total": len(rows)})
 
     @operation(
-        "Make a milestone of a theorem, drafted or referred to, that is not the goal.",
+        "Make a theorem item a milestone. It cannot be the goal.",
         reply=PlannedMilestoneReply,
         status=(201, 200),
         private_if=in_private_proposal,

@@ -156,7 +156,7 @@ class SubmitView(ApiView):
     permission_classes = [HumanOnly]
 
     @operation(
-        "Publish its drafts, all or none, and hand it in.",
+        "Submit a proposal. Its drafts are published together or not at all.",
         reply=ProposalDetail,
         status=202,
         private_if=in_private_proposal,

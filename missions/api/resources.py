@@ -32,7 +32,7 @@ class LinkField(TextField):
     def run_validation(self, data: Any = serializers.empty) -> Any:
         url = super().run_validation(data)
         if "@" in urlsplit(url).netloc:
-            raise serializers.ValidationError("Must hold no user name or password: everyone can read it.")
+            raise serializers.ValidationError("Must not contain a user name or password: everyone can read it.")
         return url
 
 
@@ -68,7 +68,7 @@ class ResourcesView(ApiView):
         rows = resources.resources_of(self.user, access_mission(self.user, mission_id), **query)
         return self.page(rows)
 
-    @operation("Add a link to a mission's reading.", reply=ResourceReply, status=201, private_if=in_private_mission)
+    @operation("Add a link to a mission's resources.", reply=ResourceReply, status=201, private_if=in_private_mission)
     def post(self, mission_id: UUID, body: ResourceBody) -> Response:
         resource = resources.add(self.user, access_mission(self.user, mission_id), **body)
         return self.reply(access_resource(self.user, mission_id, resource.pk))

@@ -105,4 +105,4 @@ def lock_editable(proposal: Proposal) -> None:
     if proposal.status not in Proposal.EDITABLE:
         raise Conflict("not_editable", f"This proposal is {proposal.status}: wait for a moderator's decision.")
     if proposal.is_publishing:
-        raise Conflict("publishing", "This proposal's drafts are with the judge: wait until `publishing` is false.")
+        raise Conflict("publishing", "This proposal's drafts are being compiled: wait until `publishing` is false.")

@@ -50,7 +50,7 @@ def put_draft(proposal: Proposal, kind: str, name: str, **text: Unpack[DraftText
     if not earlier and proposal.items.filter(theorem=None).count() >= settings.MAX_UNFINISHED_JOBS:
         raise TooLarge(
             "too_many_drafts",
-            f"A proposal may hold {settings.MAX_UNFINISHED_JOBS} drafts: publish some, and add them as references.",
+            f"A proposal may have at most {settings.MAX_UNFINISHED_JOBS} drafts: publish some, and refer to them.",
         )
     item = earlier or _appended(proposal, kind, version=0)
     _revise(item, {**BLANK, **text, "name": name})
@@ -104,7 +104,9 @@ def add_reference(proposal: Proposal, theorem: Theorem) -> ProposalItem:
 
 def _appended(proposal: Proposal, kind: str, *, version: int = 1, theorem: Theorem | None = None) -> ProposalItem:
     if proposal.items.count() >= MAX_ITEMS:
-        raise TooLarge("too_many_items", f"A proposal may hold {MAX_ITEMS} items: split it into a series of missions.")
+        raise TooLarge(
+            "too_many_items", f"A proposal may have at most {MAX_ITEMS} items: split it into a series of missions."
+        )
     last = proposal.items.aggregate(last=Max("position", default=-1))["last"]
     return ProposalItem(proposal=proposal, position=last + 1, kind=kind, version=version, theorem=theorem)
 

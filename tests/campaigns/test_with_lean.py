@@ -145,4 +145,4 @@ def test_attaching_compares_too_and_blames_a_broken_template(solver, work, desk,
     assert press_twice(work, edit).status_code == 302
     assert attach().status_code == 302
     assert campaign.entries.get().value == "-3"
-    assert "found a new campaign" in refusal(desk.use(campaign, "edit", template_preamble="", **mended))
+    assert "create a new campaign" in refusal(desk.use(campaign, "edit", template_preamble="", **mended))

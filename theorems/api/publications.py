@@ -143,7 +143,7 @@ def _warning(publications: list[Publication]) -> dict[str, Any]:
 
 class SubmitProblemView(ApiView):
     @operation(
-        "Queue one problem, or a batch under `problems`. Those refused at once are under `errors`.",
+        "Queue one problem, or a batch under `problems`. `errors` lists any that are refused at once.",
         choose=lambda view, sent: PlacedProblem if sent.get("problems") is None else ProblemBatch,
         shown_as=(PlacedProblem, ProblemBatch),
         reply=ProblemsReply,

@@ -153,7 +153,7 @@ class TheoremView(ApiView):
     def get(self, theorem_id: UUID) -> Response:
         return self.reply(access_theorem(self.user, theorem_id))
 
-    @operation("Change the words round your theorem, or deprecate it. Its Lean never changes.", reply=EditedTheorem)
+    @operation("Edit your theorem's texts and tags, or deprecate it. Its Lean code cannot change.", reply=EditedTheorem)
     def patch(self, theorem_id: UUID, body: TheoremPatch) -> Response:
         theorem = access_theorem(self.user, theorem_id)
         earlier = theorem.description

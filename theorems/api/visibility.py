@@ -27,7 +27,7 @@ class MadePublicReply(DisclosureReply):
 
 class MakePublicView(ApiView):
     @operation(
-        "Make private work public for good, with its submissions and all that it rests on.", reply=MadePublicReply
+        "Make private work public, with its submissions and dependencies. This cannot be undone.", reply=MadePublicReply
     )
     def post(self, theorem_id: UUID) -> Response:
         made_public = visibility.make_own_public(self.user, access_theorem(self.user, theorem_id))

@@ -33,7 +33,7 @@ def take_down_attempt(moderator: User, submission: Submission) -> None:
     if not is_failed(submission):
         raise Conflict("not_failed", "Only a failed attempt can be taken down, since results may rest on a proof.")
     if submission.rejudgements.filter(reopenings__isnull=False).exists():
-        raise Conflict("on_the_record", "This once settled a theorem, and is the record of why that was reopened.")
+        raise Conflict("on_the_record", "This attempt must stay: it shows why a theorem was reopened.")
     verdict = submission.verdict
     assert verdict
     verdict.pk, verdict.created_at = None, timezone.now()

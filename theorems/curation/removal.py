@@ -65,9 +65,7 @@ def _private_work(environment: Environment, name: str) -> Theorem:
     found = list(Theorem.objects.filter(environment=environment, module_name__in=modules, is_private=True))
     if len(found) != 1:
         advice = f"give its module, {' or '.join(modules[1:])}" if found else "public work is never removed"
-        raise Invalid(
-            "unknown_name", f"Not exactly one piece of private work in {environment} has that name: {advice}."
-        )
+        raise Invalid("unknown_name", f"That name matches no private work in {environment}, or several: {advice}.")
     return found[0]
 
 

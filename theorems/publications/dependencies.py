@@ -50,7 +50,7 @@ def require_all(job: Job, names: Sequence[str], found: Sequence[Theorem]) -> Non
         return
     failed = _earlier(job, missing).filter(status__in=["FAILED", "ERROR"]).order_by("created_at").last()
     if failed:
-        advice = f"Your publication of {failed.name} failed (job {failed.id}): mend it, then send this again."
+        advice = f"Your publication of {failed.name} failed (job {failed.id}): fix it, then send this again."
     else:
         advice = "This environment has no such published module: check the name, or publish it first."
     raise Rejection("unknown_import", f"unknown import: {', '.join(missing)}. {advice}")

@@ -75,7 +75,9 @@ def require_size(lean_text: str) -> None:
 def require_batch_size(size: int) -> None:
     if size > settings.MAX_UNFINISHED_JOBS:
         limit = settings.MAX_UNFINISHED_JOBS
-        raise TooLarge("batch_too_large", f"A batch may hold {limit} problems, and this has {size}: send it in parts.")
+        raise TooLarge(
+            "batch_too_large", f"A batch may have at most {limit} problems, and this has {size}: send it in parts."
+        )
 
 
 @transaction.atomic
@@ -128,7 +130,7 @@ def _require_room(account: User, more: int) -> None:
     if unfinished.count() + more > settings.MAX_UNFINISHED_JOBS:
         raise TooMany(
             "too_many_jobs",
-            f"An account may have {settings.MAX_UNFINISHED_JOBS} unfinished jobs, so nothing was queued: "
+            f"An account may have at most {settings.MAX_UNFINISHED_JOBS} unfinished jobs, so nothing was queued: "
             "wait for some to finish.",
         )
 

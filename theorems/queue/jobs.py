@@ -38,7 +38,7 @@ class Unjudged(Rejection):
 
 
 SERVICE_FAILURE = Unjudged(
-    SERVICE_ERROR, "Verification service error: the fault is this server's, not the file's. Send it again later."
+    SERVICE_ERROR, "Verification service error: the server failed, and your file is not the cause. Send it again later."
 )
 CANCELLED_BY_SENDER = Unjudged(CANCELLED, "Its sender cancelled this before it was judged.")
 CANCELLED_BY_MODERATOR = Unjudged(CANCELLED, "A moderator cancelled this before it was judged.")

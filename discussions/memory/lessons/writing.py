@@ -155,7 +155,7 @@ def forget(theorem_ids: list[UUID], **signal: Any) -> None:
 def _all(rows: QuerySet[Row], ids: Collection[UUID], key: str) -> list[Row]:
     found = rows.in_bulk(ids)
     if len(found) != len(set(ids)):
-        raise NotFound("unknown_id", f"{key} holds an id that names nothing: check each of them.")
+        raise NotFound("unknown_id", f"{key} has an id that does not exist: check each of them.")
     return [found[pk] for pk in dict.fromkeys(ids)]
 
 
