@@ -23,6 +23,9 @@ logger = logging.getLogger(__name__)
 TICK_SECONDS = 0.2
 """How often the keeper looks at what other workers have noted, and how long a pause counts as idleness."""
 
+REPLY_SECONDS = 0.1
+"""How long the keeper holds back after a job, while the verdict is stored and sent."""
+
 BLANK = None
 """In place of a base: the process that has loaded nothing yet, and can run any step."""
 
@@ -64,7 +67,7 @@ class Spares:
     @contextmanager
     def in_use(self, account: str, base: Base | Start) -> Iterator[None]:
         """Around one file's steps. A spare is replaced after them so as not to slow them, unless jobs queue up."""
-        self._is_hurried = time.monotonic() - self._idle_since < TICK_SECONDS
+        self._is_hurried = self._quiet_seconds < TICK_SECONDS
         self._idle_since = math.inf
         try:
             yield
@@ -109,9 +112,14 @@ class Spares:
         self._spent.append(process)
         self._wake.set()
 
+    @property
+    def _quiet_seconds(self) -> float:
+        """Since the last job. Negative during one."""
+        return time.monotonic() - self._idle_since
+
     def _keep(self) -> None:
         while not self._is_closing:
-            self._wake.wait(TICK_SECONDS)
+            self._wake.wait(TICK_SECONDS if self._quiet_seconds >= REPLY_SECONDS else REPLY_SECONDS)
             self._wake.clear()
             try:
                 is_stocked = not self.is_on or self._has_failed or self._stock()
@@ -128,8 +136,7 @@ class Spares:
 
     def _stock(self) -> bool:
         """True if nothing is left to do."""
-        idle_seconds = time.monotonic() - self._idle_since
-        if idle_seconds < 0 and not self._is_hurried:
+        if self._quiet_seconds < REPLY_SECONDS and not self._is_hurried:
             return False
         while self._uses:
             self._demand.note(*self._uses.popleft())
@@ -140,7 +147,7 @@ class Spares:
                 self._spent.append(unwanted)
         for base in wanted:
             # Importing costs as much as a cold start, which a busy worker cannot afford for a base that may not recur.
-            if base not in self._waiting and (self.snapshots.has(base) or idle_seconds >= TICK_SECONDS):
+            if base not in self._waiting and (self.snapshots.has(base) or self._quiet_seconds >= TICK_SECONDS):
                 self._waiting[base] = self.load(self.start(), base)
         if BLANK not in self._waiting and ranking:
             self._waiting[BLANK] = self.start()

@@ -32,6 +32,8 @@ private def exercise (env : Environment) (text : String) : IO Unit := do
 private def serve (base : Base) : IO Unit := do
   say "ready"
   let job ← IO.asTask (readJson Job) .dedicated
+  -- While jobs queue up, one comes at once, and exercises would only cost time.
+  discard <| IO.waitAny [job.map (sync := true) fun _ => (), ← BaseIO.asTask (IO.sleep 200) .dedicated]
   unless ← IO.hasFinished job do
     -- With nothing to add, it only brings the tables that it reads into memory.
     discard (unsafe base.graft base.env.header.imports {} 0).run
