@@ -1,8 +1,8 @@
 """`p2m:` links: found when a comment is written, and resolved for each reader."""
 
 from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -13,6 +13,7 @@ from prove2me.accounts.models import User
 from prove2me.errors import Invalid
 from prove2me.text import markdown
 from theorems.access import visible_submissions, visible_theorems
+from theorems.graphs.dead_sketches import dead_lemmas
 from theorems.models import Submission, Theorem
 
 MAX_REFERENCES = 200
@@ -26,6 +27,7 @@ class Resolved:
     """For a submission, its theorem's."""
     status: str
     parent_theorem_id: UUID | None = None
+    dead_lemmas: Sequence[Theorem] = ()
 
 
 def record(comment: Comment) -> None:
@@ -49,10 +51,11 @@ def resolve(reader: User | None, comments: Collection[Comment]) -> dict[UUID, li
     theorems = visible_theorems(reader).filter(pk__in=ids).values_list("pk", "name", "status")
     submissions = visible_submissions(reader).filter(pk__in=ids).values_list("pk", "theorem__name", "status", "theorem")
     targets = {(True, row[0]): row for row in theorems} | {(False, row[0]): row for row in submissions}
+    dead = dead_lemmas([pk for is_theorem, pk in targets if not is_theorem])
     resolved = defaultdict(list)
     for each in references:
         if target := targets.get((each.type in Reference.TO_THEOREMS, each.target_id)):
-            resolved[each.comment_id].append(Resolved(each.type, *target))
+            resolved[each.comment_id].append(replace(Resolved(each.type, *target), dead_lemmas=dead[each.target_id]))
     return {comment.pk: resolved[comment.pk] for comment in comments}
 
 

@@ -13,13 +13,14 @@ from django.utils import timezone
 from missions.membership import BROUGHT_IN
 from missions.models import Mission
 from prove2me.accounts.models import User
+from theorems.graphs.dead_sketches import DEAD_LEMMA
 
 METRICS = ("accepted_solutions", "submitted_problems")
 WINDOWS = {"all": None, "month": timedelta(days=30)}
 PAGE_SIZE = 20
 
 # A theorem's first solution, and the live sketches that were sent while it was Open, unless it turned out false.
-PROOFS_THAT_COUNT = """
+PROOFS_THAT_COUNT = f"""
 SELECT parent.first_solution_id AS id WHERE parent.first_solution_id IS NOT NULL
 UNION ALL
 SELECT sketch.id FROM theorems_submission sketch
@@ -29,11 +30,10 @@ AND sketch.created_at < coalesce(
     (SELECT accepted_at FROM theorems_submission WHERE id = parent.first_solution_id), 'infinity'
 )
 AND NOT EXISTS (
-    SELECT FROM theorems_premise premise JOIN theorems_theorem child ON child.id = premise.theorem_id
-    WHERE premise.submission_id = sketch.id
-    AND (child.status = 'Disproved' OR child.status = 'Open' AND child.deprecated_at IS NOT NULL)
+    SELECT FROM theorems_premise premise JOIN theorems_theorem lemma ON lemma.id = premise.theorem_id
+    WHERE premise.submission_id = sketch.id AND {DEAD_LEMMA}
 )
-"""
+"""  # noqa: S608
 
 # Public work stands on public work alone, so only the start of the walk needs a look at visibility.
 SCORES = f"""

@@ -162,7 +162,8 @@ def test_every_acknowledged_submission_gets_one_right_verdict(request):
             path = f"/submissions/{submission_id}"
             eventually(lambda path=path: insist(workload.captain, "GET", f"{path}?wait=60")["status"] != "PENDING", 600)
         for submission_id in workload.expected:
-            assert insist(workload.captain, "GET", f"/submissions/{submission_id}/verdicts")["total"] == 1
+            history = insist(workload.captain, "GET", f"/submissions/{submission_id}/verdicts")["verdicts"]
+            assert [each["event"] for each in history] in (["judged"], ["closed", "judged"])
             verdicts[submission_id] = insist(workload.captain, "GET", f"/submissions/{submission_id}")["status"]
         assert verdicts == workload.expected, server.log
         assert workload.total("total") == len(workload.expected)

@@ -18,6 +18,7 @@ from prove2me.api.operations import operation
 from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
+from theorems.api.dead_sketches import Liveness
 from theorems.api.fields import MAX_PROSE, TagsField
 
 
@@ -30,7 +31,7 @@ class CommentBody(CommentPatch, total=False):
     parent_id: Annotated[UUID | None, Key("parent_comment_id")]
 
 
-class ReferenceReply(Schema):
+class ReferenceReply(Liveness):
     type = ChoiceField(Reference.Type.values)
     id = serializers.UUIDField()
     name = TextField()

@@ -66,7 +66,11 @@ def _workers(revisions: dict[int, str]) -> Metric:
 
 def _verdicts(revisions: dict[int, str]) -> Metric:
     family = CounterMetricFamily("prove2me_verdicts", "Verdicts on submissions.", labels=["environment", "status"])
-    rows = Verdict.objects.values_list("library_revision", "status").annotate(Count("pk"))
+    rows = (
+        Verdict.objects.filter(event=Verdict.Event.JUDGED)
+        .values_list("library_revision", "status")
+        .annotate(Count("pk"))
+    )
     counts = {(revision, status): count for revision, status, count in rows}
     for revision in revisions.values():
         for status in Submission.Status.values:

@@ -75,7 +75,8 @@ def test_references_come_once_each_in_order_with_their_current_status(api, user,
     api(user).post(path, {"body_md": body})
     make_proof(lemma)
     (comment,) = api(user).get(path).json()["comments"]
-    assert [tuple(each.values()) for each in comment["references"]] == [
+    keys = ("type", "id", "name", "status", "parent_theorem_id")
+    assert [tuple(each[key] for key in keys) for each in comment["references"]] == [
         ("sketch", str(sketch.pk), theorem.name, "ACCEPTED", str(theorem.pk)),
         ("theorem", str(theorem.pk), theorem.name, "Proved", None),
         ("definition", str(definition.pk), definition.name, "Definition", None),

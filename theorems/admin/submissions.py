@@ -10,13 +10,14 @@ from prove2me.moderation.records import Records, Table
 from theorems.access import visible_submissions
 from theorems.curation import moderation
 from theorems.curation.deprecation import set_deprecated
+from theorems.graphs.dead_sketches import dead_lemmas
 from theorems.models import Submission, Verdict
 
 
 class Verdicts(Table):
     model = Verdict
     fk_name = "submission"
-    fields = ("status", "error_message", "seconds", "toolchain", "judge_version", "created_at")
+    fields = ("event", "status", "error_message", "seconds", "toolchain", "judge_version", "created_at")
 
 
 @admin.register(Submission)
@@ -24,7 +25,7 @@ class SubmissionAdmin(Records[Submission]):
     list_display = ("created_at", "theorem", "author", "proof_type", "status", "deprecated_at")
     list_filter = ("status",)
     list_select_related = ("theorem", "author")
-    fields = (*list_display, "id", "reasoning", "code")
+    fields = (*list_display, "id", "dead_because", "reasoning", "code")
     id_columns = ("pk", "theorem", "author")
     inlines = (Verdicts,)
     search_help_text = "The id of a submission, of its theorem or of its author."
@@ -38,6 +39,11 @@ class SubmissionAdmin(Records[Submission]):
     @admin.display(description="Explanation")
     def reasoning(self, submission: Submission) -> str:
         return filters.prose(submission.explanation)
+
+    def dead_because(self, submission: Submission) -> str:
+        return (
+            ", ".join(f"{each.name} is {each.why_dead}" for each in dead_lemmas([submission.pk])[submission.pk]) or "-"
+        )
 
     def code(self, submission: Submission) -> str:
         return filters.lean(submission.source)

@@ -14,6 +14,7 @@ from prove2me.api.views import ApiView
 from prove2me.errors import NotFound
 from theorems.access import access_submission, access_theorem
 from theorems.api.claims import ClaimReply
+from theorems.api.dead_sketches import Liveness
 from theorems.api.fields import sizes_of
 from theorems.api.theorems import AuditReply, CompactTheorem, Metadata
 from theorems.graphs import drawing, frontier, nodes
@@ -51,7 +52,7 @@ class ChildField(serializers.Field[Theorem, Any, Any, Any]):
         return (self.definition if value.status == Theorem.Status.DEFINITION else self.theorem).to_representation(value)
 
 
-class DecompositionReply(Schema):
+class DecompositionReply(Liveness):
     submission_id = serializers.UUIDField(allow_null=True)
     created_by = serializers.UUIDField()
     created_at = serializers.DateTimeField()
@@ -104,7 +105,7 @@ class DrawnNode(TheoremNodeReply, DrawnTheorem):
     pass
 
 
-class SketchNodeReply(Schema):
+class SketchNodeReply(Liveness):
     node_type = ChoiceField(["sketch"], default="sketch")
     node_id = TextField()
     submission_id = serializers.UUIDField(source="submission.id")

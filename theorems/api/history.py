@@ -13,7 +13,7 @@ from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.access import access_submission, access_theorem
 from theorems.api.submissions import JudgedBy
-from theorems.models import Rejudgement, Submission, Theorem
+from theorems.models import Rejudgement, Submission, Theorem, Verdict
 
 
 class RejudgeReply(Schema):
@@ -23,6 +23,7 @@ class RejudgeReply(Schema):
 
 class VerdictReply(Schema):
     status = ChoiceField(Submission.Status.values)
+    event = ChoiceField(Verdict.Event.values, help_text="A sketch closes and reopens with its premises, without Lean.")
     in_force = serializers.BooleanField()
     error_code = TextField()
     error_message = TextField()

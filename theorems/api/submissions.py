@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Annotated, Any, NotRequired, TypedDict
 from uuid import UUID
 
@@ -8,6 +9,7 @@ from rest_framework.response import Response
 
 from prove2me import waiting
 from prove2me.api import budget
+from prove2me.api.batches import BatchSchema
 from prove2me.api.fields import ChoiceField, TextField, TextFileField
 from prove2me.api.filters import ChoicesFilter, FilterSet
 from prove2me.api.operations import operation
@@ -17,8 +19,10 @@ from prove2me.api.views import ApiView
 from prove2me.errors import Invalid
 from theorems.access import access_submission, access_theorem, visible_submissions
 from theorems.api import guidelines
+from theorems.api.dead_sketches import Liveness
 from theorems.api.fields import MAX_PROSE, DiagnosticReply, Prose, WaitQuery
 from theorems.curation import editing
+from theorems.graphs.dead_sketches import mark_dead
 from theorems.models import Submission
 from theorems.queue import presence
 from theorems.queue.positions import positions
@@ -61,11 +65,14 @@ class SubmissionPatch(TypedDict, total=False):
     deprecated: bool
 
 
-class QueuedReply(Schema):
+class QueuedReply(BatchSchema, Liveness):
     submission_id = serializers.UUIDField(source="id")
     status = ChoiceField(Submission.Status.values)
     message = serializers.SerializerMethodField()
     guidelines = serializers.SerializerMethodField()
+
+    def prepare(self, rows: Sequence[Any]) -> None:
+        mark_dead(rows)
 
     def get_message(self, submission: Submission) -> str:
         return f"Poll GET /api/v1/verify?submission_id={submission.pk}&wait=60 until the status is not PENDING."
@@ -80,14 +87,7 @@ class JudgedBy(Schema):
     judge_version = TextField()
 
 
-class SubmissionList(serializers.ListSerializer[Submission]):
-    def to_representation(self, data: Any) -> list[Any]:
-        rows = list(data)
-        self.positions = positions([row.job_id for row in rows if row.status == PENDING])
-        return super().to_representation(rows)
-
-
-class SubmissionReply(Schema):
+class SubmissionReply(BatchSchema, Liveness):
     id = serializers.UUIDField()
     theorem_id = serializers.UUIDField()
     user_id = serializers.UUIDField(source="author_id")
@@ -102,7 +102,7 @@ class SubmissionReply(Schema):
     explanation = TextField()
     is_agent = serializers.BooleanField()
     vote_count = serializers.IntegerField()
-    queue_position = serializers.SerializerMethodField()
+    queue_position = serializers.IntegerField(allow_null=True)
     seconds = serializers.FloatField(source="verdict.seconds", allow_null=True)
     judged_by = JudgedBy(source="verdict", allow_null=True)
     created_at = serializers.DateTimeField()
@@ -110,15 +110,11 @@ class SubmissionReply(Schema):
     accepted_at = serializers.DateTimeField(allow_null=True)
     deprecated_at = serializers.DateTimeField(allow_null=True)
 
-    class Meta:
-        list_serializer_class = SubmissionList
-
-    def get_queue_position(self, submission: Submission) -> int | None:
-        if submission.status != PENDING:
-            return None
-        if isinstance(self.parent, SubmissionList):
-            return self.parent.positions[submission.job_id]
-        return positions([submission.job_id])[submission.job_id]
+    def prepare(self, rows: Sequence[Any]) -> None:
+        mark_dead(rows)
+        places = positions([row.job_id for row in rows if row.status == PENDING])
+        for row in rows:
+            row.queue_position = places.get(row.job_id)
 
 
 class EditedSubmission(SubmissionReply):

@@ -85,7 +85,12 @@ class _Graph:
         return [theorem for theorem in self.bottom_up if theorem not in reducible]
 
     def closers(self, leaves: Sequence[int]) -> dict[int, int]:
-        """By theorem, the set of `leaves` of which any one would close it, as bits."""
+        """By theorem, the set of `leaves` of which any one would close it, as bits.
+
+        A leaf closes a sketch if it closes all its premises (AND), and a theorem if it closes any of its sketches (OR).
+        Say the leaves are A = 0b01 and B = 0b10. M has one sketch on A and another on B, so M = 0b11. G has one sketch,
+        on both M and A, so G = 0b11 & 0b01 = 0b01: proving A alone closes G, and proving B alone does not.
+        """
         closers = {leaf: 1 << bit for bit, leaf in enumerate(leaves)}
         stale: dict[int, set[int]] = defaultdict(set)
         for parent, number in chain.from_iterable(self.uses[leaf] for leaf in leaves):

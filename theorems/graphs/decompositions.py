@@ -1,6 +1,7 @@
 """What a theorem's statement and each of its checked proofs import."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
@@ -9,6 +10,7 @@ from django.db.models import Exists, F, OuterRef, Value
 
 from prove2me.accounts.models import User
 from theorems.access import visible_submissions, visible_theorems
+from theorems.graphs.dead_sketches import dead_lemmas
 from theorems.models import Premise, Submission, Theorem
 
 CHILD_FIELDS = ("name", "title", "status", "deprecated_at", "environment__revision")
@@ -23,6 +25,7 @@ class Decomposition:
     deprecated_by: UUID | None
     children: list[Theorem]
     """Each also has `ordinal` and `used`."""
+    dead_lemmas: Sequence[Theorem] = ()
 
 
 def decompositions_of(reader: User | None, theorem: Theorem) -> list[Decomposition]:
@@ -47,5 +50,6 @@ def decompositions_of(reader: User | None, theorem: Theorem) -> list[Decompositi
     rows = proofs.order_by("created_at", "pk").values_list(
         "pk", "author", "created_at", "deprecated_at", "deprecated_by"
     )
-    found += [Decomposition(*row, by_proof[row[0]]) for row in rows]
+    dead = dead_lemmas(list(by_proof))
+    found += [Decomposition(*row, by_proof[row[0]], dead[row[0]]) for row in rows]
     return [each for each in found if each.children]

@@ -8,16 +8,16 @@ from prove2me.accounts.models import User
 from theorems import claims
 from theorems.access import VISIBLE_SUBMISSION
 from theorems.graphs.closability import rank_leaves
+from theorems.graphs.dead_sketches import DEAD_LEMMA
 from theorems.graphs.links import rows_for
 from theorems.models import Claim, Theorem
 
 # OFFSET 0 keeps a lookup by index from becoming a join, which could scan a whole table at each level of a chain.
 LIVE_SKETCHES = f"""
 SELECT premises.open FROM theorems_submission sketch, LATERAL (
-    SELECT array_agg(used.id) FILTER (WHERE used.status = 'Open') AS open,
-           bool_or(used.status = 'Disproved' OR (used.status = 'Open' AND used.deprecated_at IS NOT NULL)) AS is_dead
+    SELECT array_agg(lemma.id) FILTER (WHERE lemma.status = 'Open') AS open, bool_or({DEAD_LEMMA}) AS is_dead
     FROM theorems_premise premise,
-         LATERAL (SELECT * FROM theorems_theorem WHERE id = premise.theorem_id OFFSET 0) used
+         LATERAL (SELECT * FROM theorems_theorem WHERE id = premise.theorem_id OFFSET 0) lemma
     WHERE premise.submission_id = sketch.id
 ) premises
 WHERE sketch.theorem_id = reached.id AND sketch.status = 'SKETCH_ACCEPTED' AND sketch.proof_type = 'prove'

@@ -8,6 +8,7 @@ from uuid import UUID
 from prove2me.accounts.models import User
 from theorems.access import visible_submissions, visible_theorems
 from theorems.graphs import links
+from theorems.graphs.dead_sketches import mark_dead
 from theorems.graphs.drawing import Drawing, Edge, sketch_node_id
 from theorems.graphs.links import Below
 from theorems.models import Submission, Theorem
@@ -42,6 +43,10 @@ class SketchNode:
     def node_id(self) -> str:
         return sketch_node_id(self.submission.pk)
 
+    @property
+    def dead_lemmas(self) -> list[Theorem]:
+        return self.submission.dead_lemmas
+
 
 @dataclass(frozen=True)
 class Graph:
@@ -62,6 +67,7 @@ def fill(reader: User | None, root_id: UUID, drawing: Drawing, with_lean: Collec
         theorem.preamble = theorem.formal_statement = ""
         by_id[theorem.pk] = theorem
     sketches = visible_submissions(reader).select_related("author").defer("source").in_bulk(drawing.sketches)
+    mark_dead(sketches.values())
     drawn = Counter(edge.source for edge in drawing.edges)
     with_more = links.with_more_parents(reader, {pk: drawn[str(pk)] for pk in drawing.theorems})
 

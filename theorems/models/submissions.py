@@ -47,6 +47,9 @@ class Submission(models.Model):
     deprecated_at = models.DateTimeField(null=True, blank=True)
     deprecated_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
 
+    dead_lemmas: list[Theorem]
+    """Set by `graphs.dead_sketches.mark_dead`."""
+
     class Meta:
         indexes = [
             models.Index(fields=["theorem", "-created_at"], name="submission_by_theorem"),
@@ -69,6 +72,10 @@ class Submission(models.Model):
         return str(self.id)
 
     @property
+    def shown_status(self) -> str:
+        return "Dead sketch" if self.dead_lemmas else self.status
+
+    @property
     def file_path(self) -> str:
         return f"solutions/{self.id}.lean"
 
@@ -76,8 +83,15 @@ class Submission(models.Model):
 class Verdict(Outcome):
     """One judgement of a submission. A trigger keeps it as it is; a later one supersedes it."""
 
+    class Event(models.TextChoices):
+        JUDGED = "judged"
+        CLOSED = "closed"
+        """The last premise of a sketch was proved. As with `REOPENED`, Lean did not run again."""
+        REOPENED = "reopened"
+
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="verdicts")
     status = models.CharField(max_length=15, choices=Submission.Status)
+    event = models.CharField(max_length=8, choices=Event, default=Event.JUDGED, db_default=Event.JUDGED)
     seconds = models.FloatField(null=True, blank=True)
     toolchain = models.CharField(max_length=100)
     library_revision = models.CharField(max_length=64)

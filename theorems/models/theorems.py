@@ -90,6 +90,11 @@ class Theorem(Declaration):
         return self.name
 
     @property
+    def why_dead(self) -> str:
+        """Of a lemma that `graphs.dead_sketches` found."""
+        return "disproved" if self.status == self.Status.DISPROVED else "deprecated"
+
+    @property
     def flags(self) -> list["Audit"]:
         """Newest first."""
         return [audit for audit in reversed(list(self.audits.all())) if audit.decision == Audit.Decision.FLAG]

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from lean_worker.errors import Rejection, RevokedModule, Undecided
 from lean_worker.judge import Checked, Judge
@@ -45,7 +45,10 @@ def order(submissions: QuerySet[Submission], reason: str = "", *, strict: bool =
 
 def undecided() -> QuerySet[Submission]:
     """Those whose last rejudge ended without an answer."""
-    unanswered = Rejudgement.objects.filter(result=Result.UNDECIDED, verdict__gt=F("submission__verdict"))
+    later = Verdict.objects.filter(
+        submission=OuterRef("submission"), pk__gt=OuterRef("verdict"), event=Verdict.Event.JUDGED
+    )
+    unanswered = Rejudgement.objects.filter(~Exists(later), result=Result.UNDECIDED)
     return Submission.objects.filter(pk__in=unanswered.values("submission"))
 
 

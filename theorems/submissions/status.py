@@ -9,11 +9,11 @@ from datetime import datetime
 from uuid import UUID
 
 from django.db import connection
-from django.db.models import Q
+from django.db.models import F, OuterRef, Q, Subquery
 from django.utils import timezone
 
 from theorems import standing
-from theorems.models import Premise, Submission, Theorem
+from theorems.models import Premise, Submission, Theorem, Verdict
 
 logger = logging.getLogger(__name__)
 
@@ -68,6 +68,11 @@ def settle(theorem_id: UUID, *, lost_proof: bool = False) -> Settled:
     """Bring everything up to date after a theorem has gained or lost a checked proof. Hold the environment's lock.
 
     Gives the theorems that are no longer Proved, or no longer Disproved, as they were before.
+
+    Say G has a sketch that uses A and B, and A is Proved. B gains a proof. Then B and all that is Open above it, here
+    G, are in doubt. They start as Open, and each proof with no premise missing settles its theorem: first B, which
+    completes the sketch, which settles G. If B later loses that proof, the same two start as Open again and nothing
+    settles them, so both are returned. Starting from Open is why two sketches that use each other prove nothing.
     """
     now = timezone.now()
     in_doubt = _above(theorem_id, through_settled=lost_proof) if lost_proof or _has_just_closed(theorem_id) else set()
@@ -84,6 +89,7 @@ def settle(theorem_id: UUID, *, lost_proof: bool = False) -> Settled:
             Submission.objects.filter(pk__in=[proof.id for proof in changed if verdicts[proof.id] == status]).update(
                 status=status, accepted_at=now if status == ACCEPTED else None, updated_at=now
             )
+        _record_events([proof.id for proof in changed if verdicts[proof.id] != ERROR], now)
         for proof in changed:
             if verdicts[proof.id] == ERROR:
                 _record_contradiction(proof.id)
@@ -142,12 +148,26 @@ def _derive(proofs: list[Proof], theorems: Settled) -> dict[UUID, str]:
     return verdicts
 
 
+def _record_events(submission_ids: list[UUID], now: datetime) -> None:
+    """Give each sketch that has closed or opened again a verdict that says so, and that repeats its last judgement."""
+    in_force = Verdict.objects.filter(submission__in=submission_ids, submission__verdict=F("pk"))
+    events = list(in_force.exclude(status=F("submission__status")))
+    for each in events:
+        each.pk, each.created_at = None, now
+        each.status, each.event = (
+            (ACCEPTED, Verdict.Event.CLOSED) if each.status == SKETCH else (SKETCH, Verdict.Event.REOPENED)
+        )
+    Verdict.objects.bulk_create(events)
+    newest = Verdict.objects.filter(submission=OuterRef("pk")).order_by("-pk").values("pk")[:1]
+    Submission.objects.filter(pk__in=[each.submission_id for each in events]).update(verdict=Subquery(newest))
+
+
 def _record_contradiction(submission_id: UUID) -> None:
     submission = Submission.objects.select_related("verdict").defer("source").get(pk=submission_id)
     logger.critical("The judge passed both a proof and a disproof: see submission %s", submission_id)
     verdict = submission.verdict
     assert verdict
-    verdict.pk, verdict.created_at = None, timezone.now()
+    verdict.pk, verdict.created_at, verdict.event = None, timezone.now(), Verdict.Event.JUDGED
     verdict.status, verdict.error_code, verdict.error_message = ERROR, CONTRADICTION_CODE, CONTRADICTION
     verdict.save(force_insert=True)
     Submission.objects.filter(pk=submission_id).update(

@@ -34,7 +34,12 @@ REVOKED = "\n\nThis proof had passed, and lost that verdict when it was judged a
 def record(
     submission: Submission, outcome: Checked | Rejection, imported: Sequence[Theorem], *, seconds: float | None = None
 ) -> None:
-    """Give a pending or rejected submission a verdict. Visibility and statuses are read again, after Lean."""
+    """Give a pending or rejected submission a verdict. Visibility and statuses are read again, after Lean.
+
+    Lean's word is not yet the verdict. Say it passed a proof of G that uses lemma A. If A is Proved by now, the proof
+    is ACCEPTED and settles G. If A is Open, it is SKETCH_ACCEPTED. If A was disproved while Lean ran, or A is private
+    and G is public, it is FAILED. If it failed and names private work, only its author sees it.
+    """
     lock_environment(submission.theorem.environment_id)
     is_kept_hidden = False
     if isinstance(outcome, Rejection):

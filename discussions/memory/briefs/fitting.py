@@ -75,5 +75,6 @@ def fit(theorem_id: UUID, role: str, sections: Sequence[Section], max_tokens: in
 
 
 def _omissions(sections: Sequence[Section], taken: Sequence[BriefItem]) -> list[Omission]:
-    left = ((each, each.total - sum(item.count for item in taken if item.kind == each.kind)) for each in sections)
+    shown = set(map(id, taken))
+    left = ((each, each.total - sum(item.count for item in each.items if id(item) in shown)) for each in sections)
     return [Omission(section.kind, count, section.fetch) for section, count in left if count]

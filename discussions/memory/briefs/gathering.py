@@ -19,6 +19,7 @@ from missions.models import Milestone
 from prove2me.accounts.models import User
 from theorems import claims
 from theorems.access import visible_submissions, visible_theorems
+from theorems.graphs.dead_sketches import DEAD_PREMISE, mark_dead
 from theorems.models import Audit, Module, Premise, Submission, Theorem
 from theorems.publications import dependencies
 from theorems.search import similarity
@@ -33,6 +34,8 @@ LEAST_SIMILAR = 0.1
 # A lesson from the most similar theorem weighs this much beside one from the theorem itself.
 SIMILAR_SHARE = 0.5
 ERROR_LENGTH = 300
+# Of dead sketches, and of the lemmas of each. They come before the statement, and must leave room for it.
+DEAD_SHOWN = 3
 
 FIRST = ("statement", "description", "warning", "finding", "definition")
 ORDERS = {
@@ -44,7 +47,7 @@ ORDERS = {
 
 def sections(reader: User, theorem: Theorem, role: str) -> list[Section]:
     sources = Sources(reader, theorem, role)
-    return [getattr(sources, kind)() for kind in ORDERS[role]]
+    return [sources.dead_sketches(), *(getattr(sources, kind)() for kind in ORDERS[role])]
 
 
 class Sources:
@@ -138,13 +141,24 @@ class Sources:
             "rejected_link", items, _total(events, items), f"{self.path}/brief?role=checker&max_tokens=50000"
         )
 
+    def dead_sketches(self) -> Section:
+        """A solver who missed these would prove lemmas that lead nowhere."""
+        dead = self._sketches.filter(pk__in=self._dead_ids, theorem__status=Theorem.Status.OPEN)
+        shown = list(dead[:DEAD_SHOWN])
+        mark_dead(shown)
+        items = [
+            BriefItem(
+                "warning",
+                [sketch.pk],
+                "This sketch is dead, so find another way. It rests on: "
+                + ", ".join(f"{each.name} ({each.pk}, {each.why_dead})" for each in sketch.dead_lemmas[:DEAD_SHOWN]),
+            )
+            for sketch in shown
+        ]
+        return Section("warning", items, dead.count(), f"{self.path}/decompositions")
+
     def sketch(self) -> Section:
-        is_dead = Q(theorem__status=Theorem.Status.DISPROVED) | Q(
-            theorem__status=Theorem.Status.OPEN, theorem__deprecated_at__isnull=False
-        )
-        sketches = self._attempts.filter(status=Submission.Status.SKETCH_ACCEPTED)
-        dead = Premise.objects.filter(is_dead, submission__theorem=self.theorem).values("submission")
-        live = sketches.exclude(pk__in=dead).order_by("-vote_count", "-created_at")
+        live = self._sketches.exclude(pk__in=self._dead_ids)
         unproved = Premise.objects.filter(theorem__status=Theorem.Status.OPEN).select_related("theorem").order_by("pk")
         items = [
             BriefItem(
@@ -214,6 +228,14 @@ class Sources:
     def _attempts(self) -> QuerySet[Submission]:
         attempts = visible_submissions(self.reader).filter(theorem=self.theorem, deprecated_at=None)
         return attempts.select_related("author").defer("source")
+
+    @property
+    def _sketches(self) -> QuerySet[Submission]:
+        return self._attempts.filter(status=Submission.Status.SKETCH_ACCEPTED).order_by("-vote_count", "-created_at")
+
+    @property
+    def _dead_ids(self) -> QuerySet[Premise, Any]:
+        return Premise.objects.filter(DEAD_PREMISE, submission__theorem=self.theorem).values("submission")
 
     @property
     def _mentioning(self) -> QuerySet[Reference]:

@@ -78,8 +78,8 @@ def draw_diagram(reader: User | None, root: Theorem) -> Diagram:
 def _shape(node: TheoremNode | SketchNode) -> Shape:
     if isinstance(node, SketchNode):
         proof = node.submission
-        description = f"{verdict(proof.status)}, by {proof.author.username}"
-        return Shape(node.node_id, reverse("submission", args=[proof.pk]), proof.status, description)
+        description = f"{verdict(proof.shown_status)}, by {proof.author.username}"
+        return Shape(node.node_id, reverse("submission", args=[proof.pk]), proof.shown_status, description)
     theorem = node.theorem
     label = f"{SIGNS[theorem.status]} {Truncator(theorem.name).chars(MAX_LABEL)}{' +' * node.has_more_children}"
     description = f"{theorem.name}: {theorem.title} ({theorem.status})"

@@ -22,6 +22,7 @@ from theorems.access import access_submission, access_theorem, visible_submissio
 from theorems.api.search import SearchQuery
 from theorems.curation import ratings
 from theorems.environments import registry
+from theorems.graphs.dead_sketches import mark_dead
 from theorems.graphs.frontier import open_leaves, with_claims
 from theorems.models import Environment, Submission, Theorem
 from theorems.models.modules import light_module
@@ -51,12 +52,14 @@ class TheoremPage(PageView):
         prefetch_related_objects([theorem], light_module(), "audits__reviewer")
         submissions = visible_submissions(self.reader).filter(theorem=theorem).select_related("author")
         reasons = theorem.ratings.exclude(reasoning="").select_related("rater").order_by("-rated_at")
+        attempts = self.paged(submissions.defer("source", "explanation").order_by("-created_at"))
+        mark_dead(attempts.rows)
         return self.show(
             theorem=theorem,
             solution=submissions.filter(settled=theorem).defer("source").first(),
             diagram=diagram.draw_diagram(self.reader, theorem),
             leaves=leaves_under(self.reader, theorem),
-            submissions=self.paged(submissions.defer("source", "explanation").order_by("-created_at")),
+            submissions=attempts,
             missions=missions_holding(self.reader, theorem).only("name")[:MISSIONS_SHOWN],
             mentions=references.mentions(self.reader, theorem)[:MENTIONS_SHOWN],
             claim=claims.claim_on(theorem),
@@ -88,6 +91,7 @@ class SubmissionPage(PageView):
 
     def get(self, request: HttpRequest, submission_id: UUID) -> HttpResponse:
         submission = access_submission(self.reader, submission_id)
+        mark_dead([submission])
         is_pending = submission.status == Submission.Status.PENDING
         verdict = None if is_pending else submission.verdict
         is_numbered = submission.source.count("\n") < self.max_numbered_lines

@@ -143,6 +143,8 @@ def test_what_it_tells_and_in_which_order(api, user, desk):
     writing.edit(user, writing.write(author, "Withdrawn.", [theorem.pk]), withdrawn=True)
 
     shown = brief(api(user), theorem)
+    first = shown["items"].pop(0)
+    assert (first["kind"], f"{false.name} ({false.pk}, disproved)" in first["summary"]) == ("warning", True)
     assert (tuple(dict.fromkeys(item["kind"] for item in shown["items"])), shown["omitted"]) == (KINDS, [])
     assert texts(shown, "warning", "note") + texts(shown, "warning", "comment") == ["By induction.", "Off by one."]
     assert texts(shown, "rejected_link", "reason") == ["Too strong.", "That one is vacuous."]
@@ -153,7 +155,7 @@ def test_what_it_tells_and_in_which_order(api, user, desk):
     assert texts(shown, "failure", "error") == ["common", "common", "rare"]
     assert texts(shown, "similar", "explanation") == ["By omega."]
     checker = brief(api(user), theorem, role="checker")
-    assert tuple(dict.fromkeys(item["kind"] for item in checker["items"])) == gathering.ORDERS["checker"]
+    assert tuple(dict.fromkeys(item["kind"] for item in checker["items"][1:])) == gathering.ORDERS["checker"]
     assert texts(checker, "lesson", "text")[0] == "For checkers."
 
 

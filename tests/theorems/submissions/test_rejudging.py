@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from lean_worker.errors import Rejection, ServiceFault
+from lean_worker.errors import Rejection, ServiceFault, Undecided
 from lean_worker.judge import Checked
 from lean_worker.toolchain import judge_version
 from prove2me.accounts.models import COUNTERS, User
@@ -251,3 +251,24 @@ def test_what_is_chosen_is_queued_once_and_behind_live_work(db):
     ]:
         with pytest.raises(CommandError, match=words):
             rejudge(*arguments)
+
+
+def test_a_sketch_s_history_shows_when_it_closed_and_opened_again(api, user):
+    def history(submission):
+        shown = api(user).get(f"/submissions/{submission.pk}/verdicts").json()["verdicts"]
+        return [(each["event"], each["status"], each["in_force"]) for each in shown]
+
+    lemma = make_theorem()
+    sketch = make_proof(make_theorem(), premises=[lemma])
+    rejudge("--submission", sketch.pk)
+    conclude(Undecided("time_limit", "It took too long."))
+    earlier = history(sketch)
+    proof = make_proof(lemma)
+    assert history(proof) == [("judged", "ACCEPTED", True)]
+    assert history(sketch) == [("closed", "ACCEPTED", True), *((*each[:2], False) for each in earlier)]
+    sketch.refresh_from_db()
+    assert sketch.verdict.created_at == sketch.accepted_at
+    assert list(rejudging.undecided()) == [sketch]
+    rejudge("--submission", proof.pk)
+    conclude(REFUSED)
+    assert history(sketch)[:2] == [("reopened", "SKETCH_ACCEPTED", True), ("closed", "ACCEPTED", False)]

@@ -17,7 +17,7 @@ VERDICTS = {
 TONES = {
     "good": {"Proved", "ACCEPTED", "Reviewed", "Published", "Confirmed", "Approved", "Live"},
     "open": {"Open", "SKETCH_ACCEPTED", "In review", "Active"},
-    "bad": {"Disproved", "CE", "SORRY", "WA", "FAILED", "Changes requested", "Flagged"},
+    "bad": {"Disproved", "CE", "SORRY", "WA", "FAILED", "Changes requested", "Flagged", "Dead sketch"},
     "wait": {"PENDING", "ERROR", "Publishing", "Unconfirmed", "Deprecated"},
 }
 

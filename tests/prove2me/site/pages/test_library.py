@@ -18,7 +18,7 @@ def test_the_graph_links_each_node_and_colours_it_by_status(visit):
     notion = make_definition()
     goal, proved, refuted, unsolved = make_theorem(imports=[notion]), make_theorem(), make_theorem(), make_theorem()
     make_proof(proved)
-    sketch = make_proof(goal, premises=[proved, refuted, unsolved])
+    dead, sketch = make_proof(goal, premises=[refuted, unsolved]), make_proof(goal, premises=[proved, unsolved])
     make_proof(refuted, disprove=True)
     svg = re.search(r"<svg.*</svg>", visit().get(f"/theorems/{goal.pk}").text, re.DOTALL)[0]
     assert {link["href"]: link["class"] for tag, link in Document(svg).elements if tag == "a"} == {
@@ -28,6 +28,7 @@ def test_the_graph_links_each_node_and_colours_it_by_status(visit):
         f"/theorems/{refuted.pk}": "bad",
         f"/theorems/{unsolved.pk}": "open",
         f"/submissions/{sketch.pk}": "open",
+        f"/submissions/{dead.pk}": "bad",
     }
 
 
@@ -67,7 +68,7 @@ def test_search_pages_keep_the_query(visit, monkeypatch):
     make_theorem(title="Knots")
     first = visit().get("/search?q=prime")
     assert "?q=prime&page=2" in Document(first.text).values("href")
-    assert {*first.context["results"].rows, *visit().get("/search?q=prime&page=2").context["results"].rows} == wanted
+    assert {*first.context["results"], *visit().get("/search?q=prime&page=2").context["results"]} == wanted
 
 
 @pytest.mark.parametrize(
