@@ -6,9 +6,8 @@ import os
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import parse_qsl, unquote, urlsplit
 
-import environ
-from django.core.exceptions import ImproperlyConfigured
 from dotenv.parser import Binding, parse_stream
 
 from prove2me.errors import StartupError
@@ -18,6 +17,8 @@ Value = TypeVar("Value")
 PREFIX = "PROVE2ME_"
 HOME = "PROVE2ME_HOME"
 SWITCH = dict.fromkeys(["true", "yes", "on", "1"], True) | dict.fromkeys(["false", "no", "off", "0"], False)
+STARTTLS = {"EMAIL_USE_TLS": True}
+MAIL_ENCRYPTION = {"smtp": {}, "smtp+tls": STARTTLS, "smtps": STARTTLS, "smtp+ssl": {"EMAIL_USE_SSL": True}}
 
 
 def lines_of(file: Path) -> list[Binding]:
@@ -64,7 +65,7 @@ class Reader:
         self._read.add(name)
         try:
             return parse(os.environ.get(name, default))
-        except (ValueError, KeyError, ImproperlyConfigured):
+        except (ValueError, KeyError):
             # Without the value, which may hold a password.
             raise StartupError(f"{name} must be {wanted}.") from None
 
@@ -85,13 +86,34 @@ class Reader:
         return self._parsed(name, default, lambda text: folded[text.lower()], f"one of {', '.join(choices)}")
 
     def database(self, name: str) -> dict[str, Any]:
-        if not self.text(name).startswith(("postgres://", "postgresql://")):
-            raise StartupError(f"{name} must be an address like postgres://user:password@host/name.")
-        return dict(self._parsed(name, "", environ.Env.db_url_config, "an address with its password percent-encoded"))
+        wanted = "an address like postgres://user:password@host/name, with its password percent-encoded"
+        return self._parsed(name, "", _database_settings, wanted)
 
     def mail(self, name: str) -> dict[str, Any]:
-        wanted = "an address like smtp+tls://user:password@host:587"
-        return dict(self._parsed(name, "consolemail://", environ.Env.email_url_config, wanted))
+        wanted = "an address like smtp+tls://user:password@host:587, with no query"
+        return self._parsed(name, "consolemail://", _mail_settings, wanted)
+
+
+def _database_settings(address: str) -> dict[str, Any]:
+    url = urlsplit(address)
+    if url.scheme not in ("postgres", "postgresql"):
+        raise ValueError(url.scheme)
+    parts = {"NAME": url.path[1:], "USER": url.username, "PASSWORD": url.password, "HOST": url.hostname}
+    return _unquoted(parts) | {"PORT": url.port or "", "OPTIONS": dict(parse_qsl(url.query))}
+
+
+def _mail_settings(address: str) -> dict[str, Any]:
+    url = urlsplit(address)
+    if url.scheme == "consolemail":
+        return {"EMAIL_BACKEND": "django.core.mail.backends.console.EmailBackend"}
+    if url.query or not url.hostname:
+        raise ValueError(url.scheme)
+    parts = {"EMAIL_HOST": url.hostname, "EMAIL_HOST_USER": url.username, "EMAIL_HOST_PASSWORD": url.password}
+    return _unquoted(parts) | {"EMAIL_PORT": url.port} | MAIL_ENCRYPTION[url.scheme]
+
+
+def _unquoted(parts: dict[str, str | None]) -> dict[str, Any]:
+    return {name: unquote(part or "") for name, part in parts.items()}
 
 
 def _visible(name: str) -> str:

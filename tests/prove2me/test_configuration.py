@@ -53,3 +53,19 @@ def test_the_file_holds_only_settings_but_the_environment_is_shared(registration
 def test_a_file_that_is_not_utf8_is_refused(registration, encoding, line):
     with pytest.raises(StartupError, match=f"not UTF-8 text, at line {line}"):
         registration(f"{CLOSED}# Zoë\n".encode(encoding))
+
+
+def test_addresses_of_the_database_and_the_mail_server(tmp_path, monkeypatch):
+    addresses = {"DB": "postgres://me:a%2Fb+c@d@[::1]:6543/proofs?sslmode=require", "MAIL": "smtp+tls://a%40b:p@mx:587"}
+    monkeypatch.setattr(os, "environ", addresses)
+    env = configuration.Reader(tmp_path / "settings.env")
+    place = {"NAME": "proofs", "HOST": "::1", "PORT": 6543}
+    assert env.database("DB") == place | {"USER": "me", "PASSWORD": "a/b+c@d", "OPTIONS": {"sslmode": "require"}}
+    account = {"EMAIL_HOST_USER": "a@b", "EMAIL_HOST_PASSWORD": "p"}
+    assert env.mail("MAIL") == account | {"EMAIL_HOST": "mx", "EMAIL_PORT": 587, "EMAIL_USE_TLS": True}
+    for address in ("mysql://me:hush@host/db", "postgres://me:hush/up@host/db", "smtp://me:hush@mx?email_use_tls=1"):
+        addresses["BAD"] = address
+        for read in (env.database, env.mail):
+            with pytest.raises(StartupError, match=r"^BAD must be an address like") as refusal:
+                read("BAD")
+            assert "hush" not in str(refusal.value)
