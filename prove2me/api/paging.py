@@ -95,6 +95,9 @@ def paging(
 
 
 def window(rows: QuerySet[Row], limit: int, offset: int) -> QuerySet[Row]:
-    """One page of `rows`. The id breaks ties, so that pages neither repeat nor skip a row."""
-    order = rows.query.order_by or rows.model._meta.ordering or ()
-    return rows.order_by(*order, "pk")[offset : offset + limit]
+    return in_stable_order(rows)[offset : offset + limit]
+
+
+def in_stable_order(rows: QuerySet[Row]) -> QuerySet[Row]:
+    """The id breaks ties, so that pages neither repeat nor skip a row."""
+    return rows.order_by(*(rows.query.order_by or rows.model._meta.ordering or ()), "pk")

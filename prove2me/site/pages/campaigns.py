@@ -14,7 +14,7 @@ class CampaignsPage(PageView):
 
     def get(self, request: HttpRequest) -> HttpResponse:
         campaigns = self.paged(Campaign.objects.all())
-        return self.show(campaigns=campaigns, timelines=entries.timelines(campaigns.rows).values())
+        return self.show(campaigns=campaigns, timelines=entries.timelines(list(campaigns)).values())
 
 
 class CampaignPage(PageView):
@@ -45,7 +45,7 @@ class CollectionPage(PageView):
     def get(self, request: HttpRequest, slug: str) -> HttpResponse:
         collection = collections.access_collection(slug)
         missions = self.paged(collections.missions_of(collection), 12)
-        prepare_cards(missions.rows)
+        prepare_cards(list(missions))
         return self.show(collection=collection, missions=missions)
 
 

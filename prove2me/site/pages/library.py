@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
+from django.core.paginator import Page
 from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 
@@ -15,7 +16,7 @@ from missions.access import missions_holding
 from prove2me import waiting
 from prove2me.accounts.models import User
 from prove2me.site.pages import diagram
-from prove2me.site.pages.views import Pager, PageView
+from prove2me.site.pages.views import PageView, page_of_rows
 from prove2me.text import highlighting
 from theorems import claims
 from theorems.access import access_submission, access_theorem, visible_submissions, visible_theorems
@@ -23,7 +24,7 @@ from theorems.api.search import SearchQuery
 from theorems.curation import ratings
 from theorems.environments import registry
 from theorems.graphs.dead_sketches import mark_dead
-from theorems.graphs.frontier import open_leaves, with_claims
+from theorems.graphs.frontier import Leaf, open_leaves, with_claims
 from theorems.models import Environment, Submission, Theorem
 from theorems.models.modules import light_module
 from theorems.queue.positions import positions
@@ -39,9 +40,9 @@ RESULTS_SHOWN = 25
 TAGS_SHOWN = 20
 
 
-def leaves_under(reader: User | None, root: Theorem) -> Pager:
+def leaves_under(reader: User | None, root: Theorem) -> Page[Leaf]:
     leaves = [leaf for leaf in open_leaves(reader, root) if leaf.id != root.pk]
-    return Pager(with_claims(leaves[:LEAVES_SHOWN]), len(leaves), 1, LEAVES_SHOWN)
+    return page_of_rows(with_claims(leaves[:LEAVES_SHOWN]), len(leaves), 1, LEAVES_SHOWN)
 
 
 class TheoremPage(PageView):
@@ -53,7 +54,7 @@ class TheoremPage(PageView):
         submissions = visible_submissions(self.reader).filter(theorem=theorem).select_related("author")
         reasons = theorem.ratings.exclude(reasoning="").select_related("rater").order_by("-rated_at")
         attempts = self.paged(submissions.defer("source", "explanation").order_by("-created_at"))
-        mark_dead(attempts.rows)
+        mark_dead(list(attempts))
         return self.show(
             theorem=theorem,
             solution=submissions.filter(settled=theorem).defer("source").first(),
@@ -127,7 +128,7 @@ class SearchPage(PageView):
         rows = visible_theorems(self.reader).select_related("creator").in_bulk(found.ids)
         return self.show(
             query={**query, **scope.filterset.data},
-            results=Pager([rows[pk] for pk in found.ids if pk in rows], found.total, number, RESULTS_SHOWN),
+            results=page_of_rows([rows[pk] for pk in found.ids if pk in rows], found.total, number, RESULTS_SHOWN),
             tags=tags.most_used(self.reader, "", TAGS_SHOWN),
             environments=everywhere,
             statuses=Theorem.Status.values,

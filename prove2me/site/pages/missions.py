@@ -18,7 +18,7 @@ from missions.api.leaderboards import LeaderboardQuery
 from missions.models import Mission
 from prove2me.site.pages import diagram
 from prove2me.site.pages.library import leaves_under
-from prove2me.site.pages.views import FormPage, Pager, PageView
+from prove2me.site.pages.views import FormPage, PageView, page_of_rows
 
 FIELDS_OFFERED = 100
 
@@ -35,7 +35,7 @@ def standings(page: PageView, missions: QuerySet[Mission]) -> dict[str, Any]:
     """The context of parts/leaderboard.html."""
     query, number = page.query(LeaderboardQuery), page.page_number()
     board = leaderboards.leaderboard(page.reader, missions, query["metric"], query["window"], number - 1)
-    ranks = Pager(list(board.rows), board.total, number, leaderboards.PAGE_SIZE)
+    ranks = page_of_rows(board.rows, board.total, number, leaderboards.PAGE_SIZE)
     return {"ranks": ranks, "my_rank": board.my_rank, "metric": query["metric"], "window": query["window"]}
 
 
@@ -45,7 +45,7 @@ class HomePage(PageView):
     def get(self, request: HttpRequest) -> HttpResponse:
         found = catalogue.MissionFilter(request.GET, catalogue.newest_missions(self.reader))
         missions = self.paged(found.qs, 12)
-        prepare_cards(missions.rows)
+        prepare_cards(list(missions))
         used = fields.counted().exclude(mission_count=0).order_by("-mission_count", "name")  # type: ignore[misc]
         return self.show(missions=missions, query=found.data, fields=used[:FIELDS_OFFERED])
 

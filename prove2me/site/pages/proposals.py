@@ -26,9 +26,11 @@ class MyMissionsPage(PersonalPage):
             own_proposals(self.user).exclude(status=Proposal.Status.REVIEWED).order_by("-created_at")
         )
         missions = self.paged(visible_missions(self.user).filter(captain=self.user).order_by("-created_at"))
-        prepare_cards(missions.rows)
+        prepare_cards(list(missions))
         return self.show(
-            proposals=proposals, missions=missions, longer=max(proposals, missions, key=lambda each: each.total)
+            proposals=proposals,
+            missions=missions,
+            longer=proposals if proposals.paginator.count > missions.paginator.count else missions,
         )
 
 

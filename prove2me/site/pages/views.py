@@ -1,12 +1,13 @@
 """The base classes of all pages."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
+from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -15,7 +16,7 @@ from django.views import View
 
 from prove2me.accounts.models import User
 from prove2me.api.inputs import Values, validate
-from prove2me.api.paging import Row, window
+from prove2me.api.paging import Row, in_stable_order
 from prove2me.api.parsers import refuse_unstorable
 from prove2me.api.validation import filled
 from prove2me.errors import ApiError, NotFound
@@ -24,27 +25,9 @@ from prove2me.site.pages import failures
 MAX_PAGE = 10**6
 
 
-@dataclass(frozen=True)
-class Pager:
-    """One page of a list."""
-
-    rows: list[Any]
-    total: int
-    number: int
-    size: int
-
-    @property
-    def pages(self) -> int:
-        return -(-self.total // self.size)
-
-    @property
-    def previous(self) -> int:
-        """0 for none, as with `next`."""
-        return min(self.number - 1, self.pages)
-
-    @property
-    def next(self) -> int:
-        return self.number + 1 if self.number < self.pages else 0
+def page_of_rows(rows: Sequence[Any], total: int, number: int, size: int) -> Page[Any]:
+    """For rows that were already cut to one page, as a search cuts them."""
+    return Page(rows, number, Paginator(range(total), size))
 
 
 class PageView(View):
@@ -92,9 +75,8 @@ class PageView(View):
         except ValueError:
             return 1
 
-    def paged(self, rows: QuerySet[Row], size: int = 20) -> Pager:
-        number = self.page_number()
-        return Pager(list(window(rows, size, (number - 1) * size)), rows.count(), number, size)
+    def paged(self, rows: QuerySet[Row], size: int = 20) -> Page[Row]:
+        return Paginator(in_stable_order(rows), size).get_page(self.page_number())
 
 
 class PersonalPage(PageView):
