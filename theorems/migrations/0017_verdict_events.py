@@ -17,7 +17,7 @@ UPDATE theorems_submission sketch SET verdict_id = added.id FROM added WHERE ske
 
 
 class Migration(migrations.Migration):
-    dependencies = [("theorems", "0015_private_descriptions")]
+    dependencies = [("theorems", "0016_common_words")]
 
     operations = [
         migrations.AddField(
