@@ -3,6 +3,7 @@
 import contextlib
 import os
 import shutil
+import time
 import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -62,6 +63,7 @@ class Judge:
         self._bases = Bases(self.checker)
         self._account = ""
         self._starts: list[Start] = []
+        self._clock: tuple[float, float] | None = None
 
     def close(self) -> None:
         self.spares.close()
@@ -72,6 +74,16 @@ class Judge:
         """Say whose files follow, so that accounts share the spares fairly. The list tells how each then started."""
         self._account, self._starts = account, []
         return self._starts
+
+    @contextlib.contextmanager
+    def within(self, seconds: float) -> Iterator[None]:
+        """Make all files in the block share these seconds, or the limit for one file if that is less."""
+        outer, seconds = self._clock, min(seconds, self.limits.seconds)
+        self._clock = seconds, time.monotonic() + seconds
+        try:
+            yield
+        finally:
+            self._clock = outer
 
     def platform_imports(self, source: str) -> list[str]:
         """The platform modules that the header names. Its other imports must be ones that the checker holds."""
@@ -172,7 +184,7 @@ class Judge:
     def _rebuild(self, frozen: Frozen, imports: Imports) -> Compiled:
         draft = frozen.draft
         try:
-            with self._steps(draft.text, imports) as steps:
+            with self.within(self.limits.seconds), self._steps(draft.text, imports) as steps:
                 if frozen.has_metaprograms:
                     compiled = steps.compile_metaprograms(draft)
                 else:
@@ -188,7 +200,8 @@ class Judge:
     def _steps(self, source: str, imports: Imports) -> Iterator[Steps]:
         with self._limited():
             base = self._bases.of(self._header(source), imports)
-            steps = Steps(self.installation, self.limits, self.spares, base, partial(self.cache.link, imports.closure))
+            limits = replace(self.limits, seconds=self._clock[1] - time.monotonic()) if self._clock else self.limits
+            steps = Steps(self.installation, limits, self.spares, base, partial(self.cache.link, imports.closure))
             try:
                 with self.spares.in_use(self._account, base):
                     yield steps
@@ -200,4 +213,5 @@ class Judge:
         try:
             yield
         except LimitExceeded as exceeded:
-            raise messages.over_limit(exceeded.resource, self.limits) from None
+            limits = replace(self.limits, seconds=self._clock[0]) if self._clock else self.limits
+            raise messages.over_limit(exceeded.resource, limits) from None

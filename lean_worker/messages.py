@@ -95,7 +95,7 @@ def reported_sorry(
     if len(lines) <= allowed:
         return None
     where = checked.detail if checked and checked.code == "sorry" else f"it occurs at {', '.join(lines)}."
-    goals = "\n".join(str(each) for each in said if each.kind == "goal")
+    goals = "\n".join(str(each) for each in said if each.kind == diagnostics.GOAL)
     return Rejection("sorry", f"{goals}\n\n({where.removesuffix('.')})" if goals else where, said)
 
 

@@ -33,10 +33,16 @@ class Draft:
         """Renumber a problem's lines from the start of the field that each is in."""
         if self.theorem is None:
             return list(diagnostics)
+        before = self.statement_line - 1
         return [
             replace(each, field="preamble")
             if each.line < self.statement_line
-            else replace(each, field="formal_statement", line=each.line - self.statement_line + 1)
+            else replace(
+                each,
+                field="formal_statement",
+                line=each.line - before,
+                end_line=each.end_line and each.end_line - before,
+            )
             for each in diagnostics
         ]
 

@@ -217,6 +217,7 @@ JUDGE_LIMITS: dict[str, int] = {
 }
 MAX_UNFINISHED_JOBS: int = env.number("PROVE2ME_MAX_UNFINISHED_JOBS", 100)
 MAX_PENDING_SUBMISSIONS: int = env.number("PROVE2ME_MAX_PENDING_SUBMISSIONS", 100)
+MAX_PENDING_CHECKS: int = env.number("PROVE2ME_MAX_PENDING_CHECKS", 10)
 MAX_CLAIMS: int = env.number("PROVE2ME_MAX_CLAIMS", 20)
 # A live worker keeps renewing its lease, so this is only how long a dead one's job waits.
 JOB_LEASE_SECONDS: int = env.number("PROVE2ME_JOB_LEASE_SECONDS", 20)

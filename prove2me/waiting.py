@@ -15,12 +15,22 @@ logger = logging.getLogger(__name__)
 Reply = TypeVar("Reply", bound=HttpResponseBase)
 
 HEADER = "x-prove2me-hold"
+FOLLOW_HEADER = "x-prove2me-follow"
 CHANNEL = "prove2me:finished"
 
 
 def hold(response: Reply, subject_id: UUID | str) -> Reply:
     """Mark the reply to a GET as one about an unfinished subject: a client that asked to wait does not get it yet."""
     response[HEADER] = str(subject_id)
+    return response
+
+
+def follow(response: Reply, path: str, seconds: int, *, finished: int) -> Reply:
+    """Mark the reply to a write that has queued work. The client gets the reply to `GET path?wait=seconds` instead.
+
+    That has the status `finished` if the work has, and else this reply's.
+    """
+    response[FOLLOW_HEADER] = f"{path} {seconds} {finished}"
     return response
 
 

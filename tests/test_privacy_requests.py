@@ -48,6 +48,7 @@ CHOOSES = {
     "PATCH /mission-proposals/{proposal.pk}": Proposal,
 }
 PRIVATE_ANYWAY = {
+    "POST /check",
     "POST /verify",
     "POST /lessons",
     "PUT /theorems/{leaf.pk}/claim",

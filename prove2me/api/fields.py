@@ -76,11 +76,11 @@ class ClampedIntegerField(serializers.IntegerField):
 
 
 class WaitField(ClampedIntegerField):
-    """The query parameter `wait`, in seconds. The view only validates it: see `prove2me.waiting`."""
+    """`wait`, in seconds. The view does not sleep: see `prove2me.waiting`."""
 
-    def __init__(self) -> None:
+    def __init__(self, default: int = 0) -> None:
         purpose = f"Hold the reply until the work has finished, for up to {MAX_WAIT_SECONDS} seconds."
-        super().__init__(ceiling=MAX_WAIT_SECONDS, min_value=0, default=0, help_text=purpose)
+        super().__init__(ceiling=MAX_WAIT_SECONDS, min_value=0, default=default, help_text=purpose)
 
 
 class EpochField(serializers.IntegerField):

@@ -19,6 +19,7 @@ TOPICS = {
     "theorems.api.environments": "proving",
     "theorems.api.publications": "proving",
     "theorems.api.submissions": "proving",
+    "theorems.api.checks": "proving",
     "theorems.api.history": "proving",
     "theorems.api.claims": "memory",
     "theorems.api.similarity": "memory",

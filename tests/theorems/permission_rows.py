@@ -2,6 +2,7 @@ from tests.permissions import LOGGED_IN, MARKER, OWNER_ONLY, PRIVATE, Row, logge
 from tests.theorems.factories import make_definition, make_failure, make_proof, make_theorem
 from theorems import claims
 from theorems.curation import bookmarks, votes
+from theorems.workbench import checking
 
 
 def build(world):
@@ -25,6 +26,7 @@ def build(world):
         # An attempt at a public theorem that only its import makes private.
         attempt=make_failure(world.public_theorem, author=owner, imports=[world.definition], explanation=MARKER),
     )
+    world.hide(check=checking.check_proof(owner, world.theorem, MARKER))
     votes.cast(owner, "theorem", world.theorem.pk, 1)
     bookmarks.save(owner, world.theorem)
     claims.take_claim(owner, world.leaf, 30, MARKER)
@@ -48,6 +50,8 @@ ROWS = [
     Row("POST /submit-definition", logged_in(202), {"definition_name": "a", "definition": "def a := 0"}),
     Row("GET /publish-jobs", LOGGED_IN, reveals=True),
     Row("GET /publish-jobs/{publication.pk}", PRIVATE, reveals=True),
+    Row("POST /check", private(202), lambda world: {"theorem_id": world.theorem.pk, "code": "-- a proof"}),
+    Row("GET /checks/{check.pk}", PRIVATE, reveals=True),
     Row("POST /verify", private(202), lambda world: {"theorem_id": world.theorem.pk, "code": "-- a proof"}),
     Row("GET /verify?submission_id={sketch.pk}", PRIVATE, reveals=True),
     Row("GET /submissions", LOGGED_IN, reveals=True),

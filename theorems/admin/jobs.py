@@ -11,6 +11,7 @@ from prove2me.moderation.records import Records, link
 from theorems.models import Environment, Job, Publication, Submission
 from theorems.publications import publication_job
 from theorems.queue import jobs, presence
+from theorems.workbench import check_job
 
 
 def queues() -> list[dict[str, Any]]:
@@ -39,7 +40,7 @@ class JobAdmin(Records[Job]):
         submissions = Submission.objects.select_related("theorem").only("job", "is_private", "theorem__name")
         publications = Publication.objects.only("job", "is_private", "name")
         rows = Job.objects.prefetch_related(Prefetch("submission", submissions), Prefetch("publications", publications))
-        return rows.select_related("account").order_by("-pk")
+        return rows.exclude(kind=check_job.KIND.name, state=Job.State.DONE).select_related("account").order_by("-pk")
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         return super().changelist_view(request, {"queues": queues()})

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from theorems.api import (
+    checks,
     claims,
     curation,
     downloads,
@@ -21,6 +22,8 @@ urlpatterns = [
     path("submit-definition", publications.SubmitDefinitionView.as_view()),
     path("publish-jobs", publications.JobsView.as_view()),
     path("publish-jobs/<uuid:job_id>", publications.JobView.as_view()),
+    path("check", checks.QuickCheckView.as_view()),
+    path("checks/<uuid:check_id>", checks.CheckResultView.as_view()),
     path("verify", submissions.VerifyView.as_view()),
     path("submissions", submissions.OwnSubmissionsView.as_view()),
     path("submissions/<uuid:submission_id>", submissions.SubmissionView.as_view()),

@@ -9,11 +9,13 @@ from theorems.models.rejudgements import Rejudgement, Reopening
 from theorems.models.search import SearchEntry, Term, WordTotal
 from theorems.models.submissions import Premise, Submission, SubmissionImport, Verdict
 from theorems.models.theorems import Audit, Theorem
+from theorems.models.workbench import Check
 from theorems.models.workers import Worker
 
 __all__ = [
     "Audit",
     "Bookmark",
+    "Check",
     "Claim",
     "CompiledModule",
     "DescriptionVersion",

@@ -37,6 +37,7 @@ class Job(models.Model):
             models.Index(
                 fields=["environment", "account", "id"], condition=Q(state="queued", priority__gte=0), name="job_turns"
             ),
+            models.Index(fields=["created_at"], condition=Q(kind="check"), name="job_checks"),
         ]
         constraints = [
             models.CheckConstraint(

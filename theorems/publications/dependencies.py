@@ -7,6 +7,7 @@ from django.db import connection
 from django.db.models import Q, QuerySet
 
 from lean_worker.errors import Rejection
+from lean_worker.judge import Judge
 from lean_worker.names import mentioned_modules
 from lean_worker.sources import Draft, Frozen, Imports, ModuleRef
 from theorems.access import visible_theorems
@@ -16,7 +17,7 @@ from theorems.publications.compiled import SharedBuilds
 from theorems.queue.jobs import MustWait
 
 NAMES_SHOWN = 20
-FIELDS = ("module_name", "module", "status", "is_private")
+FIELDS = ("name", "module_name", "module", "status", "is_private")
 
 CLOSURE = """
 WITH RECURSIVE reached(id) AS (
@@ -54,6 +55,14 @@ def require_all(job: Job, names: Sequence[str], found: Sequence[Theorem]) -> Non
     else:
         advice = "This environment has no such published module: check the name, or publish it first."
     raise Rejection("unknown_import", f"unknown import: {', '.join(missing)}. {advice}")
+
+
+def of_source(job: Job, judge: Judge, source: str) -> Imports:
+    """For a file that stays its sender's alone, and so may import all that its sender can see."""
+    names = judge.platform_imports(source)
+    imported = find(job, names)
+    require_all(job, names, imported)
+    return closure([each.module_id for each in imported])
 
 
 def require_public(imported: Sequence[Theorem]) -> None:

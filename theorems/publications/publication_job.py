@@ -43,7 +43,7 @@ def unjudged(job: Job) -> QuerySet[Publication]:
 def judge_one(job: Job, judge: Judge, publication: Publication) -> jobs.Write:
     """The write keeps its module or its error, and publishes nothing."""
     try:
-        imported_ids = _imports_of(job, judge, publication)
+        imported_ids = imports_of(job, judge, publication)
         job.publications.filter(pk=publication.pk, status=Status.PENDING).update(
             status=Status.COMPILING, updated_at=Now()
         )
@@ -54,7 +54,7 @@ def judge_one(job: Job, judge: Judge, publication: Publication) -> jobs.Write:
     return partial(_keep, publication, published, imported_ids)
 
 
-def _imports_of(job: Job, judge: Judge, publication: Publication) -> list[UUID]:
+def imports_of(job: Job, judge: Judge, publication: Publication) -> list[UUID]:
     require_free_name(publication)
     names = judge.platform_imports(modules.draft_of(publication).text)
     siblings = job.publications.filter(module_name__in=names).exclude(pk=publication.pk)

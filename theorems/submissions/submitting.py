@@ -29,8 +29,7 @@ def submit(
     priority: int = 0,
 ) -> Submission:
     """The same bytes again give the earlier submission, unless a second try could end differently."""
-    if theorem.is_definition:
-        raise Invalid("not_a_theorem", f"{theorem.name} is a definition: only a theorem can be proved or disproved.")
+    require_provable(theorem)
     registry.require_sound(theorem.environment)
     publishing.require_size(source)
     lock_account(author.pk)
@@ -60,6 +59,11 @@ def submit(
         is_agent=is_agent,
         is_private=theorem.is_private or dependencies.may_be_private(author.pk, theorem.environment_id, source),
     )
+
+
+def require_provable(theorem: Theorem) -> None:
+    if theorem.is_definition:
+        raise Invalid("not_a_theorem", f"{theorem.name} is a definition: only a theorem can be proved or disproved.")
 
 
 def cancel(sender: User, submission: Submission) -> None:

@@ -97,6 +97,13 @@ def revise(
     return verdict, reopened
 
 
+def foresee(submission: Submission, outcome: Checked) -> tuple[str, list[Theorem]]:
+    """The status and premises that `record` would give a file that has passed. Raises the `Rejection`, if any."""
+    premises = _premises_of(submission, outcome)
+    _require_usable(submission, premises)
+    return _status_on(premises), premises
+
+
 def note(submission: Submission, rejection: Rejection, seconds: float | None) -> Verdict:
     """Put a judgement on the record without putting it in force."""
     return _create(submission, *_worded(rejection), rejection, seconds)

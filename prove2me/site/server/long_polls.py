@@ -41,6 +41,7 @@ class Reply:
     headers: list[tuple[bytes, bytes]] = field(default_factory=list)
     body: bytearray = field(default_factory=bytearray)
     unfinished_subject: str | None = None
+    to_follow: str | None = None
 
     async def record(self, message: Message) -> None:
         if message["type"] == "http.response.start":
@@ -48,6 +49,8 @@ class Reply:
             for name, value in message["headers"]:
                 if name.lower() == waiting.HEADER.encode():
                     self.unfinished_subject = value.decode()
+                elif name.lower() == waiting.FOLLOW_HEADER.encode():
+                    self.to_follow = value.decode()
                 else:
                     self.headers.append((name, value))
         else:
@@ -72,12 +75,29 @@ class Holding:
             body = await _read_in_time(receive)
             seconds = _seconds_to_wait(scope)
             reply = await (self._wait(scope, body, receive, seconds) if seconds else self._ask(scope, body))
+            if reply.to_follow:
+                reply = await self._follow(scope, receive, reply, *reply.to_follow.split())
         except ApiError as error:
             reply = Reply(error.status, [(b"content-type", b"application/json")])
             reply.body += json.dumps(error.body).encode()
         except ConnectionAbortedError:
             return
         await reply.deliver(send)
+
+    async def _follow(self, scope: Scope, receive: Receive, queued: Reply, *order: str) -> Reply:
+        path, seconds, finished = order
+        read = {**scope, "method": "GET", "path": path, "raw_path": path.encode(), "query_string": b""}
+        latest = await self._wait(read, b"", receive, int(seconds))
+        if latest.status != 200:
+            # The work is queued all the same, so the client must get its id.
+            return queued
+        latest.status = queued.status if latest.unfinished_subject else int(finished)
+        if warning := json.loads(queued.body).get("warning"):
+            shown = json.loads(latest.body)
+            shown["warning"] = f"{shown.get('warning', '')} {warning}".lstrip()
+            latest.body[:] = json.dumps(shown).encode()
+            latest.headers = [each for each in latest.headers if each[0].lower() != b"content-length"]
+        return latest
 
     async def _wait(self, scope: Scope, body: bytes, receive: Receive, seconds: int) -> Reply:
         clock = asyncio.get_running_loop().time

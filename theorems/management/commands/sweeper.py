@@ -6,6 +6,7 @@ from django.db import DatabaseError, connection
 
 from prove2me.commands import DataCommand
 from theorems.queue import sweeper
+from theorems.workbench import checking
 
 logger = logging.getLogger(__name__)
 
@@ -19,6 +20,7 @@ class Command(DataCommand):
         while True:
             try:
                 sweeper.sweep()
+                checking.forget_old()
             except DatabaseError as error:
                 logger.warning("Could not sweep: %s", error)
                 connection.close()

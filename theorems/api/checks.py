@@ -1,0 +1,113 @@
+from typing import Annotated, Any, NotRequired, TypedDict
+from uuid import UUID
+
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from prove2me import waiting
+from prove2me.api.fields import MAX_WAIT_SECONDS, ChoiceField, TextField, TextFileField, WaitField
+from prove2me.api.inputs import Key, schema_of
+from prove2me.api.operations import operation
+from prove2me.api.validation import Schema
+from prove2me.api.views import ApiView
+from prove2me.errors import Invalid
+from theorems.access import access_theorem
+from theorems.api.fields import DiagnosticReply, OptionalText, Prose, Source, Tags, Title, WaitQuery
+from theorems.api.publications import Placement
+from theorems.environments import registry
+from theorems.models import Check, Submission, Theorem
+from theorems.publications import publishing
+from theorems.queue import presence
+from theorems.workbench import check_job, checking
+
+TIMEOUT = "Seconds that Lean may take. More than the judge's limit counts as that limit."
+
+
+class CheckedProblem(Placement):
+    """As for /submit-problem, but it needs no description yet."""
+
+    name: Annotated[str, Key("theorem_name")]
+    formal_statement: str
+    preamble: NotRequired[Annotated[str, OptionalText()]]
+    natural_language_statement: NotRequired[Prose]
+    title: NotRequired[Title]
+    source: NotRequired[Source]
+    tags: NotRequired[Tags]
+
+
+class CheckBody(TypedDict):
+    code: NotRequired[Annotated[str, TextFileField()]]
+    theorem_id: NotRequired[str]
+    proof_type: Annotated[str, ChoiceField(Submission.ProofType.values, default="prove")]
+    problem: NotRequired[Annotated[Any, schema_of(CheckedProblem)()]]
+    env: NotRequired[Annotated[str, OptionalText(help_text="A mathlib_rev; the default environment if left out.")]]
+    timeout: Annotated[int, serializers.IntegerField(min_value=1, default=checking.TIMEOUT, help_text=TIMEOUT)]
+    wait: Annotated[int, WaitField(default=MAX_WAIT_SECONDS)]
+
+
+class SpannedDiagnostic(DiagnosticReply):
+    end_line = serializers.IntegerField(allow_null=True)
+    end_column = serializers.IntegerField(allow_null=True)
+
+
+class GoalAt(Schema):
+    line = serializers.IntegerField()
+    column = serializers.IntegerField()
+    goal = TextField()
+
+
+class LemmaReply(Schema):
+    theorem_id = serializers.UUIDField()
+    theorem_name = TextField()
+    status = ChoiceField(Theorem.Status.values)
+
+
+class CheckReply(Schema):
+    id = serializers.UUIDField()
+    status = ChoiceField([check_job.OK, *Submission.Status.values])
+    error_message = TextField()
+    error_code = TextField()
+    diagnostics = SpannedDiagnostic(many=True)
+    goals = GoalAt(many=True, help_text="One for each `sorry` and each unsolved goal.")
+    seconds = serializers.FloatField(allow_null=True)
+    premises = LemmaReply(source="extras.premises", many=True, required=False)
+    checked_statement = TextField(source="extras.checked_statement", required=False)
+
+
+class QuickCheckView(ApiView):
+    @operation(
+        "Try something and leave no trace: `code` alone, `code` as a proof of `theorem_id`, or a `problem`. "
+        "202 if it has not finished after `wait` seconds.",
+        reply=CheckReply,
+        status=(200, 202),
+        private_if=lambda view, body: True,
+    )
+    def post(self, body: CheckBody) -> Response:
+        check = self._queue(body)
+        if not body["wait"]:
+            return self.reply(check, status=202, **presence.warning(check.job.environment_id))
+        return waiting.follow(self.reply(check, status=202), f"/api/v1/checks/{check.pk}", body["wait"], finished=200)
+
+    def _queue(self, body: CheckBody) -> Check:
+        if ("code" in body) == ("problem" in body) or body.keys() >= {"problem", "theorem_id"}:
+            raise Invalid("invalid", "Send `code` alone, or `code` with `theorem_id`, or `problem` alone.")
+        if "problem" in body:
+            sent: CheckedProblem = body["problem"]
+            problem = publishing.problem(sent["name"], sent["formal_statement"], "", preamble=sent.get("preamble", ""))
+            environment, private = registry.find(sent.get("env") or body.get("env")), sent.get("is_private", False)
+            return checking.check_problem(self.user, environment, problem, private=private, timeout=body["timeout"])
+        if "theorem_id" not in body:
+            return checking.check_code(self.user, registry.find(body.get("env")), body["code"], timeout=body["timeout"])
+        theorem = access_theorem(self.user, body["theorem_id"])
+        if body.get("env") and registry.find(body["env"]) != theorem.environment:
+            raise Invalid("wrong_environment", "A proof is checked in its theorem's environment: leave `env` out.")
+        return checking.check_proof(self.user, theorem, body["code"], body["proof_type"], timeout=body["timeout"])
+
+
+class CheckResultView(ApiView):
+    @operation("Read one of your checks. It is gone after an hour.", reply=CheckReply)
+    def get(self, check_id: UUID, query: WaitQuery) -> Response:
+        check = checking.access_check(self.user, check_id)
+        if not check.is_pending:
+            return self.reply(check)
+        return waiting.hold(self.reply(check, **presence.warning(check.job.environment_id)), check.pk)

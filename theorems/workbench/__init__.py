@@ -1,0 +1,1 @@
+"""Tools for a solver that has no Lean of its own. Nothing that they say settles a theorem."""

@@ -1,0 +1,109 @@
+"""The job that runs one check. It takes the steps of a submission or a publication, and stores only its answer."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field
+from functools import partial
+from typing import Any, NotRequired, TypedDict
+
+from lean_worker import diagnostics, messages
+from lean_worker.diagnostics import Diagnostic
+from lean_worker.errors import Rejection
+from lean_worker.judge import Judge
+from prove2me import waiting
+from theorems.access import visible_theorems
+from theorems.models import Check, Job, Publication, Submission
+from theorems.publications import dependencies, modules, publication_job
+from theorems.queue import jobs
+from theorems.submissions import submission_job, verdicts
+
+OK = "OK"
+REMOVED = Rejection("removed", "An admin has removed this theorem.")
+
+
+class Question(TypedDict):
+    timeout: int
+    code: NotRequired[str]
+    theorem_id: NotRequired[str]
+    proof_type: NotRequired[str]
+    problem: NotRequired[dict[str, Any]]
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: str
+    diagnostics: Sequence[Diagnostic] = ()
+    error_code: str = ""
+    error_message: str = ""
+    extras: dict[str, Any] = field(default_factory=dict)
+
+
+def run(job: Job, judge: Judge) -> jobs.Write:
+    question: Question | None = Check.objects.filter(job=job).values_list("question", flat=True).first()
+    if question is None:  # the job comes from a backup, which holds no checks
+        return lambda: None
+    started = time.monotonic()
+    form = _try_problem if "problem" in question else _try_proof if "theorem_id" in question else _try_code
+    with judge.within(question["timeout"]):
+        answer = form(job, judge, question)
+    return partial(_store, job, answer, time.monotonic() - started)
+
+
+def _try_code(job: Job, judge: Judge, question: Question) -> Answer:
+    try:
+        said = judge.compile(question["code"], dependencies.of_source(job, judge, question["code"])).diagnostics
+    except Rejection as rejection:
+        return _rejected(rejection)
+    sorry = messages.reported_sorry(said)
+    return _rejected(sorry) if sorry else Answer(OK, said)
+
+
+def _try_proof(job: Job, judge: Judge, question: Question) -> Answer:
+    theorem = visible_theorems(job.account).filter(pk=question["theorem_id"]).first()
+    if theorem is None:
+        return _rejected(REMOVED)
+    unsent = Submission(theorem=theorem, source=question["code"], proof_type=question["proof_type"])
+    outcome = submission_job.examine(job, judge, unsent).outcome
+    if isinstance(outcome, Rejection):
+        return _rejected(outcome)
+    try:
+        status, premises = verdicts.foresee(unsent, outcome)
+    except Rejection as rejection:
+        return _rejected(rejection)
+    shown = [{"theorem_id": str(each.pk), "theorem_name": each.name, "status": each.status} for each in premises]
+    return Answer(status, outcome.diagnostics, extras={"premises": shown})
+
+
+def _try_problem(job: Job, judge: Judge, question: Question) -> Answer:
+    unsent = Publication(environment_id=job.environment_id, **question["problem"])
+    draft = modules.draft_of(unsent)
+    try:
+        imports = dependencies.closure(publication_job.imports_of(job, judge, unsent))
+        published = judge.publish(draft, imports)
+    except Rejection as rejection:
+        said = draft.in_fields(rejection.diagnostics)
+        message = messages.for_publication(Rejection(rejection.code, rejection.detail, said), is_problem=True)
+        return Answer(Publication.Status.FAILED, said, rejection.code, message)
+    judge.cache.discard(published.key)
+    return Answer(OK, draft.in_fields(published.diagnostics), extras={"checked_statement": published.checked_statement})
+
+
+def _rejected(rejection: Rejection) -> Answer:
+    status, message = messages.for_solution(rejection)
+    return Answer(status, rejection.diagnostics, rejection.code, message)
+
+
+def _store(job: Job, answer: Answer, seconds: float | None) -> None:
+    goals = [{"line": at.line, "column": at.column, "goal": goal} for at, goal in diagnostics.goals(answer.diagnostics)]
+    said = [asdict(each) for each in answer.diagnostics if each.kind != diagnostics.GOAL]
+    checks = Check.objects.filter(job=job)
+    checks.update(**vars(answer) | {"diagnostics": said}, goals=goals, seconds=seconds, question={})
+    for check_id in checks.values_list("pk", flat=True):
+        waiting.announce(check_id)
+
+
+def give_up(job: Job, why: jobs.Unjudged) -> None:
+    _store(job, Answer(Submission.Status.ERROR, (), why.code, why.detail), None)
+
+
+KIND = jobs.Kind("check", run, give_up, lock=lambda job: None)

@@ -1,0 +1,72 @@
+"""Takes checks in and queues them. `check_job` runs them."""
+
+from dataclasses import asdict
+from datetime import timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models.functions import Now
+
+from prove2me.accounts.models import User
+from prove2me.errors import TooMany
+from prove2me.lookups import get_by_id
+from theorems.environments import registry
+from theorems.locks import lock_account
+from theorems.models import Check, Environment, Job, Submission, Theorem
+from theorems.publications import publishing
+from theorems.queue import jobs
+from theorems.submissions import submitting
+from theorems.workbench.check_job import KIND, Question
+
+TIMEOUT = 60
+LIFETIME = timedelta(hours=1)
+
+
+def check_code(account: User, environment: Environment, code: str, *, timeout: int = TIMEOUT) -> Check:
+    """Compile any text."""
+    publishing.require_size(code)
+    return _queue(account, environment, {"code": code, "timeout": timeout})
+
+
+def check_proof(
+    account: User, theorem: Theorem, code: str, proof_type: str = Submission.ProofType.PROVE, *, timeout: int = TIMEOUT
+) -> Check:
+    """Get the verdict that submitting would get."""
+    submitting.require_provable(theorem)
+    publishing.require_size(code)
+    question: Question = {"code": code, "theorem_id": str(theorem.pk), "proof_type": proof_type, "timeout": timeout}
+    return _queue(account, theorem.environment, question)
+
+
+def check_problem(
+    account: User,
+    environment: Environment,
+    problem: publishing.Publishable,
+    *,
+    private: bool = False,
+    timeout: int = TIMEOUT,
+) -> Check:
+    """Learn what publishing would end in."""
+    return _queue(account, environment, {"problem": asdict(problem) | {"is_private": private}, "timeout": timeout})
+
+
+@transaction.atomic
+def _queue(account: User, environment: Environment, question: Question) -> Check:
+    registry.require_sound(environment)
+    lock_account(account.pk)
+    unfinished = Job.objects.filter(kind=KIND.name, account=account).exclude(state=Job.State.DONE)
+    if unfinished.count() >= settings.MAX_PENDING_CHECKS:
+        message = f"An account may have {settings.MAX_PENDING_CHECKS} pending checks: wait for one to finish."
+        raise TooMany("too_many_checks", message, retry_after=2)
+    return Check.objects.create(job=jobs.enqueue(KIND, account, environment), question=question)
+
+
+def access_check(reader: User, check_id: UUID | str) -> Check:
+    own = Check.objects.filter(job__account=reader, job__created_at__gt=Now() - LIFETIME)
+    return get_by_id(own.select_related("job").defer("question"), check_id)
+
+
+def forget_old() -> None:
+    """The sweeper calls this."""
+    Job.objects.filter(kind=KIND.name, created_at__lte=Now() - LIFETIME).delete()
