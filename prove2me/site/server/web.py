@@ -13,7 +13,7 @@ def serve(listener: socket.socket) -> None:
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     # After each query a thread waits this long to get the interpreter back from one that draws a page. The default
-    # of 5 ms makes a quick API call several times slower.
+    # is 5 ms, as long as a whole API call.
     sys.setswitchinterval(0.0003)
     config = uvicorn.Config(
         "prove2me.site.server.asgi:application",
