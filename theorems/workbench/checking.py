@@ -57,7 +57,7 @@ def _queue(account: User, environment: Environment, question: Question) -> Check
     lock_account(account.pk)
     unfinished = Job.objects.filter(kind=KIND.name, account=account).exclude(state=Job.State.DONE)
     if unfinished.count() >= settings.MAX_PENDING_CHECKS:
-        message = f"An account may have {settings.MAX_PENDING_CHECKS} pending checks: wait for one to finish."
+        message = f"An account may have at most {settings.MAX_PENDING_CHECKS} pending checks: wait for one to finish."
         raise TooMany("too_many_checks", message, retry_after=2)
     return Check.objects.create(job=jobs.enqueue(KIND, account, environment), question=question)
 
