@@ -41,7 +41,9 @@ def create(
     captaincy.require_unfrozen(mission)
     others = milestones_of(mission)
     if others.count() >= MAX_MILESTONES:
-        raise TooLarge("too_many_milestones", f"A mission may have at most {MAX_MILESTONES} milestones: delete some first.")
+        raise TooLarge(
+            "too_many_milestones", f"A mission may have at most {MAX_MILESTONES} milestones: delete some first."
+        )
     if sort_order is None:
         sort_order = others.aggregate(last=Max("sort_order", default=-1))["last"] + 1
     theorem = captaincy.link(editor, mission, theorem_id) if theorem_id else None
