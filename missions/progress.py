@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 
 from missions.models import Membership, Milestone, Mission
 from theorems.models import Theorem
@@ -30,8 +30,9 @@ def progress_of(mission: Mission) -> Progress:
 
 
 def progress_of_each(missions: Collection[Mission]) -> dict[UUID, Progress]:
-    """Members that stayed private at a release count for nobody, and neither do deprecated ones."""
-    counts_in_mission = Q(theorem__deprecated_at=None) & (Q(mission__is_private=True) | Q(theorem__is_private=False))
+    """Members that stayed private at a release count for nobody, and neither do deprecated ones but the goal."""
+    is_wanted = Q(theorem__deprecated_at=None) | Q(theorem=F("mission__goal"))
+    counts_in_mission = is_wanted & (Q(mission__is_private=True) | Q(theorem__is_private=False))
     members = _by_status(Membership.objects.filter(counts_in_mission, mission__in=missions))
     steps = _by_status(Milestone.objects.filter(mission__in=missions, deleted_at=None))
     return {

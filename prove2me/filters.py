@@ -1,12 +1,13 @@
 """Filters that every template has without loading them. Their styles are in static/prove2me/text.css."""
 
+import re
 from typing import Any
 
 from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from prove2me.text import budget, highlighting, markdown
+from prove2me.text import budget, highlighting, markdown, plain_text
 
 register = template.Library()
 
@@ -25,6 +26,20 @@ def inline_markdown(text: str | None) -> SafeString:
 @register.filter
 def lean(source: str | None) -> SafeString:
     return highlighting.block(source or "", coloured=budget.afford(source or ""))
+
+
+@register.filter
+def plain(title: str | None) -> str:
+    """For where no markup can stand, such as a tab's title."""
+    return plain_text.of(markdown.render_inline(title or ""))
+
+
+@register.filter
+def checked(statement: str) -> SafeString:
+    """A checked statement gives the type of every numeral. Here one without a type is a `Nat`, as it is in Lean."""
+    if not {'"', "«"} & set(statement):  # in a string or a quoted name, the same characters are no numeral
+        statement = re.sub(r"\(([0-9]+) : (?:Nat|ℕ)\)", r"\1", statement)
+    return format_html('<div class="checked">{}</div>', lean(statement))
 
 
 @register.filter

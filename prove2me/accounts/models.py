@@ -96,7 +96,10 @@ class User(AbstractBaseUser, PermissionsMixin):
     REQUIRED_FIELDS = ["username"]
 
     class Meta:
-        indexes = [models.Index(fields=["-created_at"], name="user_by_age")]
+        indexes = [
+            models.Index(fields=["-created_at"], name="user_by_age"),
+            models.Index(fields=["username"], name="user_by_name"),
+        ]
         constraints = [models.UniqueConstraint(Lower("email"), name="user_email_unique_in_any_case")]
 
     def __str__(self) -> str:

@@ -33,7 +33,7 @@ _MATHML = """math menclose merror mfrac mi mmultiscripts mn mo mover mpadded mph
     msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover"""
 _MATHML_ATTRIBUTES = """accent accentunder columnspan depth display displaystyle form height largeop linethickness
     lspace mathvariant maxsize minsize movablelimits notation rspace scriptlevel stretchy style symmetric width"""
-_HTML = "a blockquote br code em h3 h4 h5 h6 hr li ol p pre s span strong table tbody td th thead tr ul"
+_HTML = "a blockquote br code em h3 h4 h5 h6 hr li ol p pre s span strong table tbody td th thead tr ul wbr"
 # The parser lets no HTML through. This is a second wall, and the only one behind the formula converter.
 _sanitiser = nh3.Cleaner(
     tags={*_HTML.split(), *_MATHML.split()},
@@ -148,7 +148,14 @@ def _link(renderer: Any, tokens: Sequence[Token], index: int, *rest: Any) -> str
     if reference := Link(str(tokens[index].attrs["href"]), "").reference:
         kind, target = reference
         tokens[index].attrs["href"] = f"/{_PAGES[kind]}/{target}"
+        end = next(tokens[at] for at in range(index, len(tokens)) if tokens[at].type == "link_close")
+        end.meta["mark"] = f'<span class="mark {_PAGES[kind]} {target}"></span>'
     return str(renderer.renderToken(tokens, index, *rest))
+
+
+def _link_end(renderer: Any, tokens: Sequence[Token], index: int, *_: Any) -> str:
+    """A page puts the status of a reference's target in place of its mark, for each reader."""
+    return f"</a>{tokens[index].meta.get('mark', '')}"
 
 
 def _heading(renderer: Any, tokens: Sequence[Token], index: int, *rest: Any) -> str:
@@ -164,10 +171,14 @@ def _parser(*without: str) -> MarkdownIt:
 
 
 _documents = _parser()
+# Only an address with `://` becomes a link by itself: `Nat.succ.ne` and `Sum.in` are names in Lean.
+_documents.options["linkify"] = True
+_documents.core.ruler.disable("linkify")
 _documents.block.ruler.at("table", _small_table, {"alt": ["paragraph", "reference"]})
 _documents.add_render_rule("formula", _formula)
 _documents.add_render_rule("fence", _fence)
 _documents.add_render_rule("link_open", _link)
+_documents.add_render_rule("link_close", _link_end)
 _documents.add_render_rule("heading_open", _heading)
 _documents.add_render_rule("heading_close", _heading)
 

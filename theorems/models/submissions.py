@@ -73,7 +73,9 @@ class Submission(models.Model):
 
     @property
     def shown_status(self) -> str:
-        return "Dead sketch" if self.dead_lemmas else self.status
+        if self.status != self.Status.SKETCH_ACCEPTED:
+            return self.status
+        return "Deprecated" if self.deprecated_at else "Dead sketch" if self.dead_lemmas else self.status
 
     @property
     def file_path(self) -> str:

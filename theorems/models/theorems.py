@@ -10,6 +10,9 @@ from prove2me.digests import digest_of
 from theorems.models.environments import Environment
 from theorems.models.modules import Module
 
+NAMING = ("name", "title", "status", "deprecated_at")
+"""The fields that it takes to name a theorem and show its status."""
+
 
 class Declaration(models.Model):
     """What an author sends to publish a problem or a definition."""
@@ -88,6 +91,11 @@ class Theorem(Declaration):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def shown_status(self) -> str:
+        """What a page calls it. Nobody should work on one that is deprecated, so that is not called open."""
+        return "Deprecated" if self.deprecated_at and self.status == self.Status.OPEN else self.status
 
     @property
     def why_dead(self) -> str:

@@ -9,7 +9,7 @@ from campaigns.entries import Timeline
 from campaigns.models import Entry
 
 WIDTH, HEIGHT = 720, 280
-LEFT, RIGHT, TOP, BOTTOM = 110, 20, 16, 36
+LEFT, RIGHT, TOP, BOTTOM = 20, 20, 36, 36
 # Positive values that differ by more than this factor get a logarithmic scale.
 WIDE_RANGE = 100
 LONGEST_LABEL = 11

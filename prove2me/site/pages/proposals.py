@@ -25,13 +25,9 @@ class MyMissionsPage(PersonalPage):
         proposals = self.paged(
             own_proposals(self.user).exclude(status=Proposal.Status.REVIEWED).order_by("-created_at")
         )
-        missions = self.paged(visible_missions(self.user).filter(captain=self.user).order_by("-created_at"))
+        missions = self.paged(visible_missions(self.user).filter(captain=self.user).order_by("-created_at"), key="live")
         prepare_cards(list(missions))
-        return self.show(
-            proposals=proposals,
-            missions=missions,
-            longer=proposals if proposals.paginator.count > missions.paginator.count else missions,
-        )
+        return self.show(proposals=proposals, missions=missions)
 
 
 class AuditPage(PersonalPage):

@@ -10,7 +10,8 @@ from django.contrib.auth.views import redirect_to_login
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
 from django.utils.cache import patch_cache_control
 from django.views import View
 
@@ -20,7 +21,7 @@ from prove2me.api.paging import Row, in_stable_order
 from prove2me.api.parsers import refuse_unstorable
 from prove2me.api.validation import filled
 from prove2me.errors import ApiError, NotFound
-from prove2me.site.pages import failures
+from prove2me.site.pages import failures, marks
 
 MAX_PAGE = 10**6
 
@@ -58,25 +59,31 @@ class PageView(View):
             response = super().dispatch(request, *args, **kwargs)
         except ApiError as error:
             response = failures.refusal(request, error)
-        if self.reader:
-            # Or the Back button would show private work after logging out.
-            patch_cache_control(response, no_store=True)
+        # Or the Back button would show an old status, and private work after logging out.
+        patch_cache_control(response, no_store=True)
         return response
 
     def show(self, *, status: int = 200, **context: Any) -> HttpResponse:
-        return render(self.request, f"pages/{self.template}.html", context, status=status)
+        html = render_to_string(f"pages/{self.template}.html", context, self.request)
+        return HttpResponse(marks.fill(self.reader, html), status=status)
 
     def query(self, shape: type[Values]) -> Values:
         return validate(shape, filled(self.request.GET))
 
-    def page_number(self) -> int:
+    def page_number(self, key: str = "page") -> int:
         try:
-            return min(max(int(self.request.GET.get("page", "1")), 1), MAX_PAGE)
+            return min(max(int(self.request.GET.get(key, "1")), 1), MAX_PAGE)
         except ValueError:
             return 1
 
-    def paged(self, rows: QuerySet[Row], size: int = 20) -> Page[Row]:
-        return Paginator(in_stable_order(rows), size).get_page(self.page_number())
+    def paged(self, rows: QuerySet[Row], size: int = 20, key: str = "page") -> Page[Row]:
+        return self.page_of(in_stable_order(rows), size, key)
+
+    def page_of(self, rows: Any, size: int, key: str) -> Page[Any]:
+        """Each list on a page has its own `key` in the query."""
+        page = Paginator(rows, size).get_page(self.page_number(key))
+        page.key = key  # type: ignore[attr-defined]
+        return page
 
 
 class PersonalPage(PageView):

@@ -2,6 +2,7 @@ from uuid import uuid4
 
 import pytest
 
+from prove2me import filters
 from prove2me.text import highlighting, markdown
 from tests.documents import Document
 
@@ -108,3 +109,45 @@ def test_a_table_is_rendered():
 def test_highlighted_lines_are_those_that_lean_counts():
     lines = highlighting.lines("\n/- a\r\nb -/\rtheorem\n\nx\n")
     assert [Document(line).text for line in lines] == ["", "/- a", "b -/theorem", "", "x"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "same"),
+    [
+        (r"so \(a_1 * b_2 * c\) holds", r"so $a_1 * b_2 * c$ holds"),
+        ("so\n\\[\na\n- b\n\\]\nholds", "so\n$$\na\n- b\n$$\nholds"),
+        (r"so \[x^2\], by \[1, 2\]", "so $$x^2$$, by [1, 2]"),
+        ("See https://example.org/a_(b).", "See <https://example.org/a_(b)>."),
+    ],
+)
+def test_other_ways_to_write_a_formula_or_a_link(typed, same):
+    assert markdown.render(typed) == markdown.render(same)
+
+
+def test_a_lean_name_is_no_address():
+    assert "a" not in Document(markdown.render("Nat.succ.ne, README.md and `https://example.org`")).tags
+
+
+def test_a_long_formula_can_break_after_its_outermost_signs():
+    html = markdown.render_inline(r"$\frac{a + b}{2} \le \sqrt{c - d} + \left(e + f\right)$")
+    assert [Document(part).text for part in html.split("<wbr>")] == ["a+b2≤", "c−d+", "(e+f)"]
+
+
+@pytest.mark.parametrize(
+    ("title", "shown"),
+    [
+        ("Sums up to $n^2$ & `a < b`", "Sums up to n² & a < b"),
+        (r"$\frac{a+b}{2} \ge \sqrt{ab}$ and $x_i^{k+1} = \sin y$", "(a+b)/2≥√(ab) and x_i^(k+1)=sin y"),
+        (r"$\nosuch$", r"$\nosuch$"),
+    ],
+)
+def test_a_title_as_plain_text(title, shown):
+    assert filters.plain(title) == shown
+
+
+@pytest.mark.parametrize(
+    ("statement", "shown"),
+    [("n + (1 : Nat) = f (20 : ℕ) (2 : Int)", "n + 1 = f 20 (2 : Int)"), ('"(1 : Nat)" = "1"', '"(1 : Nat)" = "1"')],
+)
+def test_a_checked_statement_gives_the_type_of_a_numeral_unless_it_is_nat(statement, shown):
+    assert Document(filters.checked(statement)).text == shown

@@ -1,9 +1,18 @@
+import re
+from typing import Any
+from urllib.parse import urlencode
+
 from django import template
-from django.utils.html import format_html
-from django.utils.safestring import SafeString
+from django.core.paginator import Page
+from django.http import HttpRequest
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from theorems.models import Submission, Theorem
 
 register = template.Library()
 
+ENTRANCE = ("/login", "/logout", "/register", "/confirm", "/reset-password")
 VERDICTS = {
     "PENDING": "Pending",
     "ACCEPTED": "Accepted",
@@ -36,6 +45,46 @@ def tone(status: str) -> str:
 @register.filter
 def badge(status: str) -> SafeString:
     return format_html('<span class="badge {}">{}</span>', tone(status), verdict(status))
+
+
+@register.filter
+def status(subject: Theorem | Submission) -> SafeString:
+    """The one way to show how a theorem, a definition or a submission stands. A sketch needs `mark_dead` first."""
+    shown = badge(subject.shown_status)
+    if subject.deprecated_at and subject.shown_status != "Deprecated":
+        return format_html('<span class="badges">{} {}</span>', shown, badge("Deprecated"))
+    return shown
+
+
+@register.filter
+def votes(balance: int) -> str:
+    return f"{abs(balance)} {'down' * (balance < 0)}vote{'s' * (abs(balance) != 1)}"
+
+
+@register.filter
+def with_line_links(message: str, lines: list[Any] | None) -> SafeString:
+    """Links each "line 12" to that line of parts/listing.html, if it has one."""
+
+    def link(found: re.Match[str]) -> str:
+        return f'<a href="#L{found[1]}">{found[0]}</a>' if int(found[1]) <= len(lines or []) else found[0]
+
+    return mark_safe(re.sub(r"\bline ([1-9][0-9]{0,6})\b", link, escape(message)))  # noqa: S308
+
+
+@register.simple_tag(takes_context=True)
+def turn_to(context: template.RequestContext, pager: Page[Any], number: int) -> str:
+    """The query for another page of one list. The page's other lists stay where they are."""
+    query = context.request.GET.copy()
+    query[getattr(pager, "key", "page")] = str(number)
+    return f"?{query.urlencode()}"
+
+
+@register.filter
+def way_back(request: HttpRequest | None) -> str:
+    """The query with which the login page leads back to this page. The pages of the entrance are not worth that."""
+    if not request or request.path.startswith(ENTRANCE):
+        return ""
+    return f"?{urlencode({'next': request.get_full_path()}, safe='/')}"
 
 
 @register.filter

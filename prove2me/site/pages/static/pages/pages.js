@@ -54,6 +54,13 @@ function scrollToRoots() {
   }
 }
 
+// A browser may keep a whole page for the Back button, with statuses that have changed since.
+function refreshOnReturn() {
+  const hasTyping = () => [...document.querySelectorAll("textarea")].some((box) => box.value !== box.defaultValue);
+  addEventListener("pageshow", (event) => event.persisted && !hasTyping() && location.reload());
+}
+
+refreshOnReturn();
 offerCopying();
 closeMenuOnLeaving();
 scrollToRoots();
