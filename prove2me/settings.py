@@ -208,6 +208,7 @@ for _name, _rate in RATE_LIMITS.items():
 
 # "bubblewrap", or the command of a container engine.
 SANDBOX: str = env.text("PROVE2ME_SANDBOX", "bubblewrap")
+STARTER_LEAN: str = env.text("PROVE2ME_STARTER_LEAN", "4.33.1")
 MATHLIB_REPOSITORY: str = env.text("PROVE2ME_MATHLIB_REPOSITORY", "https://github.com/leanprover-community/mathlib4")
 # Each replaces the default of that name in `lean_worker.limits`.
 JUDGE_LIMITS: dict[str, int] = {

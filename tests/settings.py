@@ -9,6 +9,8 @@ for name in list(os.environ):
     if name.startswith("PROVE2ME_") or name in {"DATABASE_URL", "REDIS_URL", "EMAIL_URL"}:
         del os.environ[name]
 os.environ["PROVE2ME_HOME"] = tempfile.mkdtemp(prefix="prove2me-test-")
+# The Lean that the tests' expected output is from. It also keeps every server from looking for a later one.
+os.environ["PROVE2ME_STARTER_LEAN"] = "4.33.0"
 atexit.register(shutil.rmtree, os.environ["PROVE2ME_HOME"], ignore_errors=True)
 
 from prove2me.settings import *  # noqa: E402, F403

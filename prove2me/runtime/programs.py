@@ -19,6 +19,7 @@ import platformdirs
 from prove2me import locks
 from prove2me.errors import StartupError
 
+CHANNEL = "conda-forge"
 ELAN_VERSION = "4.2.3"
 ELAN_RELEASES = "https://github.com/leanprover/elan/releases/download"
 
@@ -86,7 +87,7 @@ async def _solve_and_install(specs: list[str], prefix: Path) -> None:
     wanted = " and ".join(specs)
     sys.stderr.write(f"Fetching {wanted} from conda-forge into {prefix}\n")
     try:
-        records = await rattler.solve(["conda-forge"], specs, virtual_packages=rattler.VirtualPackage.detect())
+        records = await rattler.solve([CHANNEL], specs, virtual_packages=rattler.VirtualPackage.detect())
         size = sum(record.size or 0 for record in records)
         sys.stderr.write(f"Installing {len(records)} packages, up to {size / 1e6:.0f} MB to download\n")
         await rattler.install(records, prefix, show_progress=True)

@@ -35,6 +35,8 @@ class Program:
     stop_signal: signal.Signals = signal.SIGTERM
     orphan_signal: signal.Signals = signal.SIGKILL
     refuses_root: bool = False
+    repeat_seconds: float | None = None
+    """For a program that is meant to end: how long after that it runs again."""
 
     def start(self) -> subprocess.Popen[bytes]:
         """Call it from the main thread: the kernel sends `orphan_signal` when the starting thread ends."""
@@ -76,6 +78,9 @@ class Child:
                 self._start()
         elif (status := self.process.poll()) is not None:
             self.kill()
+            if self.program.repeat_seconds is not None:
+                self.restart_at = now + self.program.repeat_seconds
+                return
             if now - self.started_at > LONGEST_DELAY:
                 self.delay = FIRST_DELAY
             logger.warning("%s ended with status %d; restarting it in %g s", self.program.name, status, self.delay)

@@ -18,7 +18,7 @@ from prove2me.runtime.services.lease import embedded_services
 from tests.benchmarks.measuring import Figure, benchmark
 from tests.factories import UserFactory
 from tests.theorems.factories import make_environment, make_theorem
-from theorems.environments.toolchains import STARTER_LEAN
+from theorems.environments.toolchains import FALLBACK_LEAN
 from theorems.models import Module, Theorem
 from theorems.search import similarity, text_search
 
@@ -28,7 +28,7 @@ UNCOMMON = 10
 
 
 def sample():
-    lean = [programs.lean(STARTER_LEAN) / "bin/lean", Path(__file__).with_name("Theorems.lean")]
+    lean = [programs.lean(FALLBACK_LEAN) / "bin/lean", Path(__file__).with_name("Theorems.lean")]
     rows = [json.loads(line) for line in subprocess.check_output(lean, text=True).splitlines()]
     by_module = {names.theorem_module(name): (name, *rest) for name, rest in rows if names.is_theorem_name(name)}
     return random.Random(1).sample(sorted(by_module.values()), SAMPLE)

@@ -3,16 +3,16 @@
 import logging
 from contextlib import closing
 
+from django.conf import settings
 from django.db import transaction
 
 from lean_worker import self_test
 from lean_worker.errors import SetupError
 from lean_worker.installation import CORE_MODULES, Installation
-from lean_worker.toolchain import Toolchain
+from lean_worker.kernels import kernel_flaw
 from prove2me.errors import Conflict, Invalid
-from prove2me.runtime import programs
-from theorems.environments import judges
-from theorems.environments.toolchains import STARTER_LEAN
+from theorems.environments import judges, toolchains
+from theorems.environments.toolchains import FALLBACK_LEAN
 from theorems.locks import lock_catalogue
 from theorems.models import Environment
 
@@ -56,15 +56,13 @@ def prepare(bind_host: str) -> None:
     """Before serving: register the starter if there is nothing else, and fetch and build what workers need."""
     judges.limits()
     environments = list(Environment.objects.all())
-    versions = [each.lean_version for each in environments] or [STARTER_LEAN]
-    objections = [judges.objection(version, bind_host) for version in versions]
+    if not environments:
+        register(_first(bind_host))
+        return
+    objections = [judges.objection(each.lean_version, bind_host) for each in environments]
     if all(objections):
         raise SetupError(objections[0])
-    if not environments:
-        first = starter()
-        try_out(judges.installation(first))
-        register(first)
-    for environment, objection in zip(environments, objections, strict=False):
+    for environment, objection in zip(environments, objections, strict=True):
         if objection:
             logger.warning("%s gets no workers. %s", environment, objection)
         elif lacking := judges.absence(environment):
@@ -81,15 +79,38 @@ def make_default(environment: Environment) -> None:
     environment.save(update_fields=["is_default"])
 
 
-def starter() -> Environment:
-    toolchain = Toolchain.at(programs.lean(STARTER_LEAN))
-    return Environment(
-        revision=toolchain.commit,
-        display_name=f"Lean {toolchain.version} without Mathlib",
-        lean_version=toolchain.version,
-        lean_commit=toolchain.commit,
-        roots=list(CORE_MODULES),
-    )
+def starter(version: str | None = None) -> Environment:
+    choice = toolchains.released(version or settings.STARTER_LEAN)
+    name = f"Lean {choice.toolchain.version} without Mathlib"
+    environment = Environment(revision=choice.toolchain.commit, display_name=name, roots=list(CORE_MODULES))
+    choice.apply_to(environment)
+    return environment
+
+
+def flawed_starter() -> Environment | None:
+    """The starter, if its Lean has a known flaw and the one that it should be on has none."""
+    if kernel_flaw(settings.STARTER_LEAN):
+        return None
+    return next((each for each in Environment.objects.filter(library_name="") if kernel_flaw(each.lean_version)), None)
+
+
+def _first(bind_host: str) -> Environment:
+    """A starter that has judged. Whatever can be refused is refused before the long download."""
+
+    def tried(version: str) -> Environment:
+        environment = starter(version)
+        try_out(judges.installation(environment))
+        return environment
+
+    if objection := judges.objection(settings.STARTER_LEAN, bind_host):
+        raise SetupError(objection)
+    try:
+        return tried(settings.STARTER_LEAN)
+    except SetupError as fault:
+        if settings.STARTER_LEAN == FALLBACK_LEAN or judges.objection(FALLBACK_LEAN, bind_host):
+            raise
+        logger.warning("%s For now the starter is Lean %s, which judges on loopback only.", fault, FALLBACK_LEAN)
+        return tried(FALLBACK_LEAN)
 
 
 def try_out(installation: Installation, header: str = "") -> None:

@@ -12,10 +12,12 @@ from django.conf import settings
 from lean_worker.errors import SetupError
 from lean_worker.lake_project import LakeProject
 from lean_worker.toolchain import Toolchain
+from prove2me.errors import StartupError
 from prove2me.runtime import programs
 from theorems.models import Environment
 
-STARTER_LEAN = "4.33.0"
+# The starter's Lean where `settings.STARTER_LEAN` cannot be had. Its kernel has a known flaw.
+FALLBACK_LEAN = "4.33.0"
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,21 @@ def for_project(project: LakeProject) -> Choice:
     on_path = project.toolchain_on_path()
     if on_path and on_path.version == project.lean_version:
         return Choice(on_path, path=str(on_path.root))
-    if project.lean_version == STARTER_LEAN:
-        return Choice(Toolchain.at(programs.lean(STARTER_LEAN)))
+    if project.lean_version in (settings.STARTER_LEAN, FALLBACK_LEAN):
+        return released(project.lean_version)
     raise SetupError(f"The project needs {project.toolchain_name}: put that on PATH, or name it with --toolchain.")
+
+
+def released(version: str) -> Choice:
+    """conda-forge's build of that version if it has one, or else the official one."""
+    try:
+        return Choice(Toolchain.at(programs.lean(version)))
+    except StartupError as absent:
+        try:
+            return from_elan(f"leanprover/lean4:v{version}")
+        except (StartupError, SetupError) as fault:
+            reasons = " ".join(str(each).partition("\n")[0] for each in (absent, fault))
+            raise SetupError(f"Lean {version} could not be fetched. {reasons}") from fault
 
 
 def from_elan(name: str) -> Choice:

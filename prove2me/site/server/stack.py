@@ -9,6 +9,7 @@ from collections.abc import Callable
 from types import FrameType
 
 from django.conf import settings
+from django.core.management import call_command
 from django.db import DatabaseError, connection
 
 from prove2me.commands import connect, migrate
@@ -24,6 +25,7 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # A job that is cut off is taken up again after the next start, so there is no need to wait long for one.
 GRACE_SECONDS = 4
 ROUND_SECONDS = 2
+UPGRADE_SECONDS = 6 * 3600
 
 
 def run(host: str, port: int, workers: int, on_ready: Callable[[str], None]) -> None:
@@ -39,6 +41,9 @@ def run(host: str, port: int, workers: int, on_ready: Callable[[str], None]) -> 
         with embedded_services() as lease, Supervisor(GRACE_SECONDS) as supervisor:
             connect()
             migrate()
+            if registry.flawed_starter() and not registry.revisions(host):
+                # Nothing could judge here without it, so this does not go on in the background.
+                call_command("env", "upgrade")
             registry.prepare(host)
             stack = Stack(lease, supervisor, host, listener, workers)
             address = listening.local_address(host, listener)
@@ -69,6 +74,9 @@ class Stack:
             Program("web", python_module("prove2me.site.server.web", str(descriptor)), self.env, [descriptor])
         )
         self._add_command("sweeper", "sweeper")
+        if registry.flawed_starter():
+            upgrade = python_module("prove2me", "env", "upgrade")
+            supervisor.add(Program("upgrade", upgrade, self.env, repeat_seconds=UPGRADE_SECONDS))
 
     def tend(self) -> None:
         self.lease.tend()

@@ -15,6 +15,15 @@ def test_a_child_that_dies_is_restarted_later_each_time(caplog):
     assert [record.args for record in caplog.records] == [("quitter", 1, FIRST_DELAY), ("quitter", 1, 2 * FIRST_DELAY)]
 
 
+def test_a_program_that_is_meant_to_end_runs_again_and_is_no_fault(caplog, tmp_path):
+    runs = tmp_path / "runs"
+    runs.touch()
+    with Supervisor(grace=1) as supervisor:
+        supervisor.add(Program("chore", ["sh", "-c", 'echo >> "$0"', runs], repeat_seconds=0.01))
+        eventually(lambda: supervisor.tend() or len(runs.read_text()) >= 3)
+    assert not caplog.records
+
+
 def test_a_stubborn_child_and_its_children_are_killed():
     with Supervisor(grace=0.1) as supervisor:
         supervisor.add(Program("stubborn", ["sh", "-c", "trap '' TERM; sleep 300 & wait"]))

@@ -1,14 +1,17 @@
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management import CommandError, CommandParser
+from django.db import transaction
 
 from lean_worker.errors import SetupError
 from lean_worker.lake_project import LakeProject
 from prove2me.commands import DataCommand
 from prove2me.runtime import programs
 from theorems.environments import installing, judges, mathlib, registry, toolchains
-from theorems.models import Environment
+from theorems.models import Environment, Submission
+from theorems.submissions import rejudging
 
 
 class Command(DataCommand):
@@ -22,6 +25,7 @@ class Command(DataCommand):
         add.add_argument("--name", default="", help="its display name")
         default = actions.add_parser("default", help="choose the environment for requests that name none")
         move = actions.add_parser("move", help="move an environment to a later patch of its Lean")
+        actions.add_parser("upgrade", help="move a flawed starter to a fixed Lean and rejudge; `up` does this itself")
         for action in (default, move):
             action.add_argument("env", metavar="ENV", help="a mathlib_rev or its first characters")
         for action in (add, move):
@@ -33,6 +37,9 @@ class Command(DataCommand):
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
         try:
+            if action == "upgrade":
+                self.upgrade()
+                return
             if action == "default":
                 registry.make_default(registry.find(options["env"]))
             elif action != "list":
@@ -82,6 +89,20 @@ class Command(DataCommand):
         else:
             raise CommandError("Say where to move it: `mathlib REV`, --project DIR, or for the starter --toolchain.")
         self.stdout.write(f"Earlier verdicts stand until `prove2me rejudge --env {environment.revision[:12]}` has run.")
+
+    def upgrade(self) -> None:
+        if (starter := registry.flawed_starter()) is None:
+            return
+        try:
+            choice = toolchains.released(settings.STARTER_LEAN)
+        except SetupError as fault:
+            raise SetupError(f"{starter} has a kernel flaw, so it still judges on loopback only. {fault}") from fault
+        proofs = Submission.objects.filter(rejudging.PASSED, theorem__environment=starter)
+        # Together, since nothing would rejudge a starter that has moved already.
+        with transaction.atomic():
+            installing.move(starter, None, choice)
+            count = rejudging.order(proofs, f"Moved to Lean {starter.lean_version}, which fixes a kernel flaw")
+        self.stdout.write(f"The starter is now {starter}. Proofs queued to be judged again: {count}.")
 
 
 def _built(folder: Path, toolchain: str) -> tuple[LakeProject, toolchains.Choice]:
