@@ -152,7 +152,7 @@ def _rests_on_goal_alone(goal: Theorem, premises: Sequence[str]) -> bool:
 
 def _reworded(rejection: Rejection) -> str:
     """The judge speaks to a solver, about a file that the moderator has not seen."""
-    if rejection.code != "mismatch":
+    if rejection.code not in messages.MISMATCH_CODES:
         return messages.for_solution(rejection)[1]
     return rejection.detail.replace("`solution`", "the goal").replace("the kernel", "The kernel", 1)
 

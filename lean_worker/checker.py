@@ -79,9 +79,9 @@ class Checker:
             try:
                 reply = self._reply(self._limits.comparison_seconds)
             except (Rejection, LimitExceeded):
-                raise messages.mismatch(types, gave_up=True) from None
+                raise messages.comparison_timeout(types, self._limits.comparison_seconds) from None
             if "premises" not in reply:
-                raise messages.mismatch(types, gave_up=False)
+                raise messages.mismatch(types)
         return list(reply["premises"])
 
     def _load(self, request: dict[str, Any], export: bytes, seconds: float) -> Reply:

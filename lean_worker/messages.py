@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lean_worker import diagnostics
-from lean_worker.errors import Rejection, ServiceFault, Undecided
+from lean_worker.errors import COMPARISON_TIMEOUT, Rejection, ServiceFault, Undecided
 from lean_worker.limits import MIB, Limits
 from lean_worker.sandbox.base import Resource
 
@@ -16,12 +16,13 @@ SORRY = "Usage of `sorry`/`sorryAx` is not allowed: "
 MISMATCH = "Your proof does not match the target type: "
 GUARD = "Submission rejected by the soundness guard: "
 
+MISMATCH_CODES = ("mismatch", COMPARISON_TIMEOUT)
+
 # By code: a submission's status and opening. Any other code is FAILED, and its detail stands alone.
 SOLUTION_VERDICTS = {
     "compile_error": ("CE", "Compile error in your proof:\n"),
     "sorry": ("SORRY", SORRY),
-    "no_solution": ("WA", MISMATCH),
-    "mismatch": ("WA", MISMATCH),
+    **dict.fromkeys(["no_solution", *MISMATCH_CODES], ("WA", MISMATCH)),
     "axioms": ("WA", "Proof uses disallowed axioms: "),
     **dict.fromkeys(["native_evaluation", "prelude", "unsafe", "kernel", "damaged"], ("FAILED", GUARD)),
     "time_limit": ("ERROR", "Verification timed out after "),
@@ -79,12 +80,28 @@ def refusal(code: str, names: Sequence[str], detail: str) -> Rejection | Service
     return Rejection(code, details[code]) if code in details else ServiceFault(f"the checker said {code}: {detail}")
 
 
-def mismatch(types: dict[str, Any], *, gave_up: bool) -> Rejection:
-    lines = ["the kernel gave up comparing them." if gave_up else "the kernel finds that they differ."]
-    lines += ["expected:", types["expected"], "but `solution` has:", types["actual"]]
+def mismatch(types: dict[str, Any]) -> Rejection:
+    return Rejection("mismatch", f"the kernel finds that they differ.\n{_compared(types)}")
+
+
+def comparison_timeout(types: dict[str, Any], seconds: float) -> Undecided:
+    reason = (
+        f"the kernel gave up comparing them after {seconds:g} seconds. A busy server can cause that, so you can send "
+        "the file again. A statement that is copied word for word needs no such comparison."
+    )
+    return Undecided(COMPARISON_TIMEOUT, f"{reason}\n{_compared(types)}")
+
+
+def _compared(types: dict[str, Any]) -> str:
+    lines = ["expected:", types["expected"], "but `solution` has:", types["actual"]]
+    part = types["difference"]
+    if part and (part["expected"], part["actual"]) != (types["expected"], types["actual"]):
+        place = f" inside `{part['inside']}`," if part.get("inside") else ""
+        lines += [f"They first differ{place} where the target has:", part["expected"]]
+        lines += ["and `solution` has:", part["actual"]]
     if names := ", ".join(f"`{name}`" for name in types["namesakes"]):
         lines.append(f"Both mention {names}, but not the same one: import the target's definition, or copy it exactly.")
-    return (Undecided if gave_up else Rejection)("mismatch", "\n".join(lines))
+    return "\n".join(lines)
 
 
 def reported_sorry(

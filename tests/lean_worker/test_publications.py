@@ -24,6 +24,16 @@ from lean_worker.sources import Draft
         ("def f := 1 where tactic : Lean.Syntax := .missing", "f.tactic"),
         ("abbrev Act := IO Unit\ndef act (_ : Nat) : Act := pure ()", "act"),
         ("def a := 1 in def b := 2", "def … in"),
+        ("#guard_msgs in #eval 1", "#eval"),
+        ("#guard_msgs in def act : IO Unit := pure ()", "act"),
+        ("open Nat in #guard_msgs (drop all) in open List in def act : IO Unit := pure ()", "act"),
+        ("#check_failure (by_elab default)", "by_elab"),
+        ("import Lean\nregister_simp_attr sly in def b := 2", "register_simp_attr … in"),
+        (
+            "@[irreducible] def Act := if (List.range 1000).all (· < 1000) then IO Unit else Nat\n"
+            "noncomputable def act (h : Nonempty Act) : Act := Classical.choice h",
+            "act",
+        ),
         ("set_option doc.verso true", "set_option doc.verso"),
     ],
 )
@@ -59,6 +69,11 @@ attribute [irreducible] third
 end
 """
     assert not shelf.define("ordinary", code).frozen.has_metaprograms
+
+
+@pytest.mark.parametrize("kind", ["sym_simp", "grind", "label"])
+def test_a_definition_may_name_a_set_of_lemmas(shelf, kind):
+    assert not shelf.define("sets", f"import Lean\nregister_{kind}_attr mine").frozen.has_metaprograms
 
 
 def test_a_trusted_author_s_tactics_are_marked_and_still_checked(shelf):
@@ -135,6 +150,20 @@ def test_two_constants_of_one_name_are_shown_apart(shelf):
 def test_a_stranger_s_namesake_does_not_change_what_is_shown(shelf, strangers, own, claim, shown):
     shelf.define("strangers", strangers)
     assert shelf.pose("shown", f": {claim}", own).checked_statement == shown
+
+
+def test_a_helper_that_a_stranger_also_has_keeps_its_own_name(shelf):
+    lopsided = "fun (a, _, b) => a + b"
+    shelf.define(
+        "strangers", f"def hushword : Nat × Int × Nat → Nat := {lopsided}\ninstance instHushword : Neg Bool := ⟨not⟩"
+    )
+    claim = f"(p : Nat × Int × Nat) : ({lopsided}) p = (-true).toNat"
+    shown = shelf.pose("shown", claim, "instance instOwn : Neg Bool := ⟨not⟩")
+    assert {"shown.match_1", "instOwn"} <= set(shown.constants)
+    with pytest.raises(Rejection) as rejected:
+        shelf.prove("shown", f"theorem solution (p : Nat × Int × Nat) : ({lopsided}) p = p.1 + p.2.2 := rfl")
+    assert "shown.match_1" in shown.checked_statement
+    assert "hushword" not in f"{shown.checked_statement} {shown.constants} {rejected.value.detail}".lower()
 
 
 def test_a_mismatch_shows_the_solution_in_its_own_words(shelf):

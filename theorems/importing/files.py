@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from lean_worker import names
 from prove2me.errors import Invalid
-from theorems.importing.lean_text import LeanText
 from theorems.models import Submission
 from theorems.publications import publishing
+from theorems.publications.lean_text import LeanText
 
 HEADER_OPENING = "-- Prove2me | "
 NO_DESCRIPTION = "Imported without a description."

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -26,8 +27,8 @@ class Folder:
         if (root / "MANIFEST.json").is_file() and (root / "envs").is_dir():
             choices = ", ".join(sorted(str(each) for each in (root / "envs").iterdir() if each.is_dir()))
             raise Invalid("whole_export", f"{root} is a whole export: name one of its environments ({choices}).")
-        self.statements: dict[str, None] = {}
-        """Their modules, as an ordered set."""
+        self.statements: dict[str, str] = {}
+        """Their paths, by module."""
         self.solutions: list[str] = []
         self.ignored: list[str] = []
         for part, prefix in PREFIXES.items():
@@ -38,8 +39,8 @@ class Folder:
                     self.ignored.append(path)
                 elif part == SOLUTIONS:
                     self.solutions.append(path)
-                else:
-                    self.statements[f"{part}.{name.removesuffix('.lean')}"] = None
+                elif self.statements.setdefault(f"{part}.{_composed(name.removesuffix('.lean'))}", path) != path:
+                    self.ignored.append(path)
         if not self.statements and not self.solutions:
             raise Invalid("nothing_to_import", f"{root} is not a folder that holds any of {LAYOUT}.")
         self.solutions.sort(key=_slug)
@@ -51,13 +52,14 @@ class Folder:
                 yield from (f"{relative}/{name}" for name in files if name.lower().endswith(".lean") and name[0] != ".")
 
     def module_named(self, name: str) -> str:
+        name = _composed(name)
         for module in (names.theorem_module(name), names.definition_module(name), name):
             if module in self.statements:
                 return module
         raise Invalid("unknown_name", f"{self.root} has no theorem or definition {name}: give its full Lean name.")
 
     def path_of(self, module: str) -> str | None:
-        return f"{module.replace('.', '/', 1)}.lean" if module in self.statements else None
+        return self.statements.get(module)
 
     def solutions_named_after(self, module: str) -> list[str]:
         """Some may be for a theorem with a longer name: `target_of` tells."""
@@ -102,7 +104,12 @@ class Folder:
 
 
 def _slug(solution_path: str) -> str:
-    return solution_path.rpartition("/")[2].removeprefix(PREFIXES[SOLUTIONS]).removesuffix(".lean")
+    return _composed(solution_path.rpartition("/")[2].removeprefix(PREFIXES[SOLUTIONS]).removesuffix(".lean"))
+
+
+def _composed(name: str) -> str:
+    """macOS may store `ö` as `o` and an accent. No Lean name has a loose accent, but NFC would change some others."""
+    return unicodedata.normalize("NFC", name) if any(map(unicodedata.combining, name)) else name
 
 
 def _refuse_listing(error: OSError) -> None:

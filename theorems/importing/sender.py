@@ -4,14 +4,16 @@ from dataclasses import dataclass, field
 
 from django.db.models import Q, QuerySet
 
+from lean_worker import messages
+from lean_worker.toolchain import judge_version
 from prove2me.accounts.models import User
 from prove2me.errors import Invalid
 from theorems.access import visible_submissions, visible_theorems
 from theorems.importing.files import LeanFile
-from theorems.importing.lean_text import LeanText
 from theorems.models import Environment, Publication, Submission, Theorem
 from theorems.models.jobs import CANCELLED, SERVICE_ERROR
 from theorems.publications import modules, publishing
+from theorems.publications.lean_text import LeanText
 from theorems.queue import jobs
 from theorems.submissions import submitting
 
@@ -92,7 +94,7 @@ class Sender:
                 return submission.status
             assert submission.verdict
             refusals.append(Invalid(submission.verdict.error_code, submission.verdict.error_message))
-            if refusals[-1].code != "mismatch":
+            if refusals[-1].code not in messages.MISMATCH_CODES:
                 raise refusals[-1]
         raise refusals[0]
 
@@ -113,6 +115,8 @@ class Sender:
         code = submission.verdict.error_code if submission.verdict else ""
         if code == "open_premise":
             return submission.imports.filter(imported__first_solution__accepted_at__gt=submission.updated_at).exists()
+        if code in messages.MISMATCH_CODES and submission.verdict:
+            return submission.verdict.retryable or submission.verdict.judge_version != judge_version()
         return code in PASSING
 
     def _await(self, job_id: int) -> Judging:

@@ -3,6 +3,7 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
 
+from lean_worker.errors import COMPARISON_TIMEOUT
 from theorems.models.environments import Environment
 
 
@@ -64,7 +65,7 @@ class Outcome(models.Model):
     @property
     def retryable(self) -> bool:
         """Whether sending the same file again may well succeed."""
-        return self.error_code == SERVICE_ERROR
+        return self.error_code in (SERVICE_ERROR, COMPARISON_TIMEOUT)
 
 
 SERVICE_ERROR = "service_error"

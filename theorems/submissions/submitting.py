@@ -4,7 +4,10 @@ import hashlib
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Q
 
+from lean_worker.errors import COMPARISON_TIMEOUT
+from lean_worker.toolchain import judge_version
 from prove2me.accounts.models import User
 from prove2me.errors import Forbidden, Invalid, TooMany
 from theorems.environments import registry
@@ -37,6 +40,9 @@ def submit(
     digest = digest_of(source)
     same = own.filter(theorem=theorem, proof_type=proof_type, source_digest=digest, deprecated_at=None)
     same = same.exclude(status__in=[Status.ERROR, Status.FAILED])
+    same = same.exclude(verdict__error_code=COMPARISON_TIMEOUT)
+    # What an earlier judge refused, this one may accept.
+    same = same.filter(Q(status__in=[Status.PENDING, *Submission.CHECKED]) | Q(verdict__judge_version=judge_version()))
     # A sketch whose premise has since been disproved would be FAILED now, and its sender should hear that.
     same = same.exclude(premises__theorem__status=Theorem.Status.DISPROVED)
     if earlier := same.defer("source").order_by("created_at").first():

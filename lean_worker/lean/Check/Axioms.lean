@@ -73,10 +73,10 @@ def Export.mentions (data : Export) (roots : Array Nat) : Array Name := Id.run d
     pending := pending ++ term.children
   return names
 
-/-- The declarations that hold a `sorry` themselves, used or not. -/
-def Export.sorries (data : Export) : Array Name :=
+/-- The declarations that mention one of `names` themselves, used or not. -/
+def Export.users (data : Export) (names : Array Name) : Array Name :=
   let holds := data.terms.foldl (init := #[]) fun (holds : Array Bool) term =>
-    holds.push (term.constant? == some ``sorryAx || term.children.any (holds[·]!))
+    holds.push (term.constant?.any names.contains || term.children.any (holds[·]!))
   data.decls.filter (·.roots.any (holds[·]!)) |>.map (·.name)
 
 structure Walk where

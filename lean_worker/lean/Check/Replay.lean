@@ -4,7 +4,7 @@ import Check.Axioms
 /-!
 Sends a module's declarations through the kernel, always as safe ones. A declaration that repeats
 one which is already there becomes that constant, so that a structure from a problem's preamble and
-its copy in a solution are one type.
+its copy in a solution are one type, and a statement and its copy are one term.
 -/
 
 open Lean
@@ -64,26 +64,45 @@ private def kernelEqual (kernel : Kernel.Environment) (levelParams : List Name) 
       (Task.spawn (prio := .dedicated) fun _ => (kernel.addDeclCore 2000000 0 decl none).isOk).get
 
 /--
-Whether `decl`, with its own names read as `original`'s, says the same. The kernel unfolds
-definitions and ignores proofs, so those are shared only when they are identical. The exception is
-a solution's copy of its target's definition, in which Lean may have named a helper otherwise: to
-compare the statements without sharing it, the kernel would have to evaluate it.
+Lean names a matcher, an embedded proof, a `let rec` or an unnamed instance after its owner, so a
+statement has `goal.match_1` where its copy has `solution.match_1`. Such a helper is looked up by
+its content too. This only finds candidates: `repeats` decides.
+-/
+private def contentKey? (data : Export) (decl : Decl) (terms : Array Expr) : Option Name := do
+  let isInstance (part : Name) := (part.toString.dropPrefix? "inst").any (!·.front.isLower)
+  let rec isLocal : Name → Bool
+    | .str parent _ => data.owner[parent]?.any (data.decls[·]!.body matches .theorem _ | .axiom) || isLocal parent
+    | _ => false
+  guard (isLocal decl.name || (plainName decl.name).isInternalDetail || (plainName decl.name).components.any isInstance)
+  let content ← match decl.body with
+    | .definition .. => some terms
+    | .theorem _ => some (terms.take 1)
+    | _ => none
+  let levels := decl.levelParams.map fun _ => Level.zero
+  return .num `_content (hash (content.map (·.instantiateLevelParams decl.levelParams levels))).toNat
+
+/--
+Whether `decl`, with its own names read as `original`'s, says the same. Two proofs need only have
+one type. The kernel unfolds definitions, so those are shared only when they are identical. The
+exception is a solution's copy of its target's definition, which may hold other proofs: to compare
+the statements without sharing it, the kernel would have to evaluate it.
 -/
 private def repeats (kernel : Kernel.Environment) (decl : Decl) (premises : Premises)
     (termsAs : Array Name → Array Expr) (isTargets : Bool) (original : Original) : Bool := Id.run do
-  let levelParams := original.decl.levelParams
-  let some equal := (match decl.body, original.decl.body with
-    | .definition .., .definition .. => some (if isTargets then kernelEqual kernel levelParams else (· == ·))
-    | .theorem _, .theorem _ => some (· == ·)
-    | .opaque _, .opaque _ => some (kernelEqual kernel levelParams)
-    | .inductive p _ _, .inductive q _ _ => if p == q then some (kernelEqual kernel levelParams) else none
-    | _, _ => none : Option (Expr → Expr → Bool)) | return false
-  unless decl.names.map plainName == original.decl.names.map plainName
-    && premises.toList == original.premises.toList && decl.levelParams.length == levelParams.length do return false
   let infos := original.kernelNames.take decl.signatures.size |>.filterMap kernel.find?
+  let some levelParams := infos[0]?.map ConstantInfo.levelParams | return false
+  unless premises.toList == original.premises.toList && decl.levelParams.length == levelParams.length do return false
+  let sameNames := decl.names.map plainName == original.decl.names.map plainName
   let theirs := infos.map (·.type) ++ infos.filterMap (·.value? (allowOpaque := true))
-  let ours := (termsAs original.kernelNames).map (·.instantiateLevelParams decl.levelParams (levelParams.map .param))
-  return theirs.isEqv ours equal
+  let agree (equal : Expr → Expr → Bool) (count := theirs.size) :=
+    let ours := (termsAs original.kernelNames).take count
+    (theirs.take count).isEqv (ours.map (·.instantiateLevelParams decl.levelParams (levelParams.map .param))) equal
+  return match decl.body, original.decl.body with
+    | .definition .., .definition .. => agree (if isTargets then kernelEqual kernel levelParams else (· == ·))
+    | .theorem _, .theorem _ => agree (· == ·) (count := 1)
+    | .opaque _, .opaque _ => sameNames && agree (kernelEqual kernel levelParams)
+    | .inductive p _ _, .inductive q _ _ => sameNames && p == q && agree (kernelEqual kernel levelParams)
+    | _, _ => false
 
 /--
 Adds the walked declarations as the next module's. Gives the constants by their written names.
@@ -110,19 +129,22 @@ def replay (world : World) (data : Export) (closure : Nat) (walked : Walk) (targ
     unless fresh.all (kernel.find? · |>.isSome) do throw (refuse "it lists a recursor that it does not have")
     let termsAs (kernelNames : Array Name) :=
       if decl.body matches .inductive .. then decl.roots.map (data.build (resolveAs kernelNames)) else terms
-    let earlier := world.originals.findD (plainName decl.name) []
+    let keys := plainName decl.name :: (contentKey? data decl terms).toList
+    let earlier := keys.flatMap (world.originals.findD · [])
     let (targets, others) := earlier.partition fun original => world.timesMade target original.kernelNames[0]! > 0
     let isRepeated := repeats world.kernel decl premises termsAs
     let repeated? := targets.find? (isRepeated true) <|> others.find? (isRepeated false)
-    if repeated?.isNone then
-      let originals := world.originals.insert (plainName decl.name) (⟨decl, fresh, premises⟩ :: earlier)
-      world := { world with kernel, originals }
+    if repeated?.isNone then world := { world with kernel }
     let kernelNames := repeated?.elim fresh (·.kernelNames)
+    for key in keys do
+      let known := world.originals.findD key []
+      unless known.any (·.kernelNames == kernelNames) do
+        world := { world with originals := world.originals.insert key (⟨decl, kernelNames, premises⟩ :: known) }
     let written := if repeated?.isSome then termsAs kernelNames else terms
     let value? := if decl.body matches .definition .. then written[1]? else none
     for name in names, kernelName in kernelNames, position in 0...names.size do
       own := own.insert name { kernelName, premises, assumed := decl.body matches .axiom }
-      let maker : Maker := { module, levelParams := decl.levelParams, type? := written[position]?, value? }
+      let maker : Maker := { module, name, levelParams := decl.levelParams, type? := written[position]?, value? }
       world := { world with makers := world.makers.insert kernelName (maker :: world.makers.findD kernelName []) }
   return (world, own)
 

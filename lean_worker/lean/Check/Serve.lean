@@ -1,6 +1,6 @@
 import Check.Verdict
+import Tools.Difference
 import Tools.Header
-import Tools.Print
 
 /-!
 The long-lived checker. A request is a line of JSON and then `size` bytes; a reply is a line of JSON.
@@ -38,7 +38,7 @@ private def load (world : World) (faults : LibraryFaults) (request : Request) (b
     let stated := module.statement?.bind (world.kernel.find? ·.kernelName)
     let stated := stated.filter fun _ => request.print == some true
     let printed ← stated.mapM (Tools.printType world module.closure ·.type)
-    let constants := (stated.elim #[] (·.type.getUsedConstants)).map (toString <| shownName ·)
+    let constants := (stated.elim #[] (·.type.getUsedConstants)).map (toString <| world.shownName module.closure ·)
     reply [("statement", printed.getD ""), ("constants", toJson constants)]
     return world
 
@@ -53,7 +53,8 @@ private def judge (world : World) (faults : LibraryFaults) (request : Request) (
     let print := Tools.printType attempt.world
     reply [("expected", ← print attempt.theirs attempt.goal.type),
       ("actual", ← print attempt.ours attempt.solution.type),
-      ("namesakes", toJson (Tools.namesakes attempt.goal.type attempt.solution.type))]
+      ("difference", toJson (← Tools.firstDifference attempt)),
+      ("namesakes", toJson (Tools.namesakes attempt))]
     if claims.any attempt.proves then accept else refuse { code := "mismatch" }
 
 def serve (roots : Array Name) : IO Unit := do

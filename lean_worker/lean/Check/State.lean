@@ -44,10 +44,11 @@ structure Original where
 
 /--
 One module's declaration of a constant. Those that share it may differ in what the kernel ignores:
-binders' names and kinds, and default values.
+a helper's name, binders' names and kinds, and default values.
 -/
 structure Maker where
   module : Nat
+  name : Name
   levelParams : List Name
   /-- None for a recursor. -/
   type? : Option Expr
@@ -62,7 +63,7 @@ structure World where
   numbers : PersistentHashMap String Nat := {}
   /-- For a name as written, the modules that declare it. -/
   declared : PersistentHashMap Name (List (Nat × Constant)) := {}
-  /-- By `plainName`. -/
+  /-- By `plainName`, and helpers also by their content. -/
   originals : PersistentHashMap Name (List Original) := {}
   /-- For a name in the kernel, the declarations that it stands for, newest first. -/
   makers : PersistentHashMap Name (List Maker) := {}
@@ -97,12 +98,8 @@ def World.asWritten? (world : World) (closure : Nat) (kernelName : Name) : Optio
 
 def kernelName (module : Nat) (name : Name) : Name := (Name.num .anonymous module).appendCore name
 
-/-- Undoes `kernelName`. Library constants give `none`. -/
-def writtenName? : Name → Option Name
-  | .anonymous => none
-  | .num .anonymous _ => some .anonymous
-  | .str parent part => (writtenName? parent).map (·.str part)
-  | .num parent part => (writtenName? parent).map (·.num part)
+/-- Whether `kernelName` has made this name. Otherwise it is the library's. -/
+def isPlatform (name : Name) : Bool := name.getRoot.isNum
 
 /-- Without what a name takes from its module: a private prefix, and a macro's scopes. -/
 def plainName (name : Name) : Name :=
@@ -110,7 +107,9 @@ def plainName (name : Name) : Name :=
   -- An author can type `«_@»`, but no number.
   if scopes.any (·.isNum) then stem.foldl Name.appendCore .anonymous else privateToUserName name
 
-/-- The plain name of a constant in the kernel. It may have been made by a stranger's private module. -/
-def shownName (kernelName : Name) : Name := plainName ((writtenName? kernelName).getD kernelName)
+/-- What these modules call a constant. Its name in the kernel may be from a stranger's private module. -/
+def World.shownName (world : World) (closure : Nat) (kernelName : Name) : Name :=
+  if !isPlatform kernelName then plainName kernelName
+  else ((world.makers.findD kernelName []).find? (closure.testBit ·.module)).elim `_ (plainName ·.name)
 
 end Check

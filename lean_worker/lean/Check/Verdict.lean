@@ -12,9 +12,16 @@ abbrev CheckM := ExceptT Refusal BaseIO
 private def read (bytes : ByteArray) : Except Refusal Export :=
   (Export.read bytes).mapError ({ code := "damaged", detail := · })
 
-private def refuseSorries (data : Export) : Except Refusal Unit := do
-  let names := data.sorries
+/--
+Only the helpers that Lean makes of a placeholder proof may rest on `sorry`, such as `goal._f` for
+a recursive one. Gives those, which the caller must leave out.
+-/
+private partial def refuseSorries (data : Export) (theorem? : Option Name) (helpers : Array Name := #[]) :
+    Except Refusal (Array Name) := do
+  let users := data.users (helpers.push ``sorryAx)
+  let names := users.filter fun name => !theorem?.any (·.isPrefixOf (privateToUserName name).getPrefix)
   unless names.isEmpty do throw { code := "sorry", names }
+  if users.size ≤ helpers.size then return helpers else refuseSorries data theorem? users
 
 /-- Drops the placeholder proof of a problem's theorem, which the kernel then takes as an assumption. -/
 private def assume (data : Export) (name : Name) : Except Refusal Export := do
@@ -30,13 +37,13 @@ private def refuseTwins (world : World) (closure : Nat) (statement : Name) : Exc
   let mut (pending, seen) := (#[statement], ({} : NameSet))
   while let some name := pending.back? do
     pending := pending.pop
-    if seen.contains name || (writtenName? name).isNone then continue
+    if seen.contains name || !isPlatform name then continue
     seen := seen.insert name
     let some info := world.kernel.find? name | continue
     -- A type with one element, which `irreducible_def` uses, leaves nothing to tell apart.
     let isUnique := info.type.isAppOfArity ``Subtype 2 && info.type.appArg!.isAppOfArity ``Eq 2
     if (info matches .inductInfo _ | .opaqueInfo _) && !isUnique && world.timesMade closure name > 1 then
-      throw { code := "twins", names := #[shownName name] }
+      throw { code := "twins", names := #[world.shownName closure name] }
     pending := pending ++ parts info
 
 /-- Checks all safe declarations of a problem (with its `theorem?`) or a definition, and keeps them. -/
@@ -44,9 +51,10 @@ def admit (world : World) (faults : LibraryFaults) (key : String) (imports : Arr
     (theorem? : Option Name) (bytes : ByteArray) : CheckM World := do
   let mut data ← read bytes
   if let some name := theorem? then data ← assume data name
-  refuseSorries data
+  let unfinished ← refuseSorries data theorem?
   let closure ← world.closure imports
-  let safe := (Array.range data.decls.size).filter fun index => !(data.decls[index]!.body matches .unchecked _)
+  let safe := (Array.range data.decls.size).filter fun index =>
+    !(data.decls[index]!.body matches .unchecked _ || unfinished.contains data.decls[index]!.name)
   let (world, own) ← replay world data closure (← walk world faults data closure theorem? safe)
   let number := world.modules.size
   let module : Module := { key, closure := closure ||| 1 <<< number, statement? := theorem?.bind own.get? }
@@ -74,7 +82,7 @@ def attempt (world : World) (faults : LibraryFaults) (target : String) (imports 
   let targetNumber ← world.number target
   let some statement := world.modules[targetNumber]!.statement? | throw { code := "unloaded", detail := target }
   let data ← read bytes
-  refuseSorries data
+  let _ ← refuseSorries data none
   let some index := data.owner[`solution]?
     | throw { code := "no_solution", names := data.decls.map (·.name) |>.filter (· matches .str _ "solution") }
   let closure ← world.closure imports

@@ -25,7 +25,7 @@ private partial def isOrdinary (value : Expr) : MonadCacheT ExprStructEq Bool Me
       match value.getAppFn with
       | .fvar id => return (← id.getValue? (allowNondep := true)).isNone
       | .const name _ =>
-        unless (writtenName? name).isNone && (← isInstance name) do return false
+        unless !isPlatform name && (← isInstance name) do return false
         (← instanceArguments value).allM isOrdinary
       | _ => return false
 
@@ -35,7 +35,7 @@ private def revealInstances (type : Expr) : MetaM Expr :=
     return .done (if ← (← instanceArguments e).allM isOrdinary then e else e.setAppPPExplicit))
 
 /-- Takes the modules' numbers off, but lets no constant read like another, or like a bound variable. -/
-private def plainly (library : Environment) (constants : Array Name) (stx : Syntax) : Syntax := Id.run do
+private def plainly (world : World) (closure : Nat) (constants : Array Name) (stx : Syntax) : Syntax := Id.run do
   let mut idents : NameSet := {}
   for node in stx.topDown do
     if node.isIdent then idents := idents.insert node.getId
@@ -43,11 +43,11 @@ private def plainly (library : Environment) (constants : Array Name) (stx : Synt
   let isBound (name : Name) :=
     idents.contains name && (!constants.contains name || idents.contains (rootNamespace.appendCore name))
   let mut (shown, counts) := (({} : NameMap Name), ({} : NameMap Nat))
-  for ident in idents.toList.filter (writtenName? · |>.isSome) do
-    let mut name := shownName ident
+  for ident in idents.toList.filter isPlatform do
+    let mut name := world.shownName closure ident
     let count := counts.getD name 0 + 1
     counts := counts.insert name count
-    if library.contains name then name := name.appendAfter " (not the library's)"
+    if world.library.contains name then name := name.appendAfter " (not the library's)"
     if count > 1 then name := name.appendAfter s!" (another, no. {count})"
     shown := shown.insert ident (if isBound name.getRoot then rootNamespace.appendCore name else name)
   return stx.rewriteBottomUp fun node => if node.isIdent then mkIdent (shown.getD node.getId node.getId) else node
@@ -66,26 +66,26 @@ private def withConstants (world : World) (closure : Nat) (type : Expr) : IO Env
 
 private def maxLength := 20000
 
-def printType (world : World) (closure : Nat) (type : Expr) : IO String := do
-  let env ← withConstants world closure type
+def printTerm (world : World) (closure : Nat) (term : Expr) : MetaM String := do
+  let stx ← PrettyPrinter.delab (← revealInstances term)
+  let text := (← PrettyPrinter.ppTerm ⟨plainly world closure (mentions #[term]) stx⟩).pretty 100
+  return if text.length > maxLength then (text.take maxLength).copy ++ " ⋯" else text
+
+/-- Runs `action` where `term`'s constants are known, with the printer's options and a work limit. -/
+def printing {α} (world : World) (closure : Nat) (term : Expr) (action : MetaM α) : IO (Except Exception α) := do
+  let env ← withConstants world closure term
   let options := Options.empty |>.set `pp.funBinderTypes true |>.set `pp.numericTypes true
     |>.set `pp.coercions.types true |>.set `pp.fieldNotation false |>.set `pp.fullNames true
     |>.set `pp.deepTerms true |>.set `pp.maxSteps (20000 : Nat) |>.set `maxRecDepth (4096 : Nat)
-  let print : MetaM String := do
-    let stx ← PrettyPrinter.delab (← revealInstances type)
-    return (← PrettyPrinter.ppTerm ⟨plainly world.library (mentions #[type]) stx⟩).pretty 100
   let context : Core.Context := {
     fileName := "<statement>", fileMap := default, options, maxRecDepth := 4096
     initHeartbeats := ← IO.getNumHeartbeats, maxHeartbeats := 50000 * 1000 }
-  match ← (print.run'.run' context { env }).toBaseIO with
-  | .ok text => return if text.length > maxLength then (text.take maxLength).copy ++ " ⋯" else text
-  | .error fault => return s!"(this type cannot be printed: {(← fault.toMessageData.toString).take 200})"
+  (action.run'.run' context { env }).toBaseIO
 
-/-- Names that both types use, each for a different constant: why two types that print alike can differ. -/
-def namesakes (a b : Expr) : Array String :=
-  let left := Std.HashMap.ofList ((mentions #[a]).toList.map fun name => (shownName name, name))
-  let differing := (mentions #[b]).filterMap fun name =>
-    if left[shownName name]?.any (· != name) then some (toString (shownName name)) else none
-  (differing.toList.take 100).eraseDups.take 10 |>.toArray
+def printType (world : World) (closure : Nat) (type : Expr) : IO String := do
+  match ← printing world closure type (printTerm world closure type) with
+  | .ok text => return text
+  -- Lean's own message could name a stranger's constant.
+  | .error fault => return s!"(this type cannot be printed{if fault.isRuntime then ": it is too large" else ""})"
 
 end Tools

@@ -86,7 +86,7 @@ private def elaborate (input : Parser.InputContext) (publication : Publication) 
     if Parser.isTerminalCommand command then break
     Frontend.elabCommandAtFrontend command
     errors := errors ++ (← Frontend.getCommandState).messages.toArray
-    if screen && !isNotation3 command then
+    if screen && !makesOwnPrograms command then
       if let some name ← Frontend.runCommandElabM writtenProgram? then
         return errors.push (refusal input `metaprogram command.getPos? (toString (privateToUserName name)))
     if let some name := undeclared? then

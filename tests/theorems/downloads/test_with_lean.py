@@ -130,6 +130,7 @@ def test_a_workspace_builds_and_its_filled_in_solution_is_accepted(solver, insta
     files = download(solver.client, theorem["theorem_id"], "workspace")
     project, path = Project(tmp_path, installation.toolchain), "Solutions/Sol_Open_at%3F.lean"
 
+    assert files[path].splitlines()[-1].startswith("theorem solution :")
     blank = project.build(files)
     assert blank.returncode == 0, blank.stdout
     assert blank.stdout.count("warning") == 1
@@ -140,3 +141,18 @@ def test_a_workspace_builds_and_its_filled_in_solution_is_accepted(solver, insta
     assert filled.returncode == 0, filled.stdout
     assert "warning" not in filled.stdout
     assert solver.prove(theorem, files[path])["status"] == "ACCEPTED"
+
+
+@pytest.mark.parametrize(
+    ("preamble", "statement"),
+    [
+        ("variable (n : Nat) (h : 0 < n) [Inhabited Nat]\ninclude h", "theorem ns.goal : n = n := by sorry"),
+        ("noncomputable section\nsection Part", "theorem ns.goal.{u, v} (α : Type (max u v)) : α = α := by sorry"),
+        ("module\nimport Std -- all\nvariable (n : Nat)", "namespace ns\npublic theorem goal : n = n := by sorry"),
+    ],
+)
+def test_a_workspace_s_solution_stands_outside_whatever_the_statement_leaves_open(solver, preamble, statement):
+    theorem = solver.pose("ns.goal", "", preamble=preamble, formal_statement=statement)
+    blank = download(solver.client, theorem["theorem_id"], "workspace")["Solutions/Sol_ns_goal.lean"]
+    assert blank.splitlines()[-1].startswith("theorem solution")
+    accepted(solver, theorem, blank.replace("by sorry", "rfl"))

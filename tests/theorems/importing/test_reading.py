@@ -7,7 +7,7 @@ from tests.theorems.importing import samples
 from tests.theorems.importing.samples import exported_solution, exported_statement, write
 from theorems.importing.files import NO_DESCRIPTION, LeanFile
 from theorems.importing.folder import Folder
-from theorems.importing.lean_text import LeanText
+from theorems.publications.lean_text import LeanText
 
 
 @pytest.mark.parametrize(
@@ -17,6 +17,16 @@ from theorems.importing.lean_text import LeanText
         ("import Std\n-- theorem A.b\n/- /- -/ theorem A.b -/", "lemma\n  A.b.{u}: True := sorry"),
         ('def q := \'"\'\ndef s := "theorem A.b /-"', "theorem A.b : True := by sorry"),
         ("theorem helper : True := trivial", "open Nat in\n/-- A\n\nclaim. -/\n@[simp] theorem A.b : True := sorry"),
+        ("open List", "open Nat\n  List in\ntheorem A.b : True := sorry"),
+        ("open List", "open Nat\n  in theorem A.b : True := sorry"),
+        ("def x := 0", "variable (n : Nat)\n  (h : 0 < n) in\ninclude\n  h in\ntheorem A.b : True := sorry"),
+        (
+            "def x := 0",
+            "set_option\n  maxRecDepth 9 in -- deep\n@[simp,\n  aesop (rule_sets := [R])]\ntheorem A.b",
+        ),
+        ("def x := [0]\nattribute [simp] x", "attribute [local reducible]\nx in\ntheorem A.b : True := sorry"),
+        ("open Nat in\ndef x := 0\nopen List", "theorem A.b : True := sorry"),
+        ("def x := 0", "their_command x in\ntheorem A.b : True := sorry"),
         ("/-- Other. -/\ndef x := 0", "/-- Own. -/\n@[simp]\nprotected theorem A.b : True := sorry"),
         ("import Std\nopen Nat", "namespace A\nvariable (n : Nat)\n\ntheorem b : True := sorry\nend A"),
         ("namespace A\nsection S\ndef x := 0\nend S", "theorem b : True := sorry\nend A"),
@@ -62,6 +72,18 @@ def test_a_header_gives_prose_and_credit(tmp_path, saved):
     solution = folder.read("Solutions/Sol_a.lean")
     assert (solution.lean.text, solution.proof_types) == ("\n-- Own comment\ncode\n", ["disprove"])
     assert solution.credit == samples.SOLUTION_CREDIT
+
+
+def test_file_names_may_have_their_accents_apart(tmp_path):
+    theorem, solution = "Theorems/Thm_Go\u0308del.lean", "Solutions/Sol_Go\u0308del.lean"
+    # The ohm sign is a letter to Lean, and NFC would make it an omega.
+    files = {theorem: "theorem Gödel : True := sorry", solution: "", "Theorems/Thm_\u2126.lean": ""}
+    folder, module = Folder(write(tmp_path, files)), "Theorems.Thm_Gödel"
+    assert list(folder.statements) == [module, "Theorems.Thm_\u2126"]
+    assert folder.read(folder.path_of(module)).item(module).name == "Gödel"
+    assert folder.solutions_named_after(module) == [solution]
+    assert folder.target_of(solution, lambda _: False) == module
+    assert folder.module_named("Go\u0308del") == module
 
 
 def test_each_solution_finds_its_theorem(tmp_path):

@@ -3,6 +3,7 @@ import uuid
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from lean_worker.errors import COMPARISON_TIMEOUT, Undecided
 from lean_worker.judge import Checked
 from lean_worker.toolchain import judge_version
 from tests.concurrency import at_once
@@ -95,6 +96,26 @@ def test_sending_again_makes_a_new_submission_when_the_outcome_could_differ(user
     assert is_new(make_proof(theorem, premises=[lemma], author=user))
     Submission.objects.filter(pk=compile_error.pk).update(deprecated_at=compile_error.created_at)
     assert is_new(compile_error)
+
+
+def test_a_comparison_that_ran_out_of_time_can_be_sent_again(api, user):
+    client, theorem = api(user), make_theorem()
+    first = Submission.objects.get(pk=upload(client, theorem).json()["submission_id"])
+    verdicts.record(first, Undecided(COMPARISON_TIMEOUT, "it gave up"), [])
+    reply = client.get(f"/submissions/{first.pk}").json()
+    assert (reply["status"], reply["error_code"], reply["retryable"]) == ("WA", "comparison_timeout", True)
+    second = upload(client, theorem).json()
+    assert second["submission_id"] != str(first.pk)
+    assert upload(client, theorem).json()["submission_id"] == second["submission_id"]
+
+
+def test_what_an_earlier_judge_refused_is_judged_again_when_it_is_sent_again(user, monkeypatch):
+    theorem = make_theorem()
+    with monkeypatch.context() as earlier:
+        earlier.setattr(verdicts, "judge_version", lambda: "earlier")
+        refused, passed = make_failure(theorem, author=user), make_proof(theorem, author=user)
+    assert submitting.submit(user, theorem, refused.source, "prove") != refused
+    assert submitting.submit(user, theorem, passed.source, "prove") == passed
 
 
 @pytest.mark.django_db(transaction=True)

@@ -1,4 +1,3 @@
 
 -- Replace the `sorry` above, and keep this: the judge checks what is named `solution`.
-set_option linter.defProp false in
-def _root_.solution := @_root_.$name
+theorem solution$levels : type_of% @_root_.$name$levels := @_root_.$name$levels

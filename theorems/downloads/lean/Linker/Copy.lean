@@ -6,7 +6,7 @@ import Linker.Piece
 Copies constants from pieces into the current file, through the kernel. Only names change: what the
 certified statement imports keeps its name if that is free, and all else gets its piece's name in
 front. A declaration that repeats an earlier one becomes that one, so that a structure in a
-statement and its copy in a solution are one type.
+statement and its copy in a solution are one type, and their matchers are one function.
 -/
 
 open Lean
@@ -23,6 +23,8 @@ structure State where
   copies : Std.HashMap (Nat × Name) Name := {}
   /-- The names and terms of the blocks so far, by all in which a repetition must agree exactly. -/
   originals : Std.HashMap (List Name × Nat × Option Nat × List Expr) (List (List Name × List Expr)) := {}
+  /-- The first definition with each type and value, and the first proof of each type, whatever their names. -/
+  byContent : Std.HashMap (Nat × List Expr) Name := {}
   /-- The closure of the certified statement. -/
   keepNames : Nat := 0
   /-- The closure of the statement that is being settled. -/
@@ -79,7 +81,7 @@ private def plainName (name : Name) : Name :=
   -- An author can type `«_@»`, but no number.
   if scopes.any (·.isNum) then stem.foldl Name.appendCore .anonymous else privateToUserName name
 
-/-- The target's definition that a solution's block repeats, perhaps with helpers of other names. -/
+/-- The target's definition that a solution's block repeats, perhaps with other proofs in it. -/
 private def inTarget? (block : Block) : LinkM (Option Name) := do
   let (env, state) := (← getEnv, ← get)
   return (state.definitions.getD (plainName block.names.head!) []).findSome? fun (number, name) => do
@@ -89,6 +91,10 @@ private def inTarget? (block : Block) : LinkM (Option Name) := do
     let ours := block.terms.map (·.instantiateLevelParams block.levelParams (info.levelParams.map .param))
     guard ([info.type, ← info.value?].isEqv ours (kernelEqual env info.levelParams))
     return name
+
+/-- Whether Lean has made the name up, as it does for a matcher, an embedded proof or an unnamed instance. -/
+private def isHelper (name : Name) : Bool :=
+  name.isInternalDetail || name.components.any (·.toString.startsWith "inst")
 
 /-- Adds a block whose terms have been copied, unless it is a repetition. Gives its names here. -/
 private def place (piece : Piece) (block : Block) : LinkM (List Name) := do
@@ -100,8 +106,13 @@ private def place (piece : Piece) (block : Block) : LinkM (List Name) := do
   let earlier := (← get).originals.getD key []
   for (names, theirs) in earlier do
     if theirs.isEqv (terms.map (fill names)) (kernelEqual (← getEnv) params) then return names
-  let names ← freshNames piece block.names
-  add (block.rebuild names (block.terms.map (fill names)))
+  let content := (params.length, if block.isProof then terms.take 1 else terms)
+  -- The certified statement is shown in its author's words.
+  let keepsName := (← get).keepNames.testBit piece.number && !block.isProof && !isHelper (plainName block.names.head!)
+  let alike? := (← get).byContent[content]?.filter fun _ => block.rigid?.isNone && !keepsName
+  let names ← alike?.elim (freshNames piece block.names) (pure [·])
+  if alike?.isNone then add (block.rebuild names (block.terms.map (fill names)))
+  if block.rigid?.isNone then modify fun s => { s with byContent := s.byContent.insertIfNew content names.head! }
   modify fun s => { s with originals := s.originals.insert key ((names, terms.map (fill names)) :: earlier) }
   return names
 

@@ -43,6 +43,7 @@ structure Block where
   terms : List Expr
   /-- For what the kernel cannot unfold, which is equal only to itself: its number of parameters. -/
   rigid? : Option Nat := none
+  isProof : Bool := false
   /-- Makes it again under other names, from other terms. -/
   rebuild : List Name → List Expr → Declaration
 
@@ -71,7 +72,7 @@ def Piece.block? (piece : Piece) (name : Name) : Option Block := do
     names := [name], levelParams := info.levelParams, terms := [info.type, value]
     rebuild := fun names terms => make ⟨names[0]!, info.levelParams, terms[0]!⟩ terms[1]! }
   match info with
-  | .thmInfo { value, .. } => single value fun base value => .thmDecl { base with value }
+  | .thmInfo { value, .. } => some { single value (fun base value => .thmDecl { base with value }) with isProof := true }
   | .defnInfo { value, hints, .. } => single value fun base value => .defnDecl { base with value, hints, safety := .safe }
   | .opaqueInfo { value, .. } =>
     some { single value (fun base value => .opaqueDecl { base with value, isUnsafe := false }) with rigid? := some 0 }

@@ -1,4 +1,4 @@
-"""Reads just enough Lean to order files and to cut a statement from its preamble.
+"""Reads just enough Lean to order files, to cut a statement from its preamble, and to add a theorem to a file.
 
 Nothing here is trusted: a wrong guess makes the judge refuse the file.
 """
@@ -15,12 +15,18 @@ _COMMENT_OR_LITERAL = re.compile(
 )
 _NESTING = re.compile("/-|-/")
 _IMPORT = re.compile(r"\s*+(?:(?:module|prelude|public|meta)\s++)*+import\s+(?:all\s+)?(\S+)")
+_HEADER = re.compile(r"(?:\s*+(?:module\b|prelude\b|(?:(?:public|meta)\s++)*+import\s+(?:all\s+)?\S+))*+")
 _LANDMARK = re.compile(
-    r"(?<![\w.'`«?!])(?:(?:theorem|lemma)\s+(?P<theorem>[^\s:({\[⦃]+)"
+    r"(?<![\w.'`«?!])(?:(?:theorem|lemma)\s+(?P<theorem>[^\s:({\[⦃]+)(?P<levels>(?<=\.)\{[^{}]*\})?"
     r"|(?P<scope>namespace|section|mutual|end)(?![\w.'?!])[ \t]*(?P<label>\S*))"
 )
 _DECLARATION = re.compile(r"\b(?:def|abbrev|theorem|lemma|instance|structure|class|inductive|opaque|notation)\b")
-_MODIFIERS = re.compile(r"(?:(?:@\[[^\]]*\]|private|protected|public|noncomputable|nonrec)\s*)++|.*\sin")
+# What belongs to a theorem though it stands before `theorem`, such as `open A in @[simp] protected`.
+_PREFIX = re.compile(
+    r"(?<![\w.'`«?!])(?:(?P<modifier>private|protected|public|noncomputable|nonrec)|(?P<in>in)"
+    r"|(?P<command>open|variable|universe|include|omit|attribute|set_option|seal|unseal|#guard_msgs))(?![\w.'?!])"
+    r"|(?P<attribute>@\[(?:[^\[\]]|\[[^\[\]]*+\])*+\])"
+)
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,15 @@ class Problem:
     preamble: str
     statement: str
     docstring: str
+    levels: str
+    """Such as `.{u, v}`, if the theorem lists its universes."""
+
+
+@dataclass(frozen=True)
+class _Scope:
+    is_namespace: bool
+    name: str
+    start: int
 
 
 class LeanText:
@@ -62,30 +77,55 @@ class LeanText:
 
     def problem(self, module: str) -> Problem | None:
         """Cut the text before the theorem that gives `module` its name."""
-        scopes: list[tuple[str, int]] = []
-        """Each open namespace, or "" for a section, and where it opened."""
+        scopes: list[_Scope] = []
+        for found in self._theorems(scopes):
+            namespaces = [scope for scope in scopes if scope.is_namespace]
+            name = ".".join([*(scope.name for scope in namespaces), found["theorem"].rstrip(".")])
+            name = re.sub("[«»]", "", name.rpartition("_root_.")[2])
+            if names.theorem_module(name) == module:
+                return self._cut(name, found, namespaces[0].start if namespaces else None)
+        return None
+
+    def closed(self) -> str:
+        """The text, ending outside all of its namespaces and beyond the reach of its variables."""
+        scopes: list[_Scope] = []
+        list(self._theorems(scopes))
+        text = self.text.rstrip() + "".join(f"\nend {scope.name}".rstrip() for scope in reversed(scopes))
+        if not re.search(r"\bvariable\b", self._code):
+            return text
+        header = _HEADER.match(self._code)
+        assert header
+        return f"{text[: header.end()]}\nsection\n{text[header.end() :]}\nend".lstrip()
+
+    def _theorems(self, scopes: list[_Scope]) -> Iterator[re.Match[str]]:
+        """Keeps in `scopes` the namespaces and sections that are open."""
         for found in _LANDMARK.finditer(self._code):
             if found["scope"] == "end":
                 del scopes[-len(found["label"].split(".")) :]
             elif found["scope"]:
-                is_named = found["scope"] == "namespace"
-                scopes += [(part if is_named else "", found.start()) for part in found["label"].split(".")]
+                is_namespace = found["scope"] == "namespace"
+                scopes += [_Scope(is_namespace, part, found.start()) for part in found["label"].split(".")]
             else:
-                namespaces = [scope for scope in scopes if scope[0]]
-                name = ".".join([*(part for part, _ in namespaces), found["theorem"].rstrip(".")])
-                name = re.sub("[«»]", "", name.rpartition("_root_.")[2])
-                if names.theorem_module(name) == module:
-                    return self._cut(name, found.start(), namespaces[0][1] if namespaces else None)
-        return None
+                yield found
 
-    def _cut(self, name: str, keyword: int, namespace: int | None) -> Problem:
-        start = line_end = keyword
-        for line in reversed(self._code[:keyword].split("\n")):
-            if line.strip():
-                if not _MODIFIERS.fullmatch(line.strip()):
-                    break
-                start = line_end - len(line.lstrip())
-            line_end -= len(line) + 1
+    def _start_of_command(self, keyword: int) -> int:
+        """Reads backwards from `theorem`. After an `in`, all up to the command's first word belongs to it."""
+        start = keyword
+        prefixes = list(_PREFIX.finditer(self._code, 0, keyword))
+        while prefixes and not self._code[prefixes[-1].end() : start].strip():
+            found = prefixes.pop()
+            if found["in"]:
+                while prefixes and not prefixes[-1]["command"]:
+                    prefixes.pop()
+                # With no such word it is a library's command, which is taken to be one line.
+                start = prefixes.pop().start() if prefixes else self._code.rfind("\n", 0, found.start()) + 1
+            else:
+                start = found.start()
+        return start
+
+    def _cut(self, name: str, found: re.Match[str], namespace: int | None) -> Problem:
+        keyword = found.start()
+        start = self._start_of_command(keyword)
         after_code = len(self._code[:start].rstrip())
         docstring = ""
         for opening, end in self._asides:
@@ -94,7 +134,8 @@ class LeanText:
         # Solvers copy the preamble, and a `solution` inside a namespace would not count.
         if namespace is not None and not _DECLARATION.search(self._code, namespace, start):
             start = min(start, namespace)
-        return Problem(name, self.text[:start].rstrip(), self.text[start:].rstrip(), docstring)
+        levels = f".{found['levels']}" if found["levels"] else ""
+        return Problem(name, self.text[:start].rstrip(), self.text[start:].rstrip(), docstring, levels)
 
     def _prose(self, start: int, end: int) -> str:
         return inspect.cleandoc(self.text[start + len("/--") : end - len("-/")]).strip()

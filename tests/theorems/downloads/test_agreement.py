@@ -1,4 +1,4 @@
-"""Builds a certificate from every accepted solution in verdicts/. Run it after a change to the judge or the linker."""
+"""The linker follows the checker: every solution in verdicts/ that is accepted gives a certificate that builds."""
 
 import pytest
 
@@ -34,6 +34,5 @@ def test_every_accepted_solution_can_be_certified(solver, project, case):
     play(solver, CASES[case])
     for proof in Submission.objects.filter(status=Submission.Status.ACCEPTED).order_by("-created_at"):
         Theorem.objects.filter(pk=proof.theorem_id).update(first_solution=proof)
-        statement, axioms = certified(project.build(download(solver.client, proof.theorem_id, "certificate")))
-        print(statement[:200], sorted(axioms))  # noqa: T201
+        _, axioms = certified(project.build(download(solver.client, proof.theorem_id, "certificate")))
         assert axioms <= STANDARD_AXIOMS
