@@ -16,7 +16,6 @@ PIECES = [
     ("", "((⟨n % (§ + 2), by omega⟩ : Fin (§ + 3)).val + {0} + {1})"),
     ("", "(#[{0}, {1}][n % 2]'(by simp; omega))"),
     ("", "(if let some x := [{0}].head? then x else {1})"),
-    ("", "(let rec go§ : Nat → Nat | 0 => § | k + 1 => go§ k + 2; go§ ({0} + {1}))"),
     ("instance : OfNat Bool § := ⟨true⟩", "((§ : Bool).toNat + {0} + {1})"),
     ("instance : HAdd (Fin §) Nat Nat := ⟨fun | ⟨a, _⟩, b => a + b⟩", "((0 : Fin §) + ({0} + {1} : Nat) : Nat)"),
     ("def rec§ : Nat → Nat\n  | 0 => §\n  | k + 1 => rec§ k + 1", "(rec§ {0} + {1})"),

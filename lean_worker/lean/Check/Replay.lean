@@ -64,16 +64,13 @@ private def kernelEqual (kernel : Kernel.Environment) (levelParams : List Name) 
       (Task.spawn (prio := .dedicated) fun _ => (kernel.addDeclCore 2000000 0 decl none).isOk).get
 
 /--
-Lean names a matcher, an embedded proof, a `let rec` or an unnamed instance after its owner, so a
-statement has `goal.match_1` where its copy has `solution.match_1`. Such a helper is looked up by
-its content too. This only finds candidates: `repeats` decides.
+Lean names a matcher, an embedded proof or an unnamed instance after its owner, so a statement has
+`goal.match_1` where its copy has `solution.match_1`. Such a helper is looked up by its content too.
+This only finds candidates: `repeats` decides.
 -/
-private def contentKey? (data : Export) (decl : Decl) (terms : Array Expr) : Option Name := do
+private def contentKey? (decl : Decl) (terms : Array Expr) : Option Name := do
   let isInstance (part : Name) := (part.toString.dropPrefix? "inst").any (!·.front.isLower)
-  let rec isLocal : Name → Bool
-    | .str parent _ => data.owner[parent]?.any (data.decls[·]!.body matches .theorem _ | .axiom) || isLocal parent
-    | _ => false
-  guard (isLocal decl.name || (plainName decl.name).isInternalDetail || (plainName decl.name).components.any isInstance)
+  guard ((plainName decl.name).isInternalDetail || (plainName decl.name).components.any isInstance)
   let content ← match decl.body with
     | .definition .. => some terms
     | .theorem _ => some (terms.take 1)
@@ -129,7 +126,7 @@ def replay (world : World) (data : Export) (closure : Nat) (walked : Walk) (targ
     unless fresh.all (kernel.find? · |>.isSome) do throw (refuse "it lists a recursor that it does not have")
     let termsAs (kernelNames : Array Name) :=
       if decl.body matches .inductive .. then decl.roots.map (data.build (resolveAs kernelNames)) else terms
-    let keys := plainName decl.name :: (contentKey? data decl terms).toList
+    let keys := plainName decl.name :: (contentKey? decl terms).toList
     let earlier := keys.flatMap (world.originals.findD · [])
     let (targets, others) := earlier.partition fun original => world.timesMade target original.kernelNames[0]! > 0
     let isRepeated := repeats world.kernel decl premises termsAs

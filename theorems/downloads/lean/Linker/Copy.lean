@@ -94,7 +94,7 @@ private def inTarget? (block : Block) : LinkM (Option Name) := do
 
 /-- Whether Lean has made the name up, as it does for a matcher, an embedded proof or an unnamed instance. -/
 private def isHelper (name : Name) : Bool :=
-  name.isInternalDetail || name.components.any (·.toString.startsWith "inst")
+  name.isInternalDetail || name.components.any fun part => (part.toString.dropPrefix? "inst").any (!·.front.isLower)
 
 /-- Adds a block whose terms have been copied, unless it is a repetition. Gives its names here. -/
 private def place (piece : Piece) (block : Block) : LinkM (List Name) := do
