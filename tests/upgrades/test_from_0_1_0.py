@@ -16,7 +16,7 @@ IDS = RECORD["ids"]
 # In the name and the text of all private work.
 MARKER = "hushword"
 # These describe the running server, not what it stores.
-NOT_STORED = {"workers", "version", "warning"}
+NOT_STORED = {"limits", "workers", "version", "warning"}
 PROOF = "theorem solution (n : Nat) : n * n + (2 * n + 1) = (n + 1) * (n + 1) := by grind"
 
 
