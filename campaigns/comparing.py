@@ -113,7 +113,7 @@ def _run(job: Job, judge: Judge) -> jobs.Write:
         target = _filled_template(job, judge, comparison)
     except Rejection as rejection:
         why = messages.for_publication(rejection, is_problem=True)
-        return partial(_store, job, _result_of(rejection), f"The template itself is at fault: {why}")
+        return partial(_store, job, _result_of(rejection), f"The error is in the template itself: {why}")
     if goal is None:
         return partial(_store, job, Result.SAME, "")
     constant = "@" + ".".join(f"«{part}»" for part in goal.name.split("."))
@@ -123,7 +123,7 @@ def _run(job: Job, judge: Judge) -> jobs.Write:
     except Rejection as rejection:
         return partial(_store, job, _result_of(rejection), _reworded(rejection))
     if not _rests_on_goal_alone(goal, checked.premises):
-        return partial(_store, job, Result.REFUSED, "The goal's notation keeps it from being compared.")
+        return partial(_store, job, Result.REFUSED, "The goal cannot be compared, since its notation interferes.")
     return partial(_store, job, Result.SAME, "")
 
 

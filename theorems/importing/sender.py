@@ -69,7 +69,7 @@ class Sender:
 
     def _require_usable(self, theorem: Theorem, item: publishing.Publishable | None) -> None:
         if item and _lines(item.preamble, item.formal_statement) != _lines(modules.draft_of(theorem).text):
-            raise Invalid("name_taken", f"{theorem.name} already exists here with another text: rename this one.")
+            raise Invalid("name_taken", f"{theorem.name} already exists here with different code: rename this one.")
         if theorem.is_private and not self.private:
             raise Invalid("private_import", f"{theorem.name} is here, but private: make it public, or use --private.")
 

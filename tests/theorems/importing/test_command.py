@@ -197,7 +197,9 @@ def test_what_is_here_already_is_used_only_if_it_is_the_same_and_as_visible(brin
     jobs_before = Job.objects.count()
     said = bring(claim("same") | claim("other", of="False") | proof("other") | claim("own") | claim("x", "Def_hidden"))
     assert "Thm_same.lean: already here" in said
-    assert "other already exists here with another text: rename this one.\n    blocks Solutions/Sol_other.lean" in said
+    assert (
+        "other already exists here with different code: rename this one.\n    blocks Solutions/Sol_other.lean" in said
+    )
     assert "own is here, but private" in said
     assert "FAILED Definitions.Def_hidden\n    It is neither in the folder nor published" in said
     assert "this proof would be too" in bring(proof("same"), "--private", "--only", "same")
