@@ -148,12 +148,16 @@ class Judge:
         self.checker.hold(target)
         with self._steps(source := without_bom(source), imports) as steps:
             solution = steps.compile_solution(source)
+            check = partial(self.checker.judge, target.direct[0], imports.direct, solution.export)
             try:
-                premises = self.checker.judge(
-                    target.direct[0], imports.direct, solution.export, steps.seconds_left, disproof=disproof
-                )
+                premises = check(steps.seconds_left, disproof=disproof)
             except Rejection as rejection:
-                said = type(rejection)(rejection.code, rejection.detail, solution.diagnostics)
+                detail = rejection.detail
+                if messages.may_be_the_opposite(rejection):
+                    with contextlib.suppress(Rejection, LimitExceeded):
+                        check(steps.seconds_left, disproof=not disproof)
+                        detail += f"\n{messages.SEND_AS_PROOF if disproof else messages.SEND_AS_DISPROOF}"
+                said = type(rejection)(rejection.code, detail, solution.diagnostics)
                 raise messages.reported_sorry(solution.diagnostics, checked=rejection) or said from None
         if sorry := messages.reported_sorry(solution.diagnostics):
             raise sorry

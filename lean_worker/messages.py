@@ -15,6 +15,8 @@ ERRORS_SHOWN = 20
 SORRY = "Usage of `sorry`/`sorryAx` is not allowed: "
 MISMATCH = "Your proof does not match the target type: "
 GUARD = "Submission rejected by the soundness guard: "
+SEND_AS_DISPROOF = "`solution` proves the theorem's negation: send the same file with `proof_type` set to `disprove`."
+SEND_AS_PROOF = "`solution` proves the theorem itself: send the same file with `proof_type` set to `prove`."
 
 MISMATCH_CODES = ("mismatch", COMPARISON_TIMEOUT)
 
@@ -102,6 +104,12 @@ def _compared(types: dict[str, Any]) -> str:
     if names := ", ".join(f"`{name}`" for name in types["namesakes"]):
         lines.append(f"Both mention {names}, but not the same one: import the target's definition, or copy it exactly.")
     return "\n".join(lines)
+
+
+def may_be_the_opposite(rejection: Rejection) -> bool:
+    """Whether it is worth asking the kernel if a proof is a disproof, or the other way round."""
+    is_mismatch = rejection.code == "mismatch" and not isinstance(rejection, Undecided)
+    return is_mismatch and any(sign in rejection.detail for sign in ("¬", "≠", "False"))
 
 
 def reported_sorry(

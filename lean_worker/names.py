@@ -37,6 +37,14 @@ def definition_module(name: str) -> str:
     return f"{DEFINITIONS}.Def_{name}"
 
 
+def respelled(module: str) -> str:
+    """The module that `Theorems.Thm_A.b` or `Theorems.A.b` is meant to be: `Theorems.Thm_A_b`."""
+    root, _, name = module.replace("«", "").replace("»", "").partition(".")
+    if root == THEOREMS:
+        return theorem_module(name.removeprefix("Thm_"))
+    return definition_module(name.removeprefix("Def_").replace(".", "_"))
+
+
 def mentioned_modules(source: str) -> set[str]:
     """Every platform module that the text could be importing, and perhaps more. Only Lean reads headers."""
     roots = {"Thm": THEOREMS, "Def": DEFINITIONS}

@@ -2,6 +2,8 @@ from tests.permissions import LOGGED_IN, MARKER, OWNER_ONLY, PRIVATE, Row, logge
 from tests.theorems.factories import make_definition, make_failure, make_proof, make_theorem
 from theorems import claims
 from theorems.curation import bookmarks, votes
+from theorems.declarations import signatures
+from theorems.models import Theorem
 from theorems.workbench import checking
 
 
@@ -27,6 +29,7 @@ def build(world):
         attempt=make_failure(world.public_theorem, author=owner, imports=[world.definition], explanation=MARKER),
     )
     world.hide(check=checking.check_proof(owner, world.theorem, MARKER))
+    signatures.index(Theorem.objects.all())
     votes.cast(owner, "theorem", world.theorem.pk, 1)
     bookmarks.save(owner, world.theorem)
     claims.take_claim(owner, world.leaf, 30, MARKER)
@@ -41,6 +44,7 @@ EXPAND_UP = "GET /theorems/{public_theorem.pk}/graph?direction=parents&expand_no
 
 ROWS = [
     Row("GET /environments", LOGGED_IN),
+    Row("GET /declarations?q=claim", LOGGED_IN, reveals=True),
     Row("GET /theorems/{theorem.pk}/similar", PRIVATE, reveals=True),
     Row("GET /theorems/{public_theorem.pk}/similar", LOGGED_IN, reveals=True),
     Row("PUT /theorems/{leaf.pk}/claim", PRIVATE, reveals=True),

@@ -11,11 +11,11 @@ from prove2me.api.views import ApiView
 from prove2me.errors import Conflict
 from theorems import claims
 from theorems.access import access_theorem
-from theorems.api.fields import OptionalText
+from theorems.api.fields import Agent, OptionalText
 
 
 class HolderBody(TypedDict, total=False):
-    agent: Annotated[str, OptionalText(max_length=100, help_text="A label that tells your account's agents apart.")]
+    agent: Agent
 
 
 class ClaimBody(HolderBody):

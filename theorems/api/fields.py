@@ -46,6 +46,7 @@ Description = Annotated[str, Key("natural_language_statement", TextField(max_len
 Prose = Annotated[str, OptionalText(max_length=MAX_PROSE)]
 Source = Annotated[str, OptionalText(max_length=MAX_SOURCE)]
 Reason = Annotated[str, OptionalText(max_length=MAX_REASON)]
+Agent = Annotated[str, OptionalText(max_length=100, help_text="A label that tells your account's agents apart.")]
 Tags = Annotated[list[str], TagsField()]
 
 

@@ -20,6 +20,7 @@ from theorems.api.fields import (
     DECLARATION_BYTES,
     MAX_PROSE,
     MAX_TITLE,
+    Agent,
     Description,
     DiagnosticReply,
     OptionalText,
@@ -44,6 +45,7 @@ class ProblemsBody(Placement):
     """The view checks each problem by itself, so that one refusal does not stop the others."""
 
     problems: NotRequired[Annotated[list[Any], serializers.ListField(allow_empty=False)]]
+    agent: NotRequired[Agent]
 
 
 class ProblemBody(TypedDict):
@@ -54,6 +56,7 @@ class ProblemBody(TypedDict):
     preamble: NotRequired[Annotated[str, OptionalText()]]
     source: NotRequired[Source]
     tags: NotRequired[Tags]
+    agent: NotRequired[Agent]
 
 
 class DefinitionBody(TypedDict):
@@ -63,6 +66,7 @@ class DefinitionBody(TypedDict):
     description: NotRequired[Annotated[str, Key("natural_language_statement", OptionalText(max_length=MAX_PROSE))]]
     source: NotRequired[Source]
     tags: NotRequired[Tags]
+    agent: NotRequired[Agent]
 
 
 class PlacedProblem(ProblemBody, Placement):
@@ -71,6 +75,7 @@ class PlacedProblem(ProblemBody, Placement):
 
 class ProblemBatch(Placement):
     problems: Annotated[list[PlacedProblem], many(PlacedProblem)]
+    agent: NotRequired[Agent]
 
 
 class PlacedDefinition(TypedDict):
@@ -120,6 +125,7 @@ class JobReply(Schema):
     definitions = TextField(source="preamble", help_text="A problem's preamble, or a definition's code.")
     source = TextField()  # type: ignore[assignment]
     tags = serializers.ListField(child=TextField())
+    agent = TextField()
     visibility = ChoiceField(VISIBILITIES)
     status = ChoiceField(Publication.Status.values)
     error_message = TextField()
@@ -157,7 +163,9 @@ class SubmitProblemView(ApiView):
         for index, problem in enumerate(sent):
             try:
                 _require_no_placement(problem, environment, private=private)
-                items.append(publishing.problem(**validate(ProblemBody, problem)))
+                fields = validate(ProblemBody, problem)
+                fields["agent"] = fields.get("agent") or body.get("agent", "")
+                items.append(publishing.problem(**fields))
             except (Invalid, TooLarge) as error:
                 if isinstance(error, TooLarge) and "problems" not in body:
                     raise

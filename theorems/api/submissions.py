@@ -20,7 +20,7 @@ from prove2me.errors import Invalid
 from theorems.access import access_submission, access_theorem, visible_submissions
 from theorems.api import guidelines
 from theorems.api.dead_sketches import Liveness
-from theorems.api.fields import MAX_PROSE, DiagnosticReply, Prose, WaitQuery
+from theorems.api.fields import MAX_PROSE, Agent, DiagnosticReply, Prose, WaitQuery
 from theorems.curation import editing
 from theorems.graphs.dead_sketches import mark_dead
 from theorems.models import Submission
@@ -39,6 +39,7 @@ class VerifyBody(TypedDict):
     code: NotRequired[str]
     proof_type: Annotated[str, ChoiceField(Submission.ProofType.values, default="prove", allow_blank=True)]
     explanation: NotRequired[Annotated[str | None, TextFileField(allow_blank=True, max_length=MAX_PROSE)]]
+    agent: NotRequired[Agent]
 
 
 class VerifyQuery(WaitQuery):
@@ -101,6 +102,7 @@ class SubmissionReply(BatchSchema, Liveness):
     file_path = TextField()
     explanation = TextField()
     is_agent = serializers.BooleanField()
+    agent = TextField()
     vote_count = serializers.IntegerField()
     queue_position = serializers.IntegerField(allow_null=True)
     seconds = serializers.FloatField(source="verdict.seconds", allow_null=True)
@@ -174,6 +176,7 @@ class VerifyView(PollingView):
             body["proof_type"] or Submission.ProofType.PROVE,
             body.get("explanation") or "",
             is_agent=self.is_agent,
+            agent=body.get("agent", ""),
         )
         warning = presence.warning(submission.theorem.environment_id) if submission.status == PENDING else {}
         return self.reply(submission, **warning)

@@ -19,8 +19,8 @@ def is_failed(submission: Submission) -> bool:
 
 def take_down_explanation(moderator: User, submission: Submission) -> None:
     require_moderator(moderator)
-    submission.explanation = ""
-    submission.save(update_fields=["explanation", "updated_at"])
+    submission.explanation = submission.agent = ""
+    submission.save(update_fields=["explanation", "agent", "updated_at"])
 
 
 @transaction.atomic
@@ -39,8 +39,9 @@ def take_down_attempt(moderator: User, submission: Submission) -> None:
     verdict.pk, verdict.created_at = None, timezone.now()
     verdict.error_code, verdict.error_message, verdict.diagnostics = "taken_down", TAKEN_DOWN, []
     verdict.save(force_insert=True)
-    submission.verdict, submission.source, submission.source_digest, submission.explanation = verdict, "", "", ""
-    submission.save(update_fields=["verdict", "source", "source_digest", "explanation", "updated_at"])
+    submission.verdict, submission.source, submission.source_digest = verdict, "", ""
+    submission.save(update_fields=["verdict", "source", "source_digest"])
+    take_down_explanation(moderator, submission)
     submission.rejudgements.all().delete()
     submission.verdicts.exclude(pk=verdict.pk).delete()
 

@@ -1,5 +1,6 @@
 from theorems.models.claims import Claim
 from theorems.models.curation import Bookmark, DescriptionVersion, Rating, Vote
+from theorems.models.declarations import LibraryIndex, Signature
 from theorems.models.environments import Environment
 from theorems.models.jobs import Job
 from theorems.models.likeness import Likeness, Trait
@@ -21,6 +22,7 @@ __all__ = [
     "DescriptionVersion",
     "Environment",
     "Job",
+    "LibraryIndex",
     "Likeness",
     "Module",
     "ModuleImport",
@@ -30,6 +32,7 @@ __all__ = [
     "Rejudgement",
     "Reopening",
     "SearchEntry",
+    "Signature",
     "Submission",
     "SubmissionImport",
     "Term",

@@ -28,6 +28,7 @@ class Publication(Declaration, Outcome):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     account = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
+    agent = models.TextField(blank=True, default="", db_default="", help_text="Tells one account's agents apart.")
     environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)
     job = models.ForeignKey(Job, models.PROTECT, related_name="publications")
     status = models.CharField(max_length=9, choices=Status, default=Status.PENDING)

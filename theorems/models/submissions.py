@@ -37,6 +37,7 @@ class Submission(models.Model):
     source_digest = models.CharField(max_length=64, help_text="Empty once a moderator has taken the source down.")
     explanation = models.TextField(blank=True)
     is_agent = models.BooleanField(default=False)
+    agent = models.TextField(blank=True, default="", db_default="", help_text="Tells one account's agents apart.")
     is_private = models.BooleanField(default=False, help_text="Its theorem, or something that it imports, is private.")
     status = models.CharField(max_length=15, choices=Status, default=Status.PENDING)
     verdict = models.OneToOneField("Verdict", models.RESTRICT, null=True, blank=True, related_name="+")

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from lean_worker.errors import Rejection
 from lean_worker.judge import Judge
-from lean_worker.names import mentioned_modules
+from lean_worker.names import mentioned_modules, respelled
 from lean_worker.sources import Draft, Frozen, Imports, ModuleRef
 from theorems.access import visible_theorems
 from theorems.models import Job, Module, Publication, Theorem
@@ -52,6 +52,9 @@ def require_all(job: Job, names: Sequence[str], found: Sequence[Theorem]) -> Non
     failed = _earlier(job, missing).filter(status__in=["FAILED", "ERROR"]).order_by("created_at").last()
     if failed:
         advice = f"Your publication of {failed.name} failed (job {failed.id}): fix it, then send this again."
+    elif misspelled := [name for name in missing if "." in name and respelled(name) != name]:
+        imports = ", ".join(f"`import {respelled(name)}`" for name in misspelled)
+        advice = f"A module's name is `Thm_` or `Def_` and then its name, with `_` for each dot: write {imports}."
     else:
         advice = "This environment has no such published module: check the name, or publish it first."
     raise Rejection("unknown_import", f"unknown import: {', '.join(missing)}. {advice}")

@@ -9,6 +9,7 @@ from dataclasses import asdict
 from functools import partial
 from uuid import UUID
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
@@ -17,6 +18,7 @@ from lean_worker.errors import Rejection
 from lean_worker.judge import Judge, Published
 from prove2me import waiting
 from theorems import standing
+from theorems.declarations import advice, signatures
 from theorems.models import Job, ModuleImport, Publication, Theorem
 from theorems.publications import dependencies, modules
 from theorems.queue import jobs
@@ -50,7 +52,8 @@ def judge_one(job: Job, judge: Judge, publication: Publication) -> jobs.Write:
         imports = dependencies.closure(imported_ids)
         published = judge.publish(modules.draft_of(publication), imports, allow_metaprograms=job.account.is_admin)
     except Rejection as rejection:
-        return partial(fail, publication, rejection)
+        reader = job.account if publication.is_private else None
+        return partial(fail, publication, advice.with_imports(rejection, job.environment, reader))
     return partial(_keep, publication, published, imported_ids)
 
 
@@ -143,6 +146,8 @@ def attach(publication: Publication, module_id: UUID) -> Theorem:
     )
     with standing.tallying([theorem.pk]):
         theorem.save(force_insert=True)
+    # Reading a large export takes a while, so it waits until the lock is free.
+    transaction.on_commit(lambda: signatures.index(Theorem.objects.filter(pk=theorem.pk)), robust=True)
     publication.theorem = theorem
     _finish(publication, Status.PUBLISHED)
     return theorem

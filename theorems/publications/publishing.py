@@ -18,7 +18,7 @@ from theorems.queue import jobs
 
 @dataclass(frozen=True)
 class Publishable:
-    """A problem or a definition that is fit to be queued. Its fields are `Declaration`'s."""
+    """A problem or a definition that is fit to be queued. Its fields are `Publication`'s."""
 
     name: str
     module_name: str
@@ -28,6 +28,7 @@ class Publishable:
     description: str = ""
     source: str = ""
     tags: list[str] = field(default_factory=list)
+    agent: str = ""
 
     def __post_init__(self) -> None:
         require_size(self.preamble + self.formal_statement)
@@ -42,6 +43,7 @@ def problem(
     title: str = "",
     source: str = "",
     tags: Sequence[str] = (),
+    agent: str = "",
 ) -> Publishable:
     if not names.is_theorem_name(name):
         raise Invalid(
@@ -52,18 +54,27 @@ def problem(
     if not formal_statement.strip():
         raise Invalid("invalid", "formal_statement is empty: declare the theorem there, with the proof `sorry`.")
     module = names.theorem_module(name)
-    return Publishable(name, module, title or name, preamble, formal_statement, description, source, list(tags))
+    return Publishable(name, module, title or name, preamble, formal_statement, description, source, list(tags), agent)
 
 
 def definition(
-    name: str, code: str, *, title: str = "", description: str = "", source: str = "", tags: Sequence[str] = ()
+    name: str,
+    code: str,
+    *,
+    title: str = "",
+    description: str = "",
+    source: str = "",
+    tags: Sequence[str] = (),
+    agent: str = "",
 ) -> Publishable:
     if not names.is_definition_name(name):
         raise Invalid(
             "invalid_name",
             f"definition_name must be up to {names.MAX_NAME_BYTES} ASCII letters, digits or underscores.",
         )
-    return Publishable(name, names.definition_module(name), title or name, code, "", description, source, list(tags))
+    return Publishable(
+        name, names.definition_module(name), title or name, code, "", description, source, list(tags), agent
+    )
 
 
 def require_size(lean_text: str) -> None:

@@ -7,6 +7,7 @@ from functools import partial
 
 from lean_worker.errors import Rejection
 from lean_worker.judge import Checked, Judge
+from theorems.declarations import advice
 from theorems.models import Job, Submission, Theorem
 from theorems.publications import dependencies
 from theorems.queue import jobs
@@ -23,7 +24,11 @@ class Finding:
 def run(job: Job, judge: Judge) -> jobs.Write:
     submission = Submission.objects.select_related("theorem").get(job=job)
     finding = examine(job, judge, submission)
-    return partial(verdicts.record, submission, finding.outcome, finding.imported, seconds=finding.seconds)
+    outcome, target = finding.outcome, submission.theorem
+    if isinstance(outcome, Rejection):
+        # Others may read the verdict, now or once the theorem is made public, so it names no private module.
+        outcome = advice.with_imports(outcome, target.environment, None, target.module_name)
+    return partial(verdicts.record, submission, outcome, finding.imported, seconds=finding.seconds)
 
 
 def examine(job: Job, judge: Judge, submission: Submission) -> Finding:

@@ -29,6 +29,7 @@ def submit(
     explanation: str = "",
     *,
     is_agent: bool = False,
+    agent: str = "",
     priority: int = 0,
 ) -> Submission:
     """The same bytes again give the earlier submission, unless a second try could end differently."""
@@ -63,6 +64,7 @@ def submit(
         source_digest=digest,
         explanation=explanation,
         is_agent=is_agent,
+        agent=agent,
         is_private=theorem.is_private or dependencies.may_be_private(author.pk, theorem.environment_id, source),
     )
 

@@ -12,6 +12,7 @@ from lean_worker.errors import Rejection
 from lean_worker.judge import Judge
 from prove2me import waiting
 from theorems.access import visible_theorems
+from theorems.declarations import advice
 from theorems.models import Check, Job, Publication, Submission
 from theorems.publications import dependencies, modules, publication_job
 from theorems.queue import jobs
@@ -53,7 +54,7 @@ def _try_code(job: Job, judge: Judge, question: Question) -> Answer:
     try:
         said = judge.compile(question["code"], dependencies.of_source(job, judge, question["code"])).diagnostics
     except Rejection as rejection:
-        return _rejected(rejection)
+        return _rejected(advice.with_imports(rejection, job.environment, job.account))
     sorry = messages.reported_sorry(said)
     return _rejected(sorry) if sorry else Answer(OK, said)
 
@@ -65,7 +66,7 @@ def _try_proof(job: Job, judge: Judge, question: Question) -> Answer:
     unsent = Submission(theorem=theorem, source=question["code"], proof_type=question["proof_type"])
     outcome = submission_job.examine(job, judge, unsent).outcome
     if isinstance(outcome, Rejection):
-        return _rejected(outcome)
+        return _rejected(advice.with_imports(outcome, job.environment, job.account, theorem.module_name))
     try:
         status, premises = verdicts.foresee(unsent, outcome)
     except Rejection as rejection:
@@ -81,7 +82,8 @@ def _try_problem(job: Job, judge: Judge, question: Question) -> Answer:
         imports = dependencies.closure(publication_job.imports_of(job, judge, unsent))
         published = judge.publish(draft, imports)
     except Rejection as rejection:
-        said = draft.in_fields(rejection.diagnostics)
+        reader = job.account if unsent.is_private else None
+        said = draft.in_fields(advice.with_imports(rejection, job.environment, reader).diagnostics)
         message = messages.for_publication(Rejection(rejection.code, rejection.detail, said), is_problem=True)
         return Answer(Publication.Status.FAILED, said, rejection.code, message)
     judge.cache.discard(published.key)

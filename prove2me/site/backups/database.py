@@ -15,7 +15,13 @@ from prove2me.errors import StartupError
 from prove2me.runtime import programs
 
 # What workers rebuild, what is gone after an hour, and what would let a reader of the file into the running server.
-EMPTIED_TABLES = ("theorems_check", "theorems_compiledmodule", "theorems_worker", "django_session")
+EMPTIED_TABLES = (
+    "theorems_check",
+    "theorems_compiledmodule",
+    "theorems_libraryindex",
+    "theorems_worker",
+    "django_session",
+)
 # Every dump sets it, and a server before PostgreSQL 17 does not know it.
 NEWER_SETTING = b"SET transaction_timeout = 0;\n"
 

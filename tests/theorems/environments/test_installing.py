@@ -4,6 +4,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from tests.live import running
+from tests.processes import eventually
 from tests.theorems.factories import make_environment, make_pending, make_theorem
 from tests.theorems.projects import commit, write
 from tests.verdict_steps import play
@@ -65,6 +66,13 @@ def test_a_running_server_takes_on_a_project_and_judges_in_both_environments(pro
             {"status": "p", "expect": "Proved"},
         ]
         play(client, steps)
+
+        def found():
+            return client.get("/declarations?uses=answer&source=library").json()["declarations"]
+
+        assert [(each["name"], each["type"], each["module"]) for each in eventually(found, 900)] == [
+            ("known", "⁉ = ⁉ + 0", "Tiny.«1»")
+        ]
 
         # The starter still judges, and sees neither that library nor that `p`.
         assert f"* {starter['mathlib_rev']}" in server.run("env", "default", starter["mathlib_rev"][:7]).stdout

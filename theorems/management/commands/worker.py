@@ -9,6 +9,7 @@ from lean_worker import self_test
 from lean_worker.errors import SetupError
 from prove2me.celery import app
 from prove2me.commands import DataCommand
+from theorems.declarations import background
 from theorems.environments import judges, registry
 from theorems.queue import jobs, presence, worker
 
@@ -33,6 +34,7 @@ class Command(DataCommand):
             with closing(judges.judge_for(environment)) as judge:
                 self_test.run(judge)
                 worker.assignment.set((environment, judge))
+                background.catch_up(environment)
                 jobs.wake(environment.pk)
                 # Celery warns root of pickled messages, and this queue takes only JSON.
                 warnings.simplefilter("ignore", SecurityWarning)

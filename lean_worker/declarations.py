@@ -1,0 +1,49 @@
+"""Reads what a library declares, for search. No verdict rests on it."""
+
+import json
+import shutil
+import tempfile
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from lean_worker.errors import ServiceFault
+from lean_worker.installation import JOB, LEAN, Installation
+from lean_worker.limits import Limits
+
+# It is run by Lean's interpreter, so it is no part of the judge's programs or of their version.
+SCRIPT = Path(__file__).with_name("scripts") / "Declarations.lean"
+# It runs at a low priority, and so crawls on a busy host.
+RUN_SECONDS = 24 * 3600
+
+
+@dataclass(frozen=True)
+class Declared:
+    name: str
+    uses: list[str]
+    """The constants in its type."""
+    concludes: str
+    """The constant at the head of its type, after the binders. Empty if there is none."""
+    type: str = ""
+    docstring: str = ""
+    module: str = ""
+
+
+def read(installation: Installation, limits: Limits, left_out: Collection[str]) -> Iterator[Declared]:
+    """From the modules that the checker holds, except those under the roots in `left_out`."""
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(SCRIPT, folder)
+        for file, modules in {"roots": installation.roots, "left_out": left_out}.items():
+            Path(folder, file).write_text("".join(f"{module}\n" for module in modules))
+        starts = ["0"]
+        while starts:
+            command = [LEAN, "--run", f"{JOB}/{SCRIPT.name}", f"{JOB}/roots", f"{JOB}/left_out", starts.pop()]
+            with installation.start(command, Path(folder), limits) as sandbox:
+                if status := sandbox.finish(RUN_SECONDS):
+                    said = (sandbox.result[-500:] + sandbox.messages[-500:]).decode(errors="replace")
+                    raise ServiceFault(f"Lean stopped with status {status} while it read the library: {said}")
+            for line in sandbox.result.split(b"\n"):
+                if line.startswith(b"{"):
+                    yield Declared(**json.loads(line))
+                elif line.startswith(b"next "):
+                    starts.append(line.removeprefix(b"next ").decode())

@@ -1,0 +1,1 @@
+"""Search over what Lean declares: in the library of an environment, and in published work."""

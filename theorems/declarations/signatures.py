@@ -1,0 +1,75 @@
+"""The index of published theorems and definitions. Who may see a row is read from its theorem, at each search."""
+
+from collections.abc import Iterator
+
+from django.contrib.postgres.search import SearchQuery
+from django.db.models import Q, QuerySet
+from django.db.models.functions import Left
+
+from lean_worker import diagnostics, exports
+from prove2me.accounts.models import User
+from theorems.access import visible_theorems
+from theorems.declarations.queries import MAX_DOCSTRING, MAX_TYPE, Closeness, Hit, Query, clipped, size_of, words_of
+from theorems.models import Module, Signature, Theorem
+
+NAME, WORD, USES, CONCLUDES = "=", "~", "@", ">"
+# PostgreSQL refuses an index entry of more than 2,712 bytes.
+MAX_TERM = 300
+MAX_TERMS = 20_000
+BATCH = 200
+
+
+def index(theorems: QuerySet[Theorem]) -> None:
+    """Those of them that are not indexed yet."""
+    missing = theorems.filter(signature=None).select_related("module").defer("module__text", "description")
+    for theorem in missing.iterator(BATCH):
+        size = size_of(theorem.name, theorem.module.checked_statement or theorem.preamble)
+        row = Signature(theorem=theorem, size=size, terms=_terms(theorem.name, theorem.module))
+        Signature.objects.bulk_create([row], ignore_conflicts=True)
+
+
+def _terms(name: str, module: Module) -> list[str]:
+    """A problem is found by its theorem, and a definition by all that it declares."""
+    terms = [NAME + name] if module.theorem_name else []
+    terms += [WORD + word for word in words_of(name)]
+    for each in exports.declared(bytes(module.export)):
+        is_internal = each.name.startswith("_") or "._" in each.name
+        if each.name == name or not (module.theorem_name or is_internal):
+            terms += [NAME + each.name, CONCLUDES + each.concludes, *(USES + used for used in each.uses)]
+            terms += [WORD + word for word in words_of(each.name)]
+        if len(terms) > 10 * MAX_TERMS:
+            break
+    return [diagnostics.storable(term, MAX_TERM) for term in dict.fromkeys(terms)][:MAX_TERMS]
+
+
+def search(reader: User | None, environment_id: int, query: Query, most: int) -> Iterator[Hit]:
+    """The best of each tier. A theorem may come again in a later tier."""
+    typed = [USES + name for name in query.uses] + ([CONCLUDES + query.concludes] if query.concludes else [])
+    in_title = Q(*(Q(search_entry__label__contains=f" {word} ") for word in query.words))
+    conditions = {
+        Closeness.IS_THE_NAME: _having(NAME + query.q.strip()),
+        Closeness.IN_THE_NAME: _having(*(WORD + word for word in query.words)),
+        Closeness.IN_THE_DOCSTRING: in_title
+        | Q(search_entry__stems=SearchQuery(" ".join(query.words), config="english")),
+    }
+    for tier in query.tiers:
+        rows = _current(reader, environment_id).filter(conditions[tier] & _having(*typed), signature__isnull=False)
+        texts = [Left(text, MAX_TYPE + 1) for text in ("module__checked_statement", "preamble", "description")]
+        shown = rows.values_list("signature__size", "name", "module_name", "id", "status", *texts)
+        for size, name, module, pk, status, statement, code, words in shown.order_by("signature__size", "name")[:most]:
+            type_ = clipped(statement or code, MAX_TYPE)
+            yield Hit(tier, size, name, module, type_, clipped(words, MAX_DOCSTRING), pk, status)
+
+
+def declaring(reader: User | None, environment_id: int, name: str) -> QuerySet[Theorem]:
+    """What could be imported to get that constant, oldest first."""
+    found = _current(reader, environment_id).filter(_having(NAME + name))
+    return found.exclude(status=Theorem.Status.DISPROVED).order_by("created_at")
+
+
+def _current(reader: User | None, environment_id: int) -> QuerySet[Theorem]:
+    return visible_theorems(reader).filter(environment_id=environment_id, deprecated_at=None)
+
+
+def _having(*terms: str) -> Q:
+    return Q(signature__terms__contains=list(terms)) if terms else Q()
