@@ -36,7 +36,7 @@ def test_a_refusal_keeps_what_was_typed_and_saves_nothing(desk):
     assert "Nearly." in reply.text
     assert "Is it vacuous?" in reply.text
     assert "needs a report" in refusal(desk.decide(proposal, "request_changes", **{f"opinion_{goal.pk}": "flag"}))
-    assert "their own" in refusal(desk.decide(make_submitted(desk.user)))
+    assert "your own" in refusal(desk.decide(make_submitted(desk.user)))
     assert not Audit.objects.exists()
     assert not Review.objects.exists()
 
