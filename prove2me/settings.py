@@ -78,12 +78,14 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "prove2me.site.throttling.limit_clients",
+    "prove2me.site.sending.once.ActOnce",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "prove2me.text.budget.per_request",
+    "prove2me.site.sending.holding.hold_until_login",
 ]
 ROOT_URLCONF = "prove2me.site.urls"
 APPEND_SLASH = False

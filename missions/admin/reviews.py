@@ -1,5 +1,6 @@
 """The review queue, the page on which a round is decided, and the decisions."""
 
+import re
 from typing import Any
 from uuid import UUID
 
@@ -7,9 +8,10 @@ from django import forms
 from django.contrib import admin, messages
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.urls.converters import UUIDConverter
 
 from missions.models import Proposal, Review
 from missions.proposals import reviews
@@ -20,9 +22,11 @@ from prove2me.digests import require_unchanged
 from prove2me.errors import ApiError, Invalid, NotFound
 from prove2me.moderation.actions import Prose, log
 from prove2me.moderation.records import Records, moderator_of
+from theorems.access import visible_theorems
 from theorems.api.fields import MAX_PROSE
 from theorems.models import Audit, Theorem
 
+ID = UUIDConverter.regex
 OPINIONS = [("", "No opinion"), *Audit.Decision.choices]
 DEEDS = {Review.Decision.APPROVE.value: "Approved", Review.Decision.REQUEST_CHANGES.value: "Sent back"}
 
@@ -66,6 +70,13 @@ class DecisionForm(forms.Form):
         return found
 
 
+def _opinions_sent(sent: QueryDict) -> list[tuple[Theorem, str, str]]:
+    """Each theorem with its opinion and comment, from a form whose dossier is gone."""
+    ids = {found[1] for name in sent if sent[name] and (found := re.fullmatch(f"(?:opinion|comment)_({ID})", name))}
+    theorems = visible_theorems(None).filter(pk__in=ids).only("name").order_by("created_at")
+    return [(each, sent.get(f"opinion_{each.pk}", ""), sent.get(f"comment_{each.pk}", "")) for each in theorems]
+
+
 @admin.register(Proposal)
 class QueueAdmin(Records[Proposal]):
     list_display = ("submission", "kind", "owner", "round", "submitted_at")
@@ -90,7 +101,7 @@ class QueueAdmin(Records[Proposal]):
         try:
             dossier = reviews.access_dossier(moderator_of(request), object_id)
         except NotFound:
-            return self._too_late(request, "This is not in review: it may have been decided or withdrawn meanwhile.")
+            return self._not_in_review(request)
         form = DecisionForm(dossier, request.POST if request.method == "POST" else None)
         if form.is_valid():
             try:
@@ -126,9 +137,12 @@ class QueueAdmin(Records[Proposal]):
             log(moderator, review, DEEDS[review.decision])
         return review
 
-    def _too_late(self, request: HttpRequest, why: str) -> HttpResponse:
-        report = request.POST.get("report")
-        messages.warning(request, f"{why} Nothing was saved. Your report was: {report}" if report else why)
+    def _not_in_review(self, request: HttpRequest) -> HttpResponse:
+        why = "This is not in review: it may have been decided or withdrawn meanwhile."
+        report, opinions = request.POST.get("report"), _opinions_sent(request.POST)
+        if report or opinions:
+            return self.too_late(request, why, 409, report=report, opinions=opinions, page="missions/too_late.html")
+        messages.warning(request, why)
         return redirect("admin:missions_proposal_changelist")
 
 

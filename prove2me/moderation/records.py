@@ -8,19 +8,19 @@ from typing import Any, ClassVar, TypeVar, cast
 from uuid import UUID
 
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Model, Q, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from prove2me import typed
 from prove2me.accounts.models import User
-from prove2me.digests import require_unchanged
+from prove2me.digests import digest_of, require_unchanged
 from prove2me.errors import ApiError
 from prove2me.moderation.actions import ModeratorAction, Values, log, unname
 
@@ -151,16 +151,18 @@ class Records(ReadOnly, admin.ModelAdmin[Row]):
     def action_view(self, request: HttpRequest, name: str, object_id: str | None = None) -> HttpResponse:
         row = self.get_object(request, object_id) if object_id else None
         if object_id and row is None:
-            raise Http404
+            return self.too_late(request, "There is no such record: another moderator may have taken it down.", 404)
         action = self.offered_actions(request, row).get(name)
         if action is None:
-            raise PermissionDenied
-        method = getattr(self, name)
-        form = action.form(request.POST if request.method == "POST" else None, initial=action.initial(row))
+            why = "You cannot do that to this record: another moderator may have done it already."
+            return self.too_late(request, why, 403, original=row)
+        method, initial = getattr(self, name), action.initial(row)
+        form = action.form(request.POST if request.method == "POST" else None, initial=initial)
+        # Of what the form starts from, so that one moderator's edit does not overwrite another's unseen.
+        digest = cast(Any, row).digest if action.shows else digest_of(initial)
         if form.is_valid():
             try:
-                if action.shows:
-                    require_unchanged(request.POST.get("digest", ""), cast(Any, row).digest, "This")
+                require_unchanged(request.POST.get("digest", "" if action.shows else None), digest, "This")
                 subject = self._use(moderator_of(request), action, method, row, form.cleaned_data)
             except ApiError as error:
                 form.add_error(None, error.message)
@@ -168,8 +170,16 @@ class Records(ReadOnly, admin.ModelAdmin[Row]):
                 messages.success(request, f"{action.label}: done, and logged.")
                 return redirect(self._after(request, subject))
         context = {"title": action.label, "original": row, "opts": self.opts, "form": form, "shows": action.shows}
-        context |= {"effect": inspect.getdoc(method), **self.admin_site.each_context(request)}
+        context |= {"effect": inspect.getdoc(method), "digest": digest, **self.admin_site.each_context(request)}
         return TemplateResponse(request, "moderation/action.html", context, status=400 if form.is_bound else 200)
+
+    def too_late(
+        self, request: HttpRequest, why: str, status: int, page: str = "moderation/too_late.html", **shown: Any
+    ) -> HttpResponse:
+        """Says why a form has nothing left to act on, and shows what was typed into it."""
+        context = {"title": "Nothing was done", "opts": self.opts, "why": why, **self.admin_site.each_context(request)}
+        context |= {"texts": typed.texts(typed.fields_of(request))} | shown
+        return TemplateResponse(request, page, context, status=status)
 
     def _use(
         self, moderator: User, action: ModeratorAction, method: Callable[..., Any], row: Row | None, values: Values

@@ -10,6 +10,7 @@ from django.contrib import auth, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.cache import add_never_cache_headers
 from django.utils.decorators import method_decorator
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.debug import sensitive_post_parameters
@@ -18,6 +19,7 @@ from prove2me.accounts import credentials, recovery, registration
 from prove2me.accounts.api import schemas
 from prove2me.accounts.api.views import client_of
 from prove2me.accounts.models import User
+from prove2me.site.pages.held import Held
 from prove2me.site.pages.views import FormPage, PageView
 
 NEW_PASSWORD_HELP = f"At least {schemas.MIN_PASSWORD} characters."
@@ -106,8 +108,19 @@ class ResendPage(EntrancePage):
 class LoginPage(EntrancePage):
     template, form, schema = "entrance/login", LoginForm, schemas.LoginBody
 
+    @classmethod
+    def holding(cls, request: HttpRequest, held: Held) -> HttpResponse:
+        response = cls(request=request).show(form=LoginForm(), held=held, status=403)
+        add_never_cache_headers(response)
+        return response
+
+    def show_form(self, form: forms.Form, status: int = 200) -> HttpResponse:
+        return self.show(form=form, status=status, held=Held.carried_by(self.request))
+
     def submit(self, **values: Any) -> HttpResponse:
         self.start_session(credentials.identify(**values, client=client_of(self.request)))
+        if held := Held.carried_by(self.request):
+            return held.offer(self.request)
         wanted = self.request.GET.get("next", "")
         is_ours = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, allowed_hosts=None)
         return redirect(wanted if is_ours else "home")

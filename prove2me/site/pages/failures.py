@@ -2,12 +2,15 @@
 
 from http import HTTPStatus
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
+from prove2me import typed
 from prove2me.api import failures as api
-from prove2me.errors import ApiError, Forbidden, NotFound
+from prove2me.errors import ApiError, NotFound
+from prove2me.site.pages.held import Held
 
 # By code, where the API's sentence speaks of routes and keys.
 WORDINGS = {
@@ -27,7 +30,7 @@ def wording(error: ApiError) -> str:
 
 def refusal(request: HttpRequest, error: ApiError) -> HttpResponse:
     context = {"heading": HTTPStatus(error.status).phrase.capitalize(), "reason": wording(error), "code": error.code}
-    return render(request, "pages/refusal.html", context, status=error.status)
+    return render(request, "pages/refusal.html", context | _typed(request), status=error.status)
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -38,8 +41,12 @@ def forged(request: HttpRequest, reason: str = "") -> HttpResponse:
     if not _is_person(request):
         # Most likely a client that left /api/v1 out of POST /login.
         return api.not_found(request, NotFound())
-    stale = "The form has expired, or cookies are blocked. Go back, reload the page and try again."
-    return refusal(request, Forbidden("stale_form", stale))
+    # Another site must not get its form before the user, one click from being sent.
+    ours = [f"{request.scheme}://{request.get_host()}", *settings.CSRF_TRUSTED_ORIGINS]
+    if typed.is_form(request) and request.headers.get("Origin") in ours:
+        return Held.of(request).offer(request, 403)
+    context = {"heading": "Forbidden", "reason": "This form did not come from this site, so nothing was done."}
+    return render(request, "pages/refusal.html", context, status=403)
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
@@ -47,7 +54,11 @@ def server_error(request: HttpRequest) -> HttpResponse:
         return api.server_error(request)
     # Without the request, since finding out who is logged in needs the database.
     context = {"heading": "Something went wrong", "reason": "The server failed and has logged why. Try again shortly."}
-    return HttpResponse(render_to_string("pages/refusal.html", context), status=500)
+    return HttpResponse(render_to_string("pages/refusal.html", context | _typed(request)), status=500)
+
+
+def _typed(request: HttpRequest) -> dict[str, object]:
+    return {"texts": typed.texts(typed.fields_of(request))}
 
 
 def _is_person(request: HttpRequest) -> bool:

@@ -21,7 +21,9 @@ class KeysPage(PersonalPage):
 
     def post(self, request: HttpRequest) -> HttpResponse:
         # No redirect: the key would have to be stored to outlive it.
-        return self.get(request, credentials.create_api_key(self.user))
+        response = self.get(request, credentials.create_api_key(self.user))
+        response.status_code, response["Location"] = 201, reverse("keys")
+        return response
 
 
 class RevokeKey(Action):

@@ -30,7 +30,7 @@ INSIDE = [
     Row("GET /", ANYONE, reveals=True),
     Row("GET /?visibility=private", ANYONE, reveals=True),
     Row("GET /keys", PERSONAL),
-    Row("POST /keys", PERSONAL),
+    Row("POST /keys", (201, 201, 201, LOGIN)),
     Row("POST /keys/{api_key.pk}/revoke", OWN_BUTTON),
     Row("GET /search", ANYONE, reveals=True),
     Row("GET /search?q=claim&tags=shared", ANYONE, reveals=True),
