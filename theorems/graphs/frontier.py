@@ -28,13 +28,16 @@ OFFSET 0
 
 BELOW = f"""
 WITH RECURSIVE reached(id) AS (
-    SELECT %(root)s::uuid
+    SELECT unnest(%(roots)s::uuid[])
     UNION
     SELECT unnest(live.open) FROM reached, LATERAL ({LIVE_SKETCHES}) live
 )
 SELECT reached.id, (SELECT name FROM theorems_theorem WHERE id = reached.id), live.open
 FROM reached LEFT JOIN LATERAL ({LIVE_SKETCHES}) live ON true
 """
+
+# Several roots are ranked under one made-up theorem. It has a premise that stays open, so that no leaf counts it.
+TOP, NEVER_PROVED = -1, -2
 
 
 @dataclass(frozen=True)
@@ -46,20 +49,21 @@ class Leaf:
     status = Theorem.Status.OPEN
 
 
-def open_leaves(reader: User | None, root: Theorem) -> list[Leaf]:
+def open_leaves(reader: User | None, *roots: Theorem) -> list[Leaf]:
     """The whole frontier, highest closability first, in one query. Whoever sees a sketch sees its premises."""
-    if root.status != Theorem.Status.OPEN:
+    wanted = {root.pk for root in roots if root.status == Theorem.Status.OPEN}
+    if not wanted:
         return []
     names: dict[int, str] = {}
-    sketches: dict[int, list[list[int]]] = {}
-    for theorem_id, name, premises in rows_for(BELOW, reader, root=root.pk):
+    sketches = {TOP: [[NEVER_PROVED, *(pk.int for pk in wanted)]], NEVER_PROVED: []}
+    for theorem_id, name, premises in rows_for(BELOW, reader, roots=list(wanted)):
         names[theorem_id.int] = name
         own = sketches.setdefault(theorem_id.int, [])
         if premises:
             own.append([premise.int for premise in premises])
-    ranked = rank_leaves(root.pk.int, sketches)
-    if root.deprecated_at:
-        ranked.pop(root.pk.int, None)
+    ranked = rank_leaves(TOP, sketches)
+    for unwanted in (NEVER_PROVED, *(root.pk.int for root in roots if root.deprecated_at)):
+        ranked.pop(unwanted, None)
     order = sorted(ranked, key=lambda leaf: (-ranked[leaf], leaf))
     return [Leaf(UUID(int=leaf), names[leaf], ranked[leaf]) for leaf in order]
 

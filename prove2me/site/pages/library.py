@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.core.paginator import Page
 from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 
@@ -14,8 +13,7 @@ from discussions import references
 from discussions.memory.lessons import finding
 from missions.access import missions_holding
 from prove2me import waiting
-from prove2me.accounts.models import User
-from prove2me.site.pages import diagram
+from prove2me.site.pages.graph.sections import decomposition
 from prove2me.site.pages.views import PageView, page_of_rows
 from prove2me.text import highlighting
 from theorems import claims
@@ -23,26 +21,21 @@ from theorems.access import access_submission, access_theorem, visible_submissio
 from theorems.api.search import SearchQuery
 from theorems.curation import ratings
 from theorems.environments import registry
+from theorems.graphs import outline
 from theorems.graphs.dead_sketches import mark_dead
-from theorems.graphs.frontier import Leaf, open_leaves, with_claims
 from theorems.models import Environment, Submission, Theorem
 from theorems.models.modules import light_module
+from theorems.models.theorems import NAMING
 from theorems.queue.positions import positions
 from theorems.search import tags, text_search
 from theorems.search.filters import EntryFilter
 
-LEAVES_SHOWN = 10
 LESSONS_SHOWN = 10
 MENTIONS_SHOWN = 10
 MISSIONS_SHOWN = 10
 REASONS_SHOWN = 10
 RESULTS_SHOWN = 25
 TAGS_SHOWN = 20
-
-
-def leaves_under(reader: User | None, root: Theorem) -> Page[Leaf]:
-    leaves = [leaf for leaf in open_leaves(reader, root) if leaf.id != root.pk]
-    return page_of_rows(with_claims(leaves[:LEAVES_SHOWN]), len(leaves), 1, LEAVES_SHOWN)
 
 
 class TheoremPage(PageView):
@@ -58,8 +51,9 @@ class TheoremPage(PageView):
         return self.show(
             theorem=theorem,
             solution=submissions.filter(settled=theorem).defer("source").first(),
-            diagram=diagram.draw_diagram(self.reader, theorem),
-            leaves=leaves_under(self.reader, theorem),
+            **decomposition(self, theorem),
+            imports=self.paged(outline.imported_by(self.reader, theorem), key="imports"),
+            users=self.paged(outline.users_of(self.reader, theorem), key="users"),
             submissions=attempts,
             missions=missions_holding(self.reader, theorem).only("name")[:MISSIONS_SHOWN],
             mentions=references.mentions(self.reader, theorem)[:MENTIONS_SHOWN],
@@ -101,7 +95,7 @@ class SubmissionPage(PageView):
             theorem=access_theorem(self.reader, submission.theorem_id),
             verdict=verdict,
             lines=is_numbered and annotated(submission.source, verdict.diagnostics if verdict else []),
-            premises=visible_theorems(self.reader).filter(uses__submission=submission).order_by("name"),
+            premises=visible_theorems(self.reader).filter(uses__submission=submission).only(*NAMING).order_by("name"),
             position=positions([submission.job_id])[submission.job_id] if is_pending else None,
             mentions=references.mentions(self.reader, submission)[:MENTIONS_SHOWN],
             unfinished=is_pending,

@@ -16,9 +16,10 @@ from missions import campaigning, catalogue, fields, leaderboards, milestones, p
 from missions.access import access_mission
 from missions.api.leaderboards import LeaderboardQuery
 from missions.models import Mission
-from prove2me.site.pages import diagram
-from prove2me.site.pages.library import leaves_under
+from prove2me.site.pages.graph.sections import decomposition
 from prove2me.site.pages.views import FormPage, PageView, page_of_rows
+from theorems.models import Theorem
+from theorems.models.theorems import NAMING
 
 FIELDS_OFFERED = 100
 
@@ -65,11 +66,9 @@ class OverviewPage(MissionTab):
     template = "mission/overview"
 
     def get(self, request: HttpRequest, mission_id: UUID) -> HttpResponse:
-        return self.show(
-            milestones=self.paged(milestones.milestones_of(self.mission), 50),
-            diagram=diagram.draw_diagram(self.reader, self.mission.goal),
-            leaves=leaves_under(self.reader, self.mission.goal),
-        )
+        steps = milestones.milestones_of(self.mission)
+        stated = Theorem.objects.filter(pk__in=steps.values("theorem")).only(*NAMING).order_by("name")
+        return self.show(milestones=self.paged(steps, 50), **decomposition(self, self.mission.goal, list(stated)))
 
 
 class CommentForm(forms.Form):

@@ -25,6 +25,7 @@ VERDICTS = {
 }
 TONES = {
     "good": {"Proved", "ACCEPTED", "Reviewed", "Published", "Confirmed", "Approved", "Live"},
+    "ready": {"Ready"},
     "open": {"Open", "SKETCH_ACCEPTED", "In review", "Active"},
     "bad": {"Disproved", "CE", "SORRY", "WA", "FAILED", "Changes requested", "Flagged", "Dead sketch"},
     "wait": {"PENDING", "ERROR", "Publishing", "Unconfirmed", "Deprecated"},

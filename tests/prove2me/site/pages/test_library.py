@@ -1,4 +1,3 @@
-import re
 
 import pytest
 from django.db import connection
@@ -6,48 +5,10 @@ from django.test.utils import CaptureQueriesContext
 
 from discussions import comments
 from prove2me import waiting
-from prove2me.site.pages import diagram
 from prove2me.site.pages.library import annotated
 from tests.documents import Document
 from tests.missions.factories import make_mission
 from tests.theorems.factories import make_definition, make_pending, make_proof, make_theorem
-from theorems.graphs import drawing
-
-
-def test_the_graph_links_each_node_and_colours_it_by_status(visit):
-    notion = make_definition()
-    goal, proved, refuted, unsolved = make_theorem(imports=[notion]), make_theorem(), make_theorem(), make_theorem()
-    make_proof(proved)
-    dead, sketch = make_proof(goal, premises=[refuted, unsolved]), make_proof(goal, premises=[proved, unsolved])
-    make_proof(refuted, disprove=True)
-    svg = re.search(r"<svg.*</svg>", visit().get(f"/theorems/{goal.pk}").text, re.DOTALL)[0]
-    assert {link["href"]: link["class"] for tag, link in Document(svg).elements if tag == "a"} == {
-        f"/theorems/{goal.pk}": "open root",
-        f"/theorems/{notion.pk}": "plain",
-        f"/theorems/{proved.pk}": "good",
-        f"/theorems/{refuted.pk}": "bad",
-        f"/theorems/{unsolved.pk}": "open",
-        f"/submissions/{sketch.pk}": "open",
-        f"/submissions/{dead.pk}": "bad",
-    }
-
-
-def test_the_root_is_drawn_on_top_even_in_a_cycle(db):
-    goal, lemma = make_theorem(), make_theorem()
-    make_proof(goal, premises=[lemma])
-    make_proof(lemma, premises=[goal])
-    drawn = diagram.draw_diagram(None, goal)
-    heights = [y for _, (_, y) in drawn.shapes]
-    assert 0 < heights[0] == min(heights) < max(heights) < drawn.height
-
-
-def test_a_theorem_with_too_many_children_shows_some_and_says_so(db, monkeypatch):
-    monkeypatch.setattr(drawing, "MAX_NODES", 4)
-    monkeypatch.setattr(drawing, "PAGE_SIZE", 2)
-    goal = make_theorem()
-    make_proof(goal, premises=[make_theorem() for _ in range(4)])
-    drawn = diagram.draw_diagram(None, goal)
-    assert (len(drawn.shapes), drawn.is_partial) == (4, True)
 
 
 def test_a_message_stands_at_its_line_or_the_nearest():

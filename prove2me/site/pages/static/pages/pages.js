@@ -46,14 +46,6 @@ function closeMenuOnLeaving() {
   addEventListener("keydown", (event) => event.key === "Escape" && menu.removeAttribute("open"));
 }
 
-function scrollToRoots() {
-  for (const root of document.querySelectorAll(".diagram .root")) {
-    const frame = root.closest(".scroll");
-    const [inner, outer] = [root.getBoundingClientRect(), frame.getBoundingClientRect()];
-    frame.scrollBy(inner.x - outer.x - (outer.width - inner.width) / 2, inner.y - outer.y - outer.height / 2);
-  }
-}
-
 // A browser may keep a whole page for the Back button, with statuses that have changed since.
 function refreshOnReturn() {
   const hasTyping = () => [...document.querySelectorAll("textarea")].some((box) => box.value !== box.defaultValue);
@@ -63,5 +55,4 @@ function refreshOnReturn() {
 refreshOnReturn();
 offerCopying();
 closeMenuOnLeaving();
-scrollToRoots();
 followUnfinished();

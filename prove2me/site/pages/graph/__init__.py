@@ -1,0 +1,1 @@
+"""The drawing of what a theorem rests on."""

@@ -1,0 +1,16 @@
+"""A program that lays out each line of its input with Graphviz's dot, and prints the results in the format `plain`.
+
+It is a process of its own because a dense graph can take dot minutes, during which it would hold Python's interpreter.
+"""
+
+import resource
+import sys
+
+from pygraphviz import AGraph
+
+CPU_SECONDS = 3
+
+if __name__ == "__main__":
+    resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+    for source in sys.stdin:
+        sys.stdout.buffer.write(AGraph(string=source).draw(format="plain", prog="dot"))
