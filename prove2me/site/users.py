@@ -17,9 +17,11 @@ from prove2me.api.views import ApiView
 from prove2me.site import profiles
 from theorems.models import Theorem
 
+MAX_PREFIX = 100
+
 
 class UsersQuery(TypedDict):
-    prefix: Annotated[str, Key("q", TextField(max_length=100, default=""))]
+    prefix: Annotated[str, Key("q", TextField(max_length=MAX_PREFIX, default=""))]
     sort: Annotated[str, ChoiceField(list(profiles.ORDERS), default="trust")]
 
 

@@ -1,6 +1,7 @@
+from typing import Any
 from uuid import UUID
 
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.utils.http import content_disposition_header
 
 from prove2me.api.operations import operation
@@ -17,13 +18,21 @@ def as_attachment(download: Download) -> HttpResponse:
     return HttpResponse(download.content, content_type=ZIP, headers=headers)
 
 
-class WorkspaceView(ApiView):
+class DownloadView(ApiView):
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        """An agent may hand this address to its person, whose browser has no token. The pages have the same one."""
+        if "Authorization" not in request.headers and "text/html" in request.headers.get("Accept", ""):
+            return HttpResponseRedirect(request.path.removeprefix("/api/v1"))
+        return super().dispatch(request, *args, **kwargs)
+
+
+class WorkspaceView(DownloadView):
     @operation("Download a Lake project with the theorem, all that it imports, and a file to fill in.", files=[ZIP])
     def get(self, theorem_id: UUID) -> HttpResponse:
         return as_attachment(workspace.build(self.user, access_theorem(self.user, theorem_id)))
 
 
-class CertificateView(ApiView):
+class CertificateView(DownloadView):
     @operation("Download a Lake project that checks a settled theorem without this server.", files=[ZIP])
     def get(self, theorem_id: UUID) -> HttpResponse:
         return as_attachment(certificate.build(self.user, access_theorem(self.user, theorem_id)))

@@ -73,7 +73,7 @@ def outline(reader: User | None, roots: Sequence[Theorem], *, under_settled: boo
 
 
 def users_of(reader: User | None, used: Theorem) -> QuerySet[Theorem]:
-    """Those whose statement imports it, or that have a checked proof which uses it. To import a definition is to use it."""
+    """Those whose statement imports it, or whose checked proof uses it. To import a definition is to use it."""
     uses = (
         SubmissionImport.objects.filter(imported=used) if used.is_definition else Premise.objects.filter(theorem=used)
     )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from itertools import pairwise
-from operator import or_
+from operator import add, or_
 from typing import Any
 from uuid import UUID
 
@@ -26,6 +26,7 @@ ORDERS = {
 }
 # Anything shorter holds no trigram.
 SHORTEST_RUN = 3
+WORDS_OF_A_SENTENCE = 16
 # With the default 4 MB, a common word's bitmap turns lossy and its matches go to disk. Compiling never pays here.
 ROOMY = "SET LOCAL work_mem = '64MB'; SET LOCAL jit = off"
 # Past this share of a common word's matches, reading them all at once is quicker than walking an index to the page.
@@ -94,6 +95,21 @@ def search(scope: Scope, q: str = "", *, sort: str = "relevance", limit: int, of
     matching, *closer = tiers
     rank = Case(*(When(~tier, then=-rank) for rank, tier in enumerate(closer)), default=-len(closer))
     return Found(q, *_count_and_page(entries.filter(matching), [rank, *order] if closer else order, limit, offset))
+
+
+def with_most_words(scope: Scope, sentence: str, *, limit: int, offset: int = 0) -> Found:
+    """Those that have a third of a sentence's longest words, and at least two. The more they have, the earlier."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT tsvector_to_array(to_tsvector('english', search_words(%s)))", [sentence])
+        stems = [stem for stem in cursor.fetchone()[0] if len(stem) >= SHORTEST_RUN]
+    stems = sorted(stems, key=len, reverse=True)[:WORDS_OF_A_SENTENCE]
+    if not stems:
+        return Found(sentence, 0, [])
+    needed = max(len(stems) // 3, min(len(stems), 2))
+    has_word = [Q(stems=SearchQuery(stem, config="simple")) | Q(label__contains=f" {stem}") for stem in stems]
+    count = reduce(add, (Case(When(each, then=1), default=0) for each in has_word))
+    entries = scope.entries().filter(reduce(or_, has_word)).alias(words=count).filter(words__gte=needed)
+    return Found(sentence, *_count_and_page(entries, ["-words", *ORDERS["relevance"]], limit, offset))
 
 
 def _first(count: int, ranks: Sequence[QuerySet[SearchEntry]], order: Sequence[str]) -> list[UUID]:

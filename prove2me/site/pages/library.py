@@ -8,11 +8,15 @@ from uuid import UUID
 
 from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
 from discussions import references
 from discussions.memory.lessons import finding
 from missions.access import missions_holding
 from prove2me import waiting
+from prove2me.api.inputs import validate
+from prove2me.api.validation import filled
+from prove2me.site.pages import pasted
 from prove2me.site.pages.graph.sections import decomposition
 from prove2me.site.pages.views import PageView, page_of_rows
 from prove2me.text import highlighting
@@ -107,7 +111,10 @@ class SearchPage(PageView):
     template = "search"
 
     def get(self, request: HttpRequest) -> HttpResponse:
-        query, number = self.query(SearchQuery), self.page_number()
+        if place := pasted.place_of(self):
+            return redirect(place)
+        query = validate(SearchQuery, filled({**request.GET.dict(), "q": ""}))
+        text, number = pasted.text_of(self), self.page_number()
         everywhere = list(Environment.objects.defer("roots"))
         scope = text_search.Scope(
             self.reader,
@@ -116,12 +123,12 @@ class SearchPage(PageView):
             request.GET,
         )
         offset = (number - 1) * RESULTS_SHOWN
-        found = text_search.search(
-            scope, query.get("q", "").strip(), sort=query["sort"], limit=RESULTS_SHOWN, offset=offset
-        )
-        rows = visible_theorems(self.reader).select_related("creator").in_bulk(found.ids)
+        found, is_loose = pasted.search(scope, text, sort=query["sort"], limit=RESULTS_SHOWN, offset=offset)
+        light = visible_theorems(self.reader).select_related("creator").only(*NAMING, "is_private", "creator__username")
+        rows = light.in_bulk(found.ids)
         return self.show(
-            query={**query, **scope.filterset.data},
+            query={**query, **scope.filterset.data, "q": text},
+            is_loose=is_loose,
             results=page_of_rows([rows[pk] for pk in found.ids if pk in rows], found.total, number, RESULTS_SHOWN),
             tags=tags.most_used(self.reader, "", TAGS_SHOWN),
             environments=everywhere,

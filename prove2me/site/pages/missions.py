@@ -16,8 +16,10 @@ from missions import campaigning, catalogue, fields, leaderboards, milestones, p
 from missions.access import access_mission
 from missions.api.leaderboards import LeaderboardQuery
 from missions.models import Mission
+from prove2me.site.pages import pasted
 from prove2me.site.pages.graph.sections import decomposition
 from prove2me.site.pages.views import FormPage, PageView, page_of_rows
+from theorems.api.fields import MAX_TITLE
 from theorems.models import Theorem
 from theorems.models.theorems import NAMING
 
@@ -44,7 +46,10 @@ class HomePage(PageView):
     template = "home"
 
     def get(self, request: HttpRequest) -> HttpResponse:
-        found = catalogue.MissionFilter(request.GET, catalogue.newest_missions(self.reader))
+        if place := pasted.place_of(self):
+            return redirect(place)
+        query = {**request.GET.dict(), "q": pasted.text_of(self, MAX_TITLE)}
+        found = catalogue.MissionFilter(query, catalogue.newest_missions(self.reader))
         missions = self.paged(found.qs, 12)
         prepare_cards(list(missions))
         used = fields.counted().exclude(mission_count=0).order_by("-mission_count", "name")  # type: ignore[misc]

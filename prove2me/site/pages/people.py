@@ -1,17 +1,24 @@
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 
+from prove2me.api.inputs import validate
+from prove2me.api.validation import filled
 from prove2me.site import profiles
+from prove2me.site.pages import pasted
 from prove2me.site.pages.views import PageView
-from prove2me.site.users import UsersQuery
+from prove2me.site.users import MAX_PREFIX, UsersQuery
 
 
 class PeoplePage(PageView):
     template = "people"
 
     def get(self, request: HttpRequest) -> HttpResponse:
-        return self.show(people=self.paged(profiles.directory(**self.query(UsersQuery)), 50))
+        if place := pasted.place_of(self):
+            return redirect(place)
+        query = validate(UsersQuery, filled({**request.GET.dict(), "q": pasted.text_of(self, MAX_PREFIX)}))
+        return self.show(people=self.paged(profiles.directory(**query), 50))
 
 
 class ProfilePage(PageView):

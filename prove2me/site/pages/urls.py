@@ -1,6 +1,6 @@
 from django.urls import path
 
-from prove2me.site.pages import campaigns, entrance, keys, library, missions, people, proposals
+from prove2me.site.pages import campaigns, downloads, entrance, keys, library, missions, people, proposals
 
 urlpatterns = [
     path("", missions.HomePage.as_view(), name="home"),
@@ -15,6 +15,8 @@ urlpatterns = [
     path("keys/<uuid:key_id>/revoke", keys.RevokeKey.as_view(), name="revoke_key"),
     path("search", library.SearchPage.as_view(), name="search"),
     path("theorems/<uuid:theorem_id>", library.TheoremPage.as_view(), name="theorem"),
+    path("theorems/<uuid:theorem_id>/workspace", downloads.WorkspaceDownload.as_view(), name="workspace"),
+    path("theorems/<uuid:theorem_id>/certificate", downloads.CertificateDownload.as_view(), name="certificate"),
     path("submissions/<uuid:submission_id>", library.SubmissionPage.as_view(), name="submission"),
     path("missions/<uuid:mission_id>", missions.OverviewPage.as_view(), name="mission"),
     path("missions/<uuid:mission_id>/discussion", missions.DiscussionPage.as_view(), name="discussion"),

@@ -38,6 +38,10 @@ INSIDE = [
     Row("GET /theorems/{definition.pk}", PRIVATE, reveals=True),
     Row("GET /theorems/{public_theorem.pk}", ANYONE, reveals=True),
     Row("GET /theorems/{public_definition.pk}", ANYONE),
+    Row("GET /theorems/{theorem.pk}/workspace", OWN),
+    Row("GET /theorems/{theorem.pk}/certificate", (409, 404, 404, LOGIN)),
+    Row("GET /search?q={theorem.pk}", (302, 200, 200, 200)),
+    Row("GET /search?q={mission.pk}", (302, 200, 200, 200)),
     Row("GET /submissions/{sketch.pk}", PRIVATE, reveals=True),
     Row("GET /submissions/{attempt.pk}", PRIVATE, reveals=True),
     Row("GET /submissions/{public_submission.pk}", ANYONE),
@@ -130,4 +134,4 @@ def test_a_bad_query_is_no_fault_of_the_server(world, visit, query):
     client = visit(world.owner)
     paths = {row.method_and_path(world)[1].split("?")[0] for row in INSIDE if row.call.startswith("GET")}
     for path in {resolve(path).url_name: path for path in sorted(paths)}.values():
-        assert client.get(f"{path}?{query}").status_code in {200, 400}, path
+        assert client.get(f"{path}?{query}").status_code in {200, 400, 409}, path

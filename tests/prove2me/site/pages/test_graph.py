@@ -38,13 +38,6 @@ def test_each_lemma_shows_its_state_and_an_unused_import_is_not_drawn(visit):
     )
 
 
-def test_a_private_sketch_is_drawn_for_its_owner_only(visit, user):
-    goal, secret = make_theorem(), make_theorem(creator=user, private=True)
-    make_proof(goal, premises=[secret], author=user)
-    assert str(secret.pk) in drawn(visit(user).get(f"/theorems/{goal.pk}"))
-    assert visit().get(f"/theorems/{goal.pk}").context["diagram"] is None
-
-
 def test_what_is_proved_folds_and_a_large_graph_starts_so(visit, monkeypatch):
     goal, done, under, left = (make_theorem() for _ in range(4))
     make_proof(under)
@@ -108,11 +101,12 @@ def test_past_the_limit_a_theorem_says_how_many_lemmas_are_not_drawn(visit, monk
 
 def test_a_lemma_says_what_uses_it(visit, user):
     notion = make_definition()
-    lemma, goal, idle, hidden = make_theorem(imports=[notion]), make_theorem(), make_theorem(), make_theorem()
+    lemma, goal, idle = make_theorem(imports=[notion]), make_theorem(), make_theorem()
+    hidden = make_theorem(creator=user, private=True)
     make_proof(goal, premises=[lemma], unused=[notion])
     make_proof(idle, unused=[lemma])
     make_failure(idle, imports=[notion])
-    make_proof(hidden, premises=[lemma, make_theorem(creator=user, private=True)], author=user)
+    make_proof(hidden, premises=[lemma])
 
     def listed(subject, key, reader=None):
         return set(visit(reader).get(f"/theorems/{subject.pk}").context[key])
