@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from prove2me.accounts.models import User
 from theorems.access import VISIBLE_SUBMISSION, visible_submissions, visible_theorems
 from theorems.graphs.dead_sketches import mark_dead
 from theorems.graphs.links import rows_for
-from theorems.models import ModuleImport, Premise, Submission, SubmissionImport, Theorem
+from theorems.models import ModuleImport, Submission, Theorem
 from theorems.models.theorems import NAMING
 
 MAX_THEOREMS = 1000
@@ -74,11 +74,9 @@ def outline(reader: User | None, roots: Sequence[Theorem], *, under_settled: boo
 
 def users_of(reader: User | None, used: Theorem) -> QuerySet[Theorem]:
     """Those whose statement imports it, or whose checked proof uses it. To import a definition is to use it."""
-    uses = (
-        SubmissionImport.objects.filter(imported=used) if used.is_definition else Premise.objects.filter(theorem=used)
-    )
+    use = Q(imports__imported=used) if used.is_definition else Q(premises__theorem=used)
     proofs = visible_submissions(reader).filter(status__in=Submission.CHECKED, deprecated_at=None)
-    by_proof = proofs.filter(pk__in=uses.values("submission")).values("theorem")
+    by_proof = proofs.filter(use).values("theorem")
     by_statement = ModuleImport.objects.filter(imported=used.module_id).values("module__theorem")
     return visible_theorems(reader).filter(pk__in=by_proof.union(by_statement)).only(*NAMING).order_by("name")
 

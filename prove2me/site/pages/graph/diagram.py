@@ -110,7 +110,9 @@ class _Drawing:
         lines = {(number[start], number[end]): look for (start, end), look in self.lines.items()}
         blocks = [self._block(group, len(number)) for group in groups]
         layout = arrange([block.size for block in blocks], lines)
-        return layout and Picture(
+        if not layout:
+            return None
+        return Picture(
             ceil(layout.width) + 2 * MARGIN,
             ceil(layout.height) + 2 * MARGIN,
             [(block, (round(x), round(y))) for block, (x, y) in zip(blocks, layout.corners, strict=True)],
