@@ -168,6 +168,20 @@ class Judge:
         with self._steps(source := without_bom(source), self._prepare(imports)) as steps:
             return steps.compile_solution(source)
 
+    def run_tool(self, source: str, imports: Imports, tool: object) -> bytes:
+        """For `lean_worker.workbench`."""
+        with self._steps(source := without_bom(source), self._prepare(imports)) as steps:
+            return steps.run_tool(source, tool)
+
+    def confirm(self, export: bytes, imports: Imports, target: str, *, disproof: bool = False) -> list[str]:
+        """The last step of `judge` alone, for a `target` among the imports. Gives the premises."""
+        self._prepare(imports)
+        with self._limited():
+            return self.checker.judge(target, imports.direct, export, self._limits_now().seconds, disproof=disproof)
+
+    def _limits_now(self) -> Limits:
+        return replace(self.limits, seconds=self._clock[1] - time.monotonic()) if self._clock else self.limits
+
     @timing.step("imports")
     def _prepare(self, imports: Imports) -> Imports:
         """Gives the same imports, which remember what has been fetched."""
@@ -204,8 +218,9 @@ class Judge:
     def _steps(self, source: str, imports: Imports) -> Iterator[Steps]:
         with self._limited():
             base = self._bases.of(self._header(source), imports)
-            limits = replace(self.limits, seconds=self._clock[1] - time.monotonic()) if self._clock else self.limits
-            steps = Steps(self.installation, limits, self.spares, base, partial(self.cache.link, imports.closure))
+            steps = Steps(
+                self.installation, self._limits_now(), self.spares, base, partial(self.cache.link, imports.closure)
+            )
             try:
                 with self.spares.in_use(self._account, base):
                     yield steps

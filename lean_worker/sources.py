@@ -91,8 +91,17 @@ class Imports:
 
     def of(self, module: ModuleRef) -> "Imports":
         """The imports of one module of the closure."""
-        needed = set(module.imports)
+        return self.only(module.imports)
+
+    def only(self, direct: Sequence[str]) -> "Imports":
+        """The imports of a file that imports these modules of the closure."""
+        needed = set(direct)
         for other in reversed(self.closure):
             if other.key in needed:
                 needed.update(other.imports)
-        return replace(self, direct=module.imports, closure=[other for other in self.closure if other.key in needed])
+        return replace(self, direct=direct, closure=[other for other in self.closure if other.key in needed])
+
+    def adding(self, key: str, frozen: Frozen, imports: Sequence[str]) -> "Imports":
+        """With one more module in the closure, which has passed but is stored nowhere."""
+        closure = [*self.closure, ModuleRef(key, frozen.draft.module, tuple(imports))]
+        return replace(self, closure=closure, fetch=lambda wanted: frozen if wanted == key else self.fetch(wanted))

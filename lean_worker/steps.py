@@ -76,6 +76,10 @@ class Steps:
         result, messages = self._compile(SOLUTION_MODULE, text, None)
         return Exported(bytes(result), messages)
 
+    def run_tool(self, text: str, tool: object) -> bytes:
+        """One of lean/Tools/Workbench, on a file that has no errors."""
+        return bytes(self._compile(SOLUTION_MODULE, text, None, tool)[0])
+
     def compile_declarative(self, draft: Draft, *, screen: bool) -> Compiled:
         """Command by command. With `screen`, a metaprogram is refused before it runs."""
         statement = {"name": draft.theorem, "line": draft.statement_line} if draft.theorem else None
@@ -118,10 +122,12 @@ class Steps:
             return self._using(self._spares.start(), export_in)
 
     @timing.step("compile")
-    def _compile(self, module: str, text: str, publication: object) -> tuple[bytearray, list[Diagnostic]]:
+    def _compile(
+        self, module: str, text: str, publication: object, tool: object = None
+    ) -> tuple[bytearray, list[Diagnostic]]:
         def compile_in(process: StepProcess) -> tuple[bytearray, list[Diagnostic]]:
             def run(file: str) -> Output:
-                process.send({"file": file, "module": module, "publication": publication})
+                process.send({"file": file, "module": module, "publication": publication, "tool": tool})
                 return process.finish(self.seconds_left)
 
             return self._compile_in(process.folder, module, text, run)

@@ -49,6 +49,7 @@ CHOOSES = {
 }
 PRIVATE_ANYWAY = {
     "POST /check",
+    "POST /reduce",
     "POST /verify",
     "POST /lessons",
     "PUT /theorems/{leaf.pk}/claim",

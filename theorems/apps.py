@@ -8,9 +8,10 @@ class TheoremsConfig(AppConfig):
         from theorems.publications import publication_job
         from theorems.queue import jobs
         from theorems.submissions import rejudging, submission_job
-        from theorems.workbench import check_job
+        from theorems.workbench import check_job, reduction_job
 
         jobs.register(check_job.KIND)
+        jobs.register(reduction_job.KIND)
         jobs.register(publication_job.KIND)
         jobs.register(rejudging.KIND)
         jobs.register(submission_job.KIND)

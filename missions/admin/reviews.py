@@ -56,12 +56,16 @@ class DecisionForm(forms.Form):
             comment = self.fields[f"comment_{theorem.pk}"] = Prose(rows=2, required=False, max_length=MAX_PROSE)
             comment.widget.attrs |= {"placeholder": "A comment that everyone can read", "aria-label": "Comment"}
 
-    def statements(self) -> list[tuple[Theorem, forms.BoundField, forms.BoundField]]:
-        return [(each, self[f"opinion_{each.pk}"], self[f"comment_{each.pk}"]) for each in self.dossier.theorems]
+    def statements(self) -> list[tuple[Theorem, forms.BoundField, forms.BoundField, list[dict[str, str]]]]:
+        findings = dict(self.dossier.proposal.items.values_list("theorem", "findings"))
+        return [
+            (each, self[f"opinion_{each.pk}"], self[f"comment_{each.pk}"], findings.get(each.pk, []))
+            for each in self.dossier.theorems
+        ]
 
     def audits(self) -> dict[UUID, tuple[str, str]]:
         found = {}
-        for theorem, opinion, comment in self.statements():
+        for theorem, opinion, comment, _ in self.statements():
             decision, text = self.cleaned_data[opinion.name], self.cleaned_data[comment.name]
             if text and not decision:
                 raise Invalid("no_opinion", f"You commented on {theorem.name}: confirm or flag it too.")

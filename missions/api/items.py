@@ -21,6 +21,7 @@ from theorems.api.fields import (
     MAX_PROSE,
     MAX_TITLE,
     DiagnosticReply,
+    FindingReply,
     OptionalText,
     Prose,
     Source,
@@ -129,6 +130,7 @@ class ItemReply(Schema):
     readback_stale = serializers.BooleanField(source="readback_is_stale")
     outcome = OutcomeReply(source="publication", allow_null=True)
     flags = ItemFlagReply(many=True)
+    findings = FindingReply(many=True)
 
     def to_representation(self, instance: ProposalItem) -> dict[str, Any]:
         shown = super().to_representation(instance)

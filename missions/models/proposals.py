@@ -121,6 +121,7 @@ class ProposalItem(models.Model):
     readback = models.TextField(blank=True)
     readback_model = models.TextField(blank=True)
     readback_is_stale = models.BooleanField(default=False)
+    findings = models.JSONField(default=list, blank=True, help_text="From the last time that Lean read this code.")
 
     milestone_title = models.CharField(max_length=200, blank=True, help_text="Empty unless it is a milestone.")
     milestone_description = models.TextField(blank=True)

@@ -80,6 +80,10 @@ def _revise(item: ProposalItem, changes: Mapping[str, Any]) -> None:
         item.readback_is_stale = False
     elif item.readback and (item.preamble, item.formal_statement) != old_code:
         item.readback_is_stale = True
+    if (item.preamble, item.formal_statement) != old_code:
+        item.findings = []
+        if item.is_definition:
+            item.proposal.items.filter(theorem=None).update(findings=[])
     checked = for_publishing(item)
     item.module_name, item.tags = checked.module_name, checked.tags
     if other := item.proposal.items.filter(module_name=item.module_name).exclude(pk=item.pk).first():

@@ -1,12 +1,15 @@
 """From a confirmed proposal, through the job that publishes its drafts, to review or to a live mission."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 
 from django.db import transaction
 from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
-from lean_worker.judge import Judge
+from lean_worker import workbench
+from lean_worker.judge import Judge, Published
+from lean_worker.sources import Imports
 from missions import membership, naming
 from missions.campaigning import HOLE
 from missions.models import Milestone, Mission, Proposal, ProposalItem
@@ -109,10 +112,16 @@ def _run(job: Job, judge: Judge) -> jobs.Write:
     """Judge the next draft."""
     item = ProposalItem.objects.filter(publication__in=publication_job.unjudged(job)).earliest("position")
     assert item.publication
-    keep = publication_job.judge_one(job, judge, item.publication)
+    findings: list[workbench.Finding] = []
+
+    def probe(published: Published, imports: Imports) -> None:
+        findings.extend(workbench.findings(judge, published, imports))
+
+    keep = publication_job.judge_one(job, judge, item.publication, None if item.is_definition else probe)
 
     def write() -> None:
         keep()
+        ProposalItem.objects.filter(pk=item.pk).update(findings=[asdict(each) for each in findings])
         if publication_job.unjudged(job).exists():
             jobs.take_another_turn(job)
         else:

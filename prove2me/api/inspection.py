@@ -20,6 +20,7 @@ TOPICS = {
     "theorems.api.publications": "proving",
     "theorems.api.submissions": "proving",
     "theorems.api.checks": "proving",
+    "theorems.api.reductions": "proving",
     "theorems.api.history": "proving",
     "theorems.api.claims": "memory",
     "theorems.api.similarity": "memory",

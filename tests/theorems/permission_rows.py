@@ -4,7 +4,7 @@ from theorems import claims
 from theorems.curation import bookmarks, votes
 from theorems.declarations import signatures
 from theorems.models import Theorem
-from theorems.workbench import checking
+from theorems.workbench import checking, reducing
 
 
 def build(world):
@@ -30,6 +30,7 @@ def build(world):
     )
     world.hide(check=checking.check_proof(owner, world.theorem, MARKER))
     signatures.index(Theorem.objects.all())
+    world.hide(reduction=reducing.reduce(owner, world.theorem, MARKER))
     votes.cast(owner, "theorem", world.theorem.pk, 1)
     bookmarks.save(owner, world.theorem)
     claims.take_claim(owner, world.leaf, 30, MARKER)
@@ -56,6 +57,8 @@ ROWS = [
     Row("GET /publish-jobs/{publication.pk}", PRIVATE, reveals=True),
     Row("POST /check", private(202), lambda world: {"theorem_id": world.theorem.pk, "code": "-- a proof"}),
     Row("GET /checks/{check.pk}", PRIVATE, reveals=True),
+    Row("POST /reduce", private(202), lambda world: {"theorem_id": world.theorem.pk, "code": "-- a proof"}),
+    Row("GET /reductions/{reduction.pk}", PRIVATE, reveals=True),
     Row("POST /verify", private(202), lambda world: {"theorem_id": world.theorem.pk, "code": "-- a proof"}),
     Row("GET /verify?submission_id={sketch.pk}", PRIVATE, reveals=True),
     Row("GET /submissions", LOGGED_IN, reveals=True),

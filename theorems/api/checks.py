@@ -12,7 +12,17 @@ from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import Invalid
 from theorems.access import access_theorem
-from theorems.api.fields import DiagnosticReply, OptionalText, Prose, Source, Tags, Title, WaitQuery
+from theorems.api.fields import (
+    Agent,
+    DiagnosticReply,
+    FindingReply,
+    OptionalText,
+    Prose,
+    Source,
+    Tags,
+    Title,
+    WaitQuery,
+)
 from theorems.api.publications import Placement
 from theorems.environments import registry
 from theorems.models import Check, Submission, Theorem
@@ -33,12 +43,14 @@ class CheckedProblem(Placement):
     title: NotRequired[Title]
     source: NotRequired[Source]
     tags: NotRequired[Tags]
+    agent: NotRequired[Agent]
 
 
 class CheckBody(TypedDict):
     code: NotRequired[Annotated[str, TextFileField()]]
     theorem_id: NotRequired[str]
     proof_type: Annotated[str, ChoiceField(Submission.ProofType.values, default="prove")]
+    extract: Annotated[bool, serializers.BooleanField(default=False, help_text="Make each `sorry` a lemma.")]
     problem: NotRequired[Annotated[Any, schema_of(CheckedProblem)()]]
     env: NotRequired[Annotated[str, OptionalText(help_text="A mathlib_rev; the default environment if left out.")]]
     timeout: Annotated[int, serializers.IntegerField(min_value=1, default=checking.TIMEOUT, help_text=TIMEOUT)]
@@ -62,6 +74,13 @@ class LemmaReply(Schema):
     status = ChoiceField(Theorem.Status.values)
 
 
+class HoleReply(Schema):
+    line = serializers.IntegerField()
+    column = serializers.IntegerField()
+    lemmas = serializers.ListField(child=TextField())
+    reason = TextField(help_text="Why it stays a `sorry`, if it does.")
+
+
 class CheckReply(Schema):
     id = serializers.UUIDField()
     status = ChoiceField([check_job.OK, *Submission.Status.values])
@@ -72,6 +91,9 @@ class CheckReply(Schema):
     seconds = serializers.FloatField(allow_null=True)
     premises = LemmaReply(source="extras.premises", many=True, required=False)
     checked_statement = TextField(source="extras.checked_statement", required=False)
+    findings = FindingReply(source="extras.findings", many=True, required=False)
+    extracted = TextField(source="extras.extracted", required=False, help_text="The file, ready for POST /reduce.")
+    holes = HoleReply(source="extras.holes", many=True, required=False)
 
 
 class QuickCheckView(ApiView):
@@ -97,11 +119,19 @@ class QuickCheckView(ApiView):
             environment, private = registry.find(sent.get("env") or body.get("env")), sent.get("is_private", False)
             return checking.check_problem(self.user, environment, problem, private=private, timeout=body["timeout"])
         if "theorem_id" not in body:
-            return checking.check_code(self.user, registry.find(body.get("env")), body["code"], timeout=body["timeout"])
+            return checking.check_code(
+                self.user,
+                registry.find(body.get("env")),
+                body["code"],
+                extract=body["extract"],
+                timeout=body["timeout"],
+            )
         theorem = access_theorem(self.user, body["theorem_id"])
         if body.get("env") and registry.find(body["env"]) != theorem.environment:
             raise Invalid("wrong_environment", "A proof is checked in its theorem's environment: leave `env` out.")
-        return checking.check_proof(self.user, theorem, body["code"], body["proof_type"], timeout=body["timeout"])
+        return checking.check_proof(
+            self.user, theorem, body["code"], body["proof_type"], extract=body["extract"], timeout=body["timeout"]
+        )
 
 
 class CheckResultView(ApiView):

@@ -8,7 +8,7 @@ from uuid import UUID
 from rest_framework import serializers
 
 from prove2me.api.budget import text_bytes
-from prove2me.api.fields import TextField, WaitField
+from prove2me.api.fields import ChoiceField, TextField, WaitField
 from prove2me.api.inputs import Field, Key
 from prove2me.api.validation import Schema
 from theorems.models import Theorem
@@ -60,6 +60,13 @@ class DiagnosticReply(Schema):
     column = serializers.IntegerField()
     message = TextField()
     field = TextField(help_text="For a problem, the field that `line` counts in.")
+
+
+class FindingReply(Schema):
+    kind = ChoiceField(["trivial", "false", "vacuous", "dropped_hypothesis"])
+    message = TextField()
+    proof = TextField(help_text="Of the statement, or for `false` of its negation. The checker has accepted it.")
+    counterexample = TextField()
 
 
 def sizes_of(theorem_ids: Collection[UUID]) -> Counter[UUID]:

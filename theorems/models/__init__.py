@@ -10,7 +10,7 @@ from theorems.models.rejudgements import Rejudgement, Reopening
 from theorems.models.search import SearchEntry, Term, WordTotal
 from theorems.models.submissions import Premise, Submission, SubmissionImport, Verdict
 from theorems.models.theorems import Audit, Theorem
-from theorems.models.workbench import Check
+from theorems.models.workbench import Check, Reduction
 from theorems.models.workers import Worker
 
 __all__ = [
@@ -29,6 +29,7 @@ __all__ = [
     "Premise",
     "Publication",
     "Rating",
+    "Reduction",
     "Rejudgement",
     "Reopening",
     "SearchEntry",

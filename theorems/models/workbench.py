@@ -1,8 +1,10 @@
 import uuid
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from theorems.models.jobs import Job, Outcome
+from theorems.models.submissions import Submission
 
 PENDING = "PENDING"
 
@@ -17,6 +19,29 @@ class Check(Outcome):
     goals = models.JSONField(default=list)
     extras = models.JSONField(default=dict, help_text="What only some forms of a check give, such as `premises`.")
     seconds = models.FloatField(null=True, blank=True)
+
+    def __str__(self) -> str:
+        return str(self.id)
+
+    @property
+    def is_pending(self) -> bool:
+        return self.status == PENDING
+
+
+class Reduction(Outcome):
+    """A request to publish a sketch together with its lemmas, as it was sent. Only its sender sees it."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    job = models.OneToOneField(Job, models.PROTECT, related_name="+")
+    theorem_id = models.UUIDField(help_text="An admin may remove it, if it is private.")
+    code = models.TextField()
+    explanation = models.TextField(blank=True)
+    described = models.JSONField(default=dict, help_text="Lemmas' descriptive fields, by their names.")
+    is_agent = models.BooleanField(default=False)
+    agent = models.TextField(blank=True)
+    status = models.CharField(max_length=15, choices=Submission.Status, default=PENDING)
+    submission = models.ForeignKey(Submission, models.SET_NULL, null=True, blank=True, related_name="+")
+    lemma_ids = ArrayField(models.UUIDField(), default=list)
 
     def __str__(self) -> str:
         return str(self.id)

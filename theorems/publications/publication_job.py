@@ -4,7 +4,7 @@ It judges one file in each turn, so other accounts' work goes in between. A file
 no name, which later files of the job can import. The last turn names all of these modules, or deletes them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
 from uuid import UUID
@@ -16,6 +16,7 @@ from django.db.models.functions import Now
 from lean_worker import messages
 from lean_worker.errors import Rejection
 from lean_worker.judge import Judge, Published
+from lean_worker.sources import Imports
 from prove2me import waiting
 from theorems import standing
 from theorems.declarations import advice, signatures
@@ -29,10 +30,10 @@ WITHHELD = "withheld"
 
 
 def run(job: Job, judge: Judge) -> jobs.Write:
-    keep = judge_one(job, judge, job.publications.get())
+    store = judge_one(job, judge, job.publications.get())
 
     def write() -> None:
-        keep()
+        store()
         publish_passed(job)
 
     return write
@@ -42,7 +43,9 @@ def unjudged(job: Job) -> QuerySet[Publication]:
     return job.publications.filter(status__in=Publication.UNFINISHED, checked=None)
 
 
-def judge_one(job: Job, judge: Judge, publication: Publication) -> jobs.Write:
+def judge_one(
+    job: Job, judge: Judge, publication: Publication, on_pass: Callable[[Published, Imports], None] | None = None
+) -> jobs.Write:
     """The write keeps its module or its error, and publishes nothing."""
     try:
         imported_ids = imports_of(job, judge, publication)
@@ -54,7 +57,9 @@ def judge_one(job: Job, judge: Judge, publication: Publication) -> jobs.Write:
     except Rejection as rejection:
         reader = job.account if publication.is_private else None
         return partial(fail, publication, advice.with_imports(rejection, job.environment, reader))
-    return partial(_keep, publication, published, imported_ids)
+    if on_pass:
+        on_pass(published, imports)
+    return partial(keep, publication, published, imported_ids)
 
 
 def imports_of(job: Job, judge: Judge, publication: Publication) -> list[UUID]:
@@ -80,7 +85,7 @@ def _module_of_sibling(sibling: Publication) -> UUID:
     return sibling.checked_id
 
 
-def _keep(publication: Publication, published: Published, imported_ids: Sequence[UUID]) -> None:
+def keep(publication: Publication, published: Published, imported_ids: Sequence[UUID]) -> None:
     publication.checked = modules.store(publication.environment_id, published, imported_ids)
     publication.diagnostics = [asdict(each) for each in modules.draft_of(publication).in_fields(published.diagnostics)]
     publication.save(update_fields=["checked", "diagnostics", "updated_at"])

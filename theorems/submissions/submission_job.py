@@ -7,6 +7,7 @@ from functools import partial
 
 from lean_worker.errors import Rejection
 from lean_worker.judge import Checked, Judge
+from lean_worker.sources import Imports
 from theorems.declarations import advice
 from theorems.models import Job, Submission, Theorem
 from theorems.publications import dependencies
@@ -42,18 +43,22 @@ def examine(job: Job, judge: Judge, submission: Submission) -> Finding:
         dependencies.require_all(job, names, imported)
         if not target.is_private:
             dependencies.require_public(imported)
-        closure = dependencies.closure([each.module_id for each in imported])
-        if any(module.key == str(target.module_id) for module in closure.closure):
-            raise Rejection(
-                "imports_target",
-                f"A proof may not import its own target theorem ({target.module_name}), directly or through another "
-                "module: import what the target's preamble imports, or copy the preamble.",
-            )
-        disproof = submission.proof_type == Submission.ProofType.DISPROVE
-        outcome = judge.judge(submission.source, closure, dependencies.closure([target.module_id]), disproof=disproof)
+        outcome = judge_under(judge, submission, dependencies.closure([each.module_id for each in imported]))
     except Rejection as rejection:
         outcome = rejection
     return Finding(outcome, imported, time.monotonic() - started)
+
+
+def judge_under(judge: Judge, submission: Submission, closure: Imports) -> Checked:
+    target = submission.theorem
+    if any(module.key == str(target.module_id) for module in closure.closure):
+        raise Rejection(
+            "imports_target",
+            f"A proof may not import its own target theorem ({target.module_name}), directly or through another "
+            "module: import what the target's preamble imports, or copy the preamble.",
+        )
+    disproof = submission.proof_type == Submission.ProofType.DISPROVE
+    return judge.judge(submission.source, closure, dependencies.closure([target.module_id]), disproof=disproof)
 
 
 def give_up(job: Job, why: jobs.Unjudged) -> None:

@@ -64,7 +64,7 @@ def record(
         premises = _premises_of(submission, outcome)
         _require_usable(submission, premises)
     except Rejection as rejection:
-        _append(submission, *_worded(rejection), rejection, seconds)
+        _append(submission, *worded(rejection), rejection, seconds)
         return
     Premise.objects.bulk_create(Premise(submission=submission, theorem=each) for each in premises)
     _append(submission, _status_on(premises), "", outcome, seconds)
@@ -80,7 +80,7 @@ def revise(
     What has become of its premises is not held against it: a proof that passes again keeps its date and its credit.
     """
     if isinstance(outcome, Rejection):
-        rejected_as, message = _worded(outcome)
+        rejected_as, message = worded(outcome)
         with standing.tallying([submission.theorem_id]):
             submission.premises.all().delete()
             verdict = _append(submission, rejected_as, message + REVOKED, outcome, seconds)
@@ -106,7 +106,7 @@ def foresee(submission: Submission, outcome: Checked) -> tuple[str, list[Theorem
 
 def note(submission: Submission, rejection: Rejection, seconds: float | None) -> Verdict:
     """Put a judgement on the record without putting it in force."""
-    return _create(submission, *_worded(rejection), rejection, seconds)
+    return _create(submission, *worded(rejection), rejection, seconds)
 
 
 def _require_usable(submission: Submission, premises: Sequence[Theorem]) -> None:
@@ -131,7 +131,7 @@ def _status_on(premises: Sequence[Theorem]) -> str:
     return Status.ACCEPTED if is_whole else Status.SKETCH_ACCEPTED
 
 
-def _worded(rejection: Rejection) -> tuple[str, str]:
+def worded(rejection: Rejection) -> tuple[str, str]:
     return (Status.ERROR, rejection.detail) if isinstance(rejection, Unjudged) else messages.for_solution(rejection)
 
 

@@ -2,29 +2,31 @@
 
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import partial
 from typing import Any, NotRequired, TypedDict
+from uuid import UUID
 
-from lean_worker import diagnostics, messages
+from lean_worker import diagnostics, messages, workbench
 from lean_worker.diagnostics import Diagnostic
 from lean_worker.errors import Rejection
 from lean_worker.judge import Judge
 from prove2me import waiting
 from theorems.access import visible_theorems
 from theorems.declarations import advice
-from theorems.models import Check, Job, Publication, Submission
+from theorems.models import Check, Job, Publication, Submission, Theorem
 from theorems.publications import dependencies, modules, publication_job
 from theorems.queue import jobs
 from theorems.submissions import submission_job, verdicts
 
 OK = "OK"
-REMOVED = Rejection("removed", "An admin has removed this theorem.")
+COMPILED = (OK, Submission.Status.SORRY, *Submission.CHECKED)
 
 
 class Question(TypedDict):
     timeout: int
     code: NotRequired[str]
+    extract: NotRequired[bool]
     theorem_id: NotRequired[str]
     proof_type: NotRequired[str]
     problem: NotRequired[dict[str, Any]]
@@ -46,7 +48,12 @@ def run(job: Job, judge: Judge) -> jobs.Write:
     started = time.monotonic()
     form = _try_problem if "problem" in question else _try_proof if "theorem_id" in question else _try_code
     with judge.within(question["timeout"]):
-        answer = form(job, judge, question)
+        try:
+            answer = form(job, judge, question)
+        except Rejection as rejection:
+            answer = _rejected(rejection)
+        if question.get("extract") and answer.status in COMPILED:
+            answer = _with_extraction(job, judge, question, answer)
     return partial(_store, job, answer, time.monotonic() - started)
 
 
@@ -60,19 +67,34 @@ def _try_code(job: Job, judge: Judge, question: Question) -> Answer:
 
 
 def _try_proof(job: Job, judge: Judge, question: Question) -> Answer:
-    theorem = visible_theorems(job.account).filter(pk=question["theorem_id"]).first()
-    if theorem is None:
-        return _rejected(REMOVED)
+    theorem = target_of(job, question["theorem_id"])
     unsent = Submission(theorem=theorem, source=question["code"], proof_type=question["proof_type"])
     outcome = submission_job.examine(job, judge, unsent).outcome
     if isinstance(outcome, Rejection):
         return _rejected(advice.with_imports(outcome, job.environment, job.account, theorem.module_name))
+    status, premises = verdicts.foresee(unsent, outcome)
+    return Answer(status, outcome.diagnostics, extras={"premises": [as_lemma(each) for each in premises]})
+
+
+def target_of(job: Job, theorem_id: UUID | str) -> Theorem:
+    if theorem := visible_theorems(job.account).filter(pk=theorem_id).first():
+        return theorem
+    raise Rejection("removed", "An admin has removed this theorem.")
+
+
+def as_lemma(theorem: Theorem) -> dict[str, str]:
+    return {"theorem_id": str(theorem.pk), "theorem_name": theorem.name, "status": theorem.status}
+
+
+def _with_extraction(job: Job, judge: Judge, question: Question, answer: Answer) -> Answer:
+    code, holes = question["code"], list[workbench.Hole]()
     try:
-        status, premises = verdicts.foresee(unsent, outcome)
+        if answer.status == Submission.Status.SORRY:
+            target = target_of(job, question["theorem_id"]).name if "theorem_id" in question else None
+            code, holes = workbench.extract(judge, code, dependencies.of_source(job, judge, code), target)
     except Rejection as rejection:
-        return _rejected(rejection)
-    shown = [{"theorem_id": str(each.pk), "theorem_name": each.name, "status": each.status} for each in premises]
-    return Answer(status, outcome.diagnostics, extras={"premises": shown})
+        return replace(_rejected(rejection), diagnostics=rejection.diagnostics or answer.diagnostics)
+    return replace(answer, extras=answer.extras | {"extracted": code, "holes": [asdict(each) for each in holes]})
 
 
 def _try_problem(job: Job, judge: Judge, question: Question) -> Answer:
@@ -86,8 +108,12 @@ def _try_problem(job: Job, judge: Judge, question: Question) -> Answer:
         said = draft.in_fields(advice.with_imports(rejection, job.environment, reader).diagnostics)
         message = messages.for_publication(Rejection(rejection.code, rejection.detail, said), is_problem=True)
         return Answer(Publication.Status.FAILED, said, rejection.code, message)
-    judge.cache.discard(published.key)
-    return Answer(OK, draft.in_fields(published.diagnostics), extras={"checked_statement": published.checked_statement})
+    try:
+        findings = [asdict(each) for each in workbench.findings(judge, published, imports)]
+    finally:
+        judge.cache.discard(published.key)
+    extras = {"checked_statement": published.checked_statement, "findings": findings}
+    return Answer(OK, draft.in_fields(published.diagnostics), extras=extras)
 
 
 def _rejected(rejection: Rejection) -> Answer:

@@ -23,19 +23,33 @@ TIMEOUT = 60
 LIFETIME = timedelta(hours=1)
 
 
-def check_code(account: User, environment: Environment, code: str, *, timeout: int = TIMEOUT) -> Check:
-    """Compile any text."""
+def check_code(
+    account: User, environment: Environment, code: str, *, extract: bool = False, timeout: int = TIMEOUT
+) -> Check:
+    """Compile any text. With `extract`, also make each `sorry` inside a proof a lemma."""
     publishing.require_size(code)
-    return _queue(account, environment, {"code": code, "timeout": timeout})
+    return _queue(account, environment, {"code": code, "extract": extract, "timeout": timeout})
 
 
 def check_proof(
-    account: User, theorem: Theorem, code: str, proof_type: str = Submission.ProofType.PROVE, *, timeout: int = TIMEOUT
+    account: User,
+    theorem: Theorem,
+    code: str,
+    proof_type: str = Submission.ProofType.PROVE,
+    *,
+    extract: bool = False,
+    timeout: int = TIMEOUT,
 ) -> Check:
     """Get the verdict that submitting would get."""
     submitting.require_provable(theorem)
     publishing.require_size(code)
-    question: Question = {"code": code, "theorem_id": str(theorem.pk), "proof_type": proof_type, "timeout": timeout}
+    question: Question = {
+        "code": code,
+        "extract": extract,
+        "theorem_id": str(theorem.pk),
+        "proof_type": proof_type,
+        "timeout": timeout,
+    }
     return _queue(account, theorem.environment, question)
 
 
@@ -53,13 +67,18 @@ def check_problem(
 
 @transaction.atomic
 def _queue(account: User, environment: Environment, question: Question) -> Check:
+    return Check.objects.create(job=enqueue(KIND, account, environment), question=question)
+
+
+def enqueue(kind: jobs.Kind, account: User, environment: Environment) -> Job:
+    """Queue a check or a reduction, unless the account has too many."""
     registry.require_sound(environment)
     lock_account(account.pk)
-    unfinished = Job.objects.filter(kind=KIND.name, account=account).exclude(state=Job.State.DONE)
+    unfinished = Job.objects.filter(kind=kind.name, account=account).exclude(state=Job.State.DONE)
     if unfinished.count() >= settings.MAX_PENDING_CHECKS:
-        message = f"An account may have at most {settings.MAX_PENDING_CHECKS} pending checks: wait for one to finish."
-        raise TooMany("too_many_checks", message, retry_after=2)
-    return Check.objects.create(job=jobs.enqueue(KIND, account, environment), question=question)
+        message = f"An account may have at most {settings.MAX_PENDING_CHECKS} pending {kind.name}s: wait for one."
+        raise TooMany(f"too_many_{kind.name}s", message, retry_after=2)
+    return jobs.enqueue(kind, account, environment)
 
 
 def access_check(reader: User, check_id: UUID | str) -> Check:

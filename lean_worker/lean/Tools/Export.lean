@@ -107,9 +107,15 @@ private def solutionAlias? (env : Environment) (own : Array ConstantInfo) : Opti
   return .defnInfo { source.toConstantVal with
     name := `solution, value := .const source.name (source.levelParams.map .param), hints := .opaque, safety := .safe }
 
+def ownConstants (env : Environment) : Array ConstantInfo :=
+  env.toKernelEnv.constants.foldStage2 (fun own _ info => own.push info) #[]
+
+def exportText (own : Array ConstantInfo) : IO String :=
+  return (← IO.FS.withIsolatedStreams (unsafe write (ShareCommon.shareCommon' own)) (isolateStderr := false)).1
+
 /-- From the memory of the process that has compiled it. Equal terms are shared, as they are in an `.olean`. -/
 unsafe def exportSolution (env : Environment) : IO Unit :=
-  let own := env.toKernelEnv.constants.foldStage2 (fun own _ info => own.push info) #[]
+  let own := ownConstants env
   write (ShareCommon.shareCommon' (own ++ (solutionAlias? env own).toArray))
 
 end Tools

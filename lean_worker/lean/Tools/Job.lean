@@ -2,6 +2,9 @@ import Tools.Export
 import Tools.Frames
 import Tools.Goals
 import Tools.Publish
+import Tools.Workbench.Extract
+import Tools.Workbench.Outline
+import Tools.Workbench.Probe
 
 /-!
 The compile step: one process serves one file. Nothing that it prints is trusted.
@@ -15,11 +18,18 @@ open Lean Elab System
 
 namespace Tools
 
+/-- One of the workbench's tools, which gives JSON in place of an export. -/
+structure Tool where
+  name : String
+  «theorem» : Option String
+  deriving FromJson
+
 structure Job where
   file : FilePath
   module : Name
   /-- None for a solution. -/
   publication : Option Publication
+  tool : Option Tool
   deriving FromJson
 
 /-- Gives the environment after a header, or else a word for why it cannot. -/
@@ -73,8 +83,9 @@ private unsafe def compileSolution (input : Parser.InputContext) (parser : Parse
     (env : Environment) : IO (IO Unit) := do
   let first := (← runCommands input parser env).get
   let tree := Language.toSnapshotTree first
-  if ← tree.runAndReport solutionOptions (json := true) then return pure ()
+  let hasErrors ← tree.runAndReport solutionOptions (json := true)
   reportGoals input tree
+  if hasErrors then return pure ()
   Runtime.forget tree
   return exportSolution (finalEnv first)
 
@@ -84,6 +95,19 @@ private def compilePublication (input : Parser.InputContext) (header : HeaderSyn
   IO.FS.createDirAll "out"
   writeModule env "out/Module.olean"
   return sendFolder "out"
+
+private def runTool (input : Parser.InputContext) (parser : Parser.ModuleParserState) (env : Environment)
+    (tool : Tool) : IO (IO Unit) := do
+  let state := Command.mkState env {} (publicationOptions.set `linter.unusedVariables false)
+  let commands ← elaborateAll input parser state
+  if ← report (errorsIn commands) then return pure ()
+  let theorem? := tool.theorem.map (·.toName)
+  let result ← match tool.name, theorem? with
+    | "extract", _ => extract input parser commands theorem?
+    | "outline", _ => outline input commands
+    | "probe", some name => probe state name
+    | name, _ => throw (.userError s!"unknown tool {name}")
+  return IO.print result.compress
 
 unsafe def Job.run (job : Job) (importer : Importer) : IO Unit := do
   let input := Parser.mkInputContext (← IO.FS.readFile job.file) job.file.toString
@@ -95,9 +119,10 @@ unsafe def Job.run (job : Job) (importer : Importer) : IO Unit := do
     let env := env.setMainModule job.module
     let sendResult ← printingToStderr do
       if ← report messages.toArray then return pure ()
-      match job.publication with
-      | some publication => compilePublication input header parser env publication
-      | none => compileSolution input parser env
+      match job.publication, job.tool with
+      | some publication, _ => compilePublication input header parser env publication
+      | _, some tool => runTool input parser env tool
+      | _, _ => compileSolution input parser env
     sendResult
 
 end Tools

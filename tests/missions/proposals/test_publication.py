@@ -3,6 +3,8 @@
 from datetime import timedelta
 
 import pytest
+from django.test import Client
+from django.urls import reverse
 from django.utils import timezone
 
 from missions.models import Mission
@@ -223,3 +225,25 @@ def test_an_agent_can_check_drafts_and_nothing_is_published(api, user, work):
     assert check("notion = 1") == [None, None]
     proposal.fields.clear()
     assert agent.post(f"{path}/check").json()["code"] == "no_field"
+
+
+def test_a_check_records_findings_until_the_code_changes(client, work):
+    goal = theorem("halved", "∀ n, half n * 2 = n", "import Definitions.Def_half")
+    drafting = Drafting(client, definition("half", "def half (n : Nat) := n / 2"), goal)
+    client.post(f"{drafting.path}/check")
+    work()
+    (finding,) = drafting.read()["items"][1]["findings"]
+    assert (finding["kind"], finding["counterexample"]) == ("false", "n = 1")
+    drafting.put(definition("half", "def half (n : Nat) := n"))
+    assert drafting.read()["items"][1]["findings"] == []
+
+
+def test_findings_block_nothing_and_show_on_the_audit_and_review_pages(client, user, work, desk):
+    drafting = Drafting(client, theorem("halved", "∀ n : Nat, n / 2 * 2 = n"))
+    proposal_id = drafting.submit()["id"]
+    work()
+    owner = Client()
+    owner.force_login(user)
+    audit = owner.get(reverse("proposal", args=[proposal_id]))
+    review = desk.client.get(reverse("admin:missions_proposal_change", args=[proposal_id]))
+    assert all("It fails for <code>n = 1</code>" in page.text for page in (audit, review))

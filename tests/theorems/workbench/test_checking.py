@@ -22,9 +22,13 @@ def test_any_text_is_compiled_and_its_output_shown(check):
 def test_each_sorry_and_each_unsolved_goal_is_a_goal(check):
     open_ = check(code="example (n : Nat) : n = n := by\n  sorry")
     assert (open_["status"], open_["goals"]) == ("SORRY", [{"line": 2, "column": 2, "goal": "n : Nat\n⊢ n = n"}])
-    unsolved = check(code="example (p q : Prop) : p ∧ q := by\n  constructor")
+    unsolved = check(code="example (p q : Prop) : p ∧ q := by\n  constructor\nexample : False := sorry")
     assert unsolved["status"] == "CE"
-    assert [each["goal"] for each in unsolved["goals"]] == ["case left\np q : Prop\n⊢ p", "case right\np q : Prop\n⊢ q"]
+    assert [each["goal"] for each in unsolved["goals"]] == [
+        "case left\np q : Prop\n⊢ p",
+        "case right\np q : Prop\n⊢ q",
+        "⊢ False",
+    ]
 
 
 def test_a_proof_gets_the_verdict_of_a_submission_and_leaves_no_trace(solver, check):
@@ -49,6 +53,7 @@ def test_a_proof_gets_the_verdict_of_a_submission_and_leaves_no_trace(solver, ch
 def test_a_problem_is_tried_and_takes_no_name(solver, check):
     done = check(problem=PROBLEM)
     assert (done["status"], done["checked_statement"][:11]) == ("OK", "∀ (n : Nat)")
+    assert [(each["kind"], each["proof"]) for each in done["findings"]] == [("trivial", "by intros; omega")]
     broken = check(problem=PROBLEM | {"preamble": "open Nat", "formal_statement": "theorem halves : oops := by sorry"})
     assert (broken["status"], broken["error_code"]) == ("FAILED", "compile_error")
     error = broken["diagnostics"][0]

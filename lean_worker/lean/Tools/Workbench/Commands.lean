@@ -1,0 +1,84 @@
+import Lean.Elab.Frontend
+
+/-! Elaborates a text one command at a time, and keeps the state around each for the workbench's tools. -/
+
+open Lean Elab
+
+namespace Tools
+
+structure Elaborated where
+  stx : Syntax
+  before : Command.State
+  /-- Its messages and info trees are this command's alone. -/
+  after : Command.State
+
+/-- The last of them is the end of the text. -/
+def elaborateAll (input : Parser.InputContext) (parser : Parser.ModuleParserState) (state : Command.State) :
+    IO (Array Elaborated) := do
+  let mut (parser, before, all) := (parser, state, #[])
+  repeat
+    let { opts, currNamespace, openDecls, .. } := before.scopes.head!
+    let (stx, next, typos) :=
+      Parser.parseCommand input { env := before.env, options := opts, currNamespace, openDecls } parser {}
+    let (_, { commandState := after, .. }) ← (Frontend.elabCommandAtFrontend stx).run { inputCtx := input }
+      |>.run { commandState := before, parserState := next, cmdPos := parser.pos }
+    all := all.push { stx, before, after := { after with messages := typos ++ after.messages } }
+    if Parser.isTerminalCommand stx then break
+    (parser, before) := (next, after)
+  return all
+
+def errorsIn (commands : Array Elaborated) : Array Message :=
+  commands.flatMap (·.after.messages.toArray.filter (·.severity == .error))
+
+/-- The environment after `text`, or its first error. -/
+def tryText (state : Command.State) (text : String) : ExceptT String IO Environment := do
+  let commands ← elaborateAll (Parser.mkInputContext text "<workbench>") {} state
+  if let some error := (errorsIn commands)[0]? then throw (← error.data.toString)
+  return commands.back?.elim state.env (·.after.env)
+
+def inTermElab {α} (state : Command.State) (action : TermElabM α) : IO α :=
+  (Frontend.runCommandElabM (Command.runTermElabM fun _ => action)).run { inputCtx := Parser.mkInputContext "" "" }
+    |>.run' { commandState := state, parserState := {}, cmdPos := 0 }
+
+def startOf (stx : Syntax) : String.Pos.Raw := stx.getPos?.getD 0
+
+def stopOf (stx : Syntax) : String.Pos.Raw := stx.getTailPos?.getD 0
+
+/-- `open Nat in theorem …` gives the theorem. -/
+partial def innermost (command : Syntax) : Syntax :=
+  if command.isOfKind ``Parser.Command.in then innermost command[2] else command
+
+private partial def words : Syntax → Array String
+  | .atom _ word => #[word.trimAscii.copy]
+  | .ident .. => #["name"]
+  | stx => stx.getArgs.flatMap words
+
+/-- Whether the command is a theorem whose whole proof is `sorry`. -/
+def isStatement (command : Syntax) : Bool :=
+  let declaration := (innermost command)[1]
+  let proofs := [#["sorry"], #["by", "sorry"], #["by", "admit"], #["by", "exact", "sorry"]]
+  (declaration[0].isToken "theorem" || declaration[0].isToken "lemma")
+    && proofs.any (#[":="] ++ · == words declaration[3])
+
+/-- As the command writes it. -/
+def declaredName? (command : Syntax) : Option Name := (command.find? (·.isOfKind ``Parser.Command.declId)).map (·[0].getId)
+
+def fullName (state : Command.State) (written : Name) : Name :=
+  if rootNamespace.isPrefixOf written then written.replacePrefix rootNamespace .anonymous
+  else state.scopes.head!.currNamespace ++ written
+
+def findDeclared? (env : Environment) (name : Name) : Option ConstantInfo :=
+  env.find? (mkPrivateName env name) <|> env.find? name
+
+/-- Puts their values in place of the chosen constants. -/
+def unfolding (isChosen : Name → Bool) (e : Expr) : CoreM Expr :=
+  Core.transform e (pre := fun e => do
+    let .const name levels := e.getAppFn | return .continue
+    let (true, some info) := (isChosen name, (← getEnv).find? name) | return .continue
+    let some value := info.value? (allowOpaque := true) | return .continue
+    return .visit ((value.instantiateLevelParams info.levelParams levels).beta e.getAppArgs))
+
+def universesText (levels : List Name) : String :=
+  if levels.isEmpty then "" else ".{" ++ ", ".intercalate (levels.map toString) ++ "}"
+
+end Tools

@@ -1,0 +1,68 @@
+import Tools.Workbench.Holes
+
+/-! Writes a hole's goal as a theorem. Printing can lose information, so each text is read back and compared. -/
+
+open Lean Elab Meta
+
+namespace Tools
+
+private def switchedOn (names : List Name) (options : Options) : Options := names.foldl (·.set · true) options
+
+/-- From the easiest to read to the most exact. -/
+private def styles : List (Options → Options) :=
+  let typed := [`pp.funBinderTypes, `pp.coercions.types, `pp.letVarTypes, `pp.structureInstanceTypes]
+  [id, switchedOn typed, switchedOn (`pp.numericTypes :: typed), switchedOn (`pp.analyze :: typed),
+    switchedOn (`pp.explicit :: typed), switchedOn [`pp.all]]
+
+private def maxLength := 50000
+
+/-- What follows the theorem's name. Hypotheses after a `let` stand right of the colon. -/
+private def signature (closed : Closed) : MetaM String := do
+  forallBoundedTelescope closed.type (min closed.arguments.size closed.type.getNumHeadForalls) fun hypotheses goal => do
+    let declared ← hypotheses.toList.mapM (·.fvarId!.getDecl)
+    let groups := (declared.zip closed.arguments.toList).splitBy fun (a, _) (b, _) =>
+      a.type == b.type && b.binderInfo.isExplicit
+    let binders ← groups.mapM fun group => do
+      let first := group.head!.1
+      let inside := f!"{" ".intercalate (group.map (·.2))} : {← ppExpr first.type}"
+      return .line ++ if first.binderInfo.isExplicit then inside.paren else inside.sbracket
+    return (Format.nest 4 (.group (.fill (.join binders) ++ " :" ++ .line ++ (← ppExpr goal)))).pretty 100 (column := 30)
+
+/-- Ways to write it in the scope of `state`. A proof inside the statement is printed, or left to stock tactics. -/
+private def signatures (hole : Hole) (closed : Closed) (state : Command.State) (style : Options → Options) :
+    IO (List String) := do
+  let { opts, currNamespace, openDecls, .. } := state.scopes.head!
+  let env := if closed.type.getUsedConstants.all state.env.contains then state.env else hole.context.env
+  let options := style (switchedOn [`pp.deepTerms, `pp.piBinderNames] opts) |>.set `pp.maxSteps maxLength
+  let print (proofs : Bool) :=
+    { hole.context with env, currNamespace, openDecls, options := options.set `pp.proofs proofs }.runMetaM {}
+      (signature closed)
+  let short := (← print false).replace "⋯" "(by first | assumption | omega | simp_all | grind)"
+  let long ← print true
+  return (if long.length < 2 * short.length then [long, short] else [short, long]).filter (·.length < maxLength)
+
+/-- A theorem called `name` that can stand where `state` is. The kernel finds its type equal to `closed`'s. -/
+def Closed.state (closed : Closed) (hole : Hole) (state : Command.State) (name : Name) :
+    IO (Except String String) := do
+  let known ← inTermElab state Term.getLevelNames
+  let universes := (collectLevelParams {} closed.type).params.toList.filter (!known.contains ·)
+  let scope := state.scopes.head!
+  let included := (scope.includedVars.filter (!scope.omittedVars.contains ·)).map (toString ·.eraseMacroScopes)
+  let opening := (if included.isEmpty then "" else s!"omit {" ".intercalate included} in\n")
+    ++ if closed.type.getUsedConstants.contains ``Classical.propDecidable then "open scoped Classical in\n" else ""
+  let wanted ← hole.context.runMetaM {} (unfolding (!state.env.contains ·) closed.type)
+  let mut (tried, firstError?) := ([], none)
+  for style in styles do
+    for signature in ((← (signatures hole closed state style).toBaseIO).toOption.getD []) do
+      if tried.contains signature then continue
+      tried := signature :: tried
+      let text := s!"{opening}theorem {name}{universesText universes}{signature} := by sorry"
+      match ← (tryText state text).run with
+      | .error error => firstError? := firstError? <|> some error
+      | .ok env =>
+        let some type := (findDeclared? env (fullName state name)).map ConstantInfo.type | continue
+        if !type.hasSorry && Kernel.isDefEq env {} type wanted matches .ok true then return .ok text
+  if closed.type.hasSorry then return .error "Its goal or a hypothesis holds another `sorry`."
+  return .error s!"Lean cannot print its goal so that it reads back the same. {firstError?.getD ""}".trimAscii.copy
+
+end Tools

@@ -1,0 +1,140 @@
+"""Runs the tools of lean/Tools/Workbench. The file's own code can forge what they say, so nothing rests on it."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+from lean_worker.diagnostics import bounded, storable
+from lean_worker.errors import Rejection
+from lean_worker.judge import Judge, Published
+from lean_worker.limits import MIB
+from lean_worker.sources import Imports
+
+MAX_HOLES = 1000
+MAX_COMMANDS = 10_000
+MAX_DEPTH = 1000
+MAX_RESULT_BYTES = 32 * MIB
+PROBE_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Hole:
+    line: int
+    column: int
+    lemmas: list[str]
+    reason: str
+    """Why it stays, if it does."""
+
+
+@dataclass(frozen=True)
+class Theorem:
+    name: str
+    docstring: str
+    is_open: bool
+    witness: str
+
+
+@dataclass(frozen=True)
+class Command:
+    """Outline.lean explains the fields."""
+
+    keyword: str
+    line: int
+    start: int
+    stop: int
+    depth: int
+    is_local: bool
+    has_sorry: bool
+    privates: Sequence[int]
+    names: Sequence[str]
+    needs: Sequence[int]
+    modules: Sequence[str]
+    theorem: Theorem | None
+
+
+@dataclass(frozen=True)
+class Outline:
+    commands: Sequence[Command]
+    is_module: bool
+    header_stop: int
+    imports: Sequence[str]
+    imported_by: Mapping[str, Sequence[str]]
+    """The imports of each platform theorem that the file imports, directly or not."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: str
+    message: str
+    proof: str = ""
+    counterexample: str = ""
+
+
+MESSAGES = {
+    "trivial": "A stock tactic proves the statement. Check that it says all that you meant.",
+    "false": "The statement is false.",
+    "vacuous": "The hypotheses cannot all hold, so the statement says nothing.",
+}
+
+
+@contextmanager
+def distrusting() -> Iterator[None]:
+    """Around code that reads what a tool said."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+        raise Rejection("damaged", "the file wrote over Lean's output.") from None
+
+
+def _ask(judge: Judge, source: str, imports: Imports, tool: str, theorem: str | None = None) -> Any:
+    said = judge.run_tool(source, imports, {"name": tool, "theorem": theorem})
+    if len(said) > MAX_RESULT_BYTES:
+        raise Rejection("too_large", f"The file's statements take over {MAX_RESULT_BYTES // MIB} MiB: split it up.")
+    with distrusting():
+        return json.loads(said)
+
+
+def extract(judge: Judge, source: str, imports: Imports, target: str | None = None) -> tuple[str, list[Hole]]:
+    """The file with its holes as lemmas, which are named after `target`, and what became of each hole."""
+    said = _ask(judge, source, imports, "extract", target)
+    with distrusting():
+        code = str(said["code"])
+        if len(code.encode()) > judge.limits.source_bytes:
+            raise Rejection("too_large", f"With its lemmas the file is over {judge.limits.source_bytes} bytes.")
+        return storable(code, len(code)), [_hole(**each) for each in said["holes"][:MAX_HOLES]]
+
+
+def _hole(line: int, column: int, lemmas: list[str], reason: str) -> Hole:
+    return Hole(bounded(line), bounded(column), [storable(name) for name in lemmas[:MAX_HOLES]], storable(reason))
+
+
+def outline(judge: Judge, source: str, imports: Imports) -> Outline:
+    said = _ask(judge, source, imports, "outline")
+    with distrusting():
+        commands = [
+            Command(**each | {"theorem": each["theorem"] and Theorem(**each["theorem"])}) for each in said["commands"]
+        ]
+        if len(commands) > MAX_COMMANDS or any(each.depth > MAX_DEPTH for each in commands):
+            raise Rejection("too_large", f"The file has over {MAX_COMMANDS} commands, or {MAX_DEPTH} open sections.")
+        places = [place for each in commands for place in (each.start, *each.privates, each.stop)]
+        if places != sorted(map(bounded, places)):
+            raise ValueError("commands overlap")
+        return Outline(**said | {"commands": commands})
+
+
+def findings(judge: Judge, problem: Published, imports: Imports) -> list[Finding]:
+    """Signs that a problem, which has just passed with these imports, is not what its author meant."""
+    dropped = [each.message for each in problem.diagnostics if each.kind == "droppedHypothesis"]
+    found = [Finding("dropped_hypothesis", message) for message in dropped]
+    draft = problem.frozen.draft
+    itself = imports.adding(problem.key, problem.frozen, imports.direct).only([problem.key])
+    with suppress(Rejection), judge.within(PROBE_SECONDS):
+        for each in _ask(judge, f"import {draft.module}\n", itself, "probe", draft.theorem)[:1]:
+            with distrusting():
+                kind, export = each["kind"], each["export"].encode()
+                finding = Finding(kind, MESSAGES[kind], storable(each["proof"]), storable(each["counterexample"]))
+            if problem.key not in judge.confirm(export, itself, problem.key, disproof=kind == "false"):
+                found.append(finding)
+    return found
