@@ -254,6 +254,7 @@ LOGGING = {
         "django.security": {"handlers": ["console"], "propagate": False},
         "celery": {"level": "WARNING"},
         "httpx": {"level": "WARNING"},
+        "mcp": {"level": "WARNING"},
     },
 }
 

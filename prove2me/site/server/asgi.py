@@ -6,6 +6,7 @@ import warnings
 from django.conf import settings
 from django.core.asgi import get_asgi_application
 
+from prove2me.site.mcp.serving import WithMcp
 from prove2me.site.server.long_polls import Holding
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "prove2me.settings")
@@ -20,4 +21,4 @@ settings.DATABASES["default"]["LOCK_SECONDS"] = 3
 # A static file is read whole, which `Holding` does with every reply anyway.
 warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous iterators")
 
-application = Holding(get_asgi_application())
+application = WithMcp(Holding(get_asgi_application()))

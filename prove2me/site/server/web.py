@@ -18,7 +18,7 @@ def serve(listener: socket.socket) -> None:
     config = uvicorn.Config(
         "prove2me.site.server.asgi:application",
         interface="asgi3",
-        lifespan="off",
+        lifespan="on",
         ws="none",
         log_level="warning",
         log_config=None,

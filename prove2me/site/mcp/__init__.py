@@ -1,0 +1,1 @@
+"""`/mcp`: the solver's part of the API, as tools of the Model Context Protocol."""
