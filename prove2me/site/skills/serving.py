@@ -36,6 +36,7 @@ def facts() -> dict[str, Any]:
         "environments": list(Environment.objects.defer("roots").order_by("-is_default", "-created_at")),
         "limits": judges.limits(),
         "max_body_bytes": settings.MAX_BODY_BYTES,
+        "max_checks": settings.MAX_PENDING_CHECKS,
         "max_claims": settings.MAX_CLAIMS,
         "max_jobs": settings.MAX_UNFINISHED_JOBS,
         "max_submissions": settings.MAX_PENDING_SUBMISSIONS,
