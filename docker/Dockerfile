@@ -47,7 +47,7 @@ FROM ${LIBRARY} AS library
 FROM service AS lean
 USER root
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends docker-cli git \
+    && apt-get install --yes --no-install-recommends docker-cli git libseccomp2 \
     && rm -rf /var/lib/apt/lists/*
 COPY --from=library --chown=prove2me:prove2me /opt/lean /opt/lean
 COPY docker/lean-entrypoint /usr/local/bin/

@@ -12,6 +12,7 @@ from lean_worker.toolchain import Toolchain
 LEAN = "/toolchain/bin/lean"
 JUDGE = "/programs/judge"
 SPARE = "/programs/spare"
+PROBE = "/programs/probe"
 RELAY = "/programs/relay"
 JOB = "/job"
 

@@ -1,9 +1,14 @@
 """What a judge must get right before it is given real work."""
 
 import logging
+import os
+import tempfile
+from pathlib import Path
 
 from lean_worker.errors import Rejection, ServiceFault, SetupError
+from lean_worker.installation import PROBE
 from lean_worker.judge import Judge
+from lean_worker.sandbox import system_calls
 from lean_worker.sources import Draft, Frozen, Imports, ModuleRef
 from lean_worker.spares.bases import Start
 
@@ -31,7 +36,11 @@ PROOF = """
 #eval show IO Unit from do
   if ← System.FilePath.pathExists "/bin" then throw (.userError "the host's files are visible")
   if (← (IO.FS.writeFile "/job/probe" "").toBaseIO).isOk then throw (.userError "the job's folder is writable")
-  if (← IO.FS.lines "/proc/net/dev").size != 3 then throw (.userError "there is a network")
+  -- A tunnel module of the kernel adds a device to every namespace, but no route.
+  for table in ["/proc/net/route", "/proc/net/ipv6_route"] do
+    for route in ← IO.FS.lines table <|> pure #[] do
+      unless ["Iface", "lo\\t"].any (route.startsWith ·) || route.endsWith " lo" do
+        throw (.userError "there is a network")
 theorem solution (n : Nat) : n ≤ n + 1 := Nat.le_succ n
 """
 
@@ -42,6 +51,7 @@ def run(judge: Judge, header: str = "") -> None:
     frozen: dict[str, Frozen] = {}
     nothing = Imports((), (), frozen.__getitem__)
     try:
+        _test_filter(judge)
         problem = judge.publish(draft, nothing)
         frozen[problem.key] = problem.frozen
         target = Imports([problem.key], [ModuleRef(problem.key, draft.module, ())], frozen.__getitem__)
@@ -60,6 +70,19 @@ def run(judge: Judge, header: str = "") -> None:
     except Rejection:
         return
     raise SetupError("The judge accepted a wrong disproof in its self-test, so it takes no job.")
+
+
+def _test_filter(judge: Judge) -> None:
+    probe = [PROBE, *(str(system_calls.number(call)) for call in system_calls.PROBED)]
+    judge.spares.work.mkdir(parents=True, exist_ok=True)
+    with (
+        tempfile.TemporaryDirectory(dir=judge.spares.work) as folder,
+        judge.installation.start(probe, Path(folder), judge.limits) as sandbox,
+    ):
+        sandbox.finish(judge.limits.seconds)
+    answers = dict(zip(system_calls.PROBED, sandbox.messages.decode(errors="replace").splitlines(), strict=False))
+    if passed := [call for call in system_calls.PROBED if answers.get(call) != os.strerror(system_calls.REFUSAL)]:
+        raise ServiceFault(f"the sandbox does not filter the system calls {', '.join(passed)}")
 
 
 def _test_spares(judge: Judge, imports: Imports) -> None:

@@ -18,7 +18,7 @@ from lean_worker.kernels import release
 logger = logging.getLogger(__name__)
 
 SOURCES = Path(__file__).with_name("lean")
-PROGRAMS = ("judge", "relay", "warden")
+PROGRAMS = ("judge", "probe", "relay", "warden")
 OLDEST_SUPPORTED = (4, 33)
 
 
@@ -102,5 +102,10 @@ class Toolchain:
         binaries = [self.root / "bin/lean", *(programs / program for program in PROGRAMS)]
         env = {"PATH": os.defpath, "LD_LIBRARY_PATH": f"{self.root}/lib:{self.root}/lib/lean"}
         listing = subprocess.run(["ldd", *binaries], env=env, capture_output=True, text=True, check=True).stdout  # noqa: S607
-        needed = {Path(path) for path in re.findall(r"(/.*) \(0x[0-9a-f]+\)$", listing, re.MULTILINE)}
-        return {path for path in needed if not path.resolve().is_relative_to(self.root)}
+        return {path for path in paths_in(listing) if not path.resolve().is_relative_to(self.root)}
+
+
+def paths_in(ldd_output: str) -> set[Path]:
+    """A line may name two: on Arch, the loader as programs ask for it, and the place where it is."""
+    lines = re.findall(r"^\s*(.*) \(0x[0-9a-f]+\)$", ldd_output, re.MULTILINE)
+    return {Path(side) for line in lines for side in line.split(" => ", 1) if side.startswith("/")}

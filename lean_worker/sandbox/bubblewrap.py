@@ -2,16 +2,23 @@
 
 import contextlib
 import json
+import logging
 import os
 import resource
 import select
 import signal
 import subprocess
+import time
 from pathlib import Path
+from typing import IO
 
 from lean_worker.errors import ServiceFault
+from lean_worker.sandbox import system_calls
 from lean_worker.sandbox.base import SCRATCH, Command, Resource, Sandbox
-from lean_worker.sandbox.meters import Cgroup, CgroupParents, Meter, Watch
+from lean_worker.sandbox.cgroups import Cgroup, CgroupParents
+from lean_worker.sandbox.meters import Meter, Watch
+
+logger = logging.getLogger(__name__)
 
 ISOLATION = (
     *("--unshare-all", "--unshare-user", "--disable-userns", "--die-with-parent", "--new-session"),
@@ -22,7 +29,10 @@ ISOLATION = (
 class Bubblewrap:
     def __init__(self, program: Path, *, use_cgroups: bool = True) -> None:
         self._program = program
-        self._cgroups = CgroupParents.parse(Path("/proc/self/cgroup").read_text()) if use_cgroups else None
+        self._cgroups = CgroupParents.of(os.getpid()) if use_cgroups else None
+        if self._cgroups and (obstacle := self._cgroups.obstacle()):
+            logger.warning("Sandboxes get no cgroup, so their memory is only watched: %s", obstacle)
+            self._cgroups = None
         if self._cgroups:
             self._cgroups.remove_abandoned()
 
@@ -32,6 +42,8 @@ class Bubblewrap:
 
 def _arguments(command: Command) -> list[str]:
     arguments = [*ISOLATION, "--proc", "/proc", "--dev", "/dev"]
+    # It reads the same, but cannot be mapped as shared memory.
+    arguments += ["--dev-bind", "/dev/full", "/dev/zero"]
     arguments += ["--size", str(command.limits.scratch_bytes), "--tmpfs", SCRATCH, "--chdir", SCRATCH]
     for inside, outside in command.mounts.items():
         arguments += ["--ro-bind", str(outside), inside]
@@ -40,16 +52,33 @@ def _arguments(command: Command) -> list[str]:
     return [*arguments, "--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/"]
 
 
+def _file_with(content: bytes) -> IO[bytes]:
+    file = os.fdopen(os.memfd_create("bubblewrap"), "w+b")
+    file.write(content)
+    file.seek(0)
+    return file
+
+
+def _pass_on_priority(init_pid: int) -> None:
+    """Where Linux shares the processor between sessions first, a sandbox's `nice` counts only as its session's."""
+    if (nice := os.nice(0)) > 0:
+        with contextlib.suppress(OSError):  # the sandbox has ended, or this kernel does not schedule so
+            deadline = time.monotonic() + 1
+            while os.getsid(init_pid) != init_pid and time.monotonic() < deadline:
+                time.sleep(0.005)
+            Path(f"/proc/{init_pid}/autogroup").write_text(str(nice))
+
+
 class _BubblewrapSandbox(Sandbox):
     def __init__(self, program: Path, command: Command, cgroups: CgroupParents | None) -> None:
         status_read, status_write = os.pipe()
         gate_read, gate_write = os.pipe()
         # bwrap is PID 1 inside, where its environment and command line can be read. So it gets an
         # empty environment, and the host's paths through a file.
-        with os.fdopen(os.memfd_create("arguments"), "w+b") as arguments:
-            arguments.write(b"".join(os.fsencode(each) + b"\0" for each in _arguments(command)))
-            arguments.seek(0)
-            files = ["--args", str(arguments.fileno()), "--json-status-fd", str(status_write)]
+        words = b"".join(os.fsencode(each) + b"\0" for each in _arguments(command))
+        with _file_with(words) as arguments, _file_with(system_calls.compiled()) as allowed:
+            files = ["--args", str(arguments.fileno()), "--seccomp", str(allowed.fileno())]
+            files += ["--json-status-fd", str(status_write)]
             try:
                 process = subprocess.Popen(
                     ["bwrap", *files, "--block-fd", str(gate_read), "--", *command.argv],  # noqa: S607
@@ -58,7 +87,7 @@ class _BubblewrapSandbox(Sandbox):
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=subprocess.PIPE,
-                    pass_fds=(arguments.fileno(), status_write, gate_read),
+                    pass_fds=(arguments.fileno(), allowed.fileno(), status_write, gate_read),
                     start_new_session=True,
                 )
             finally:
@@ -71,7 +100,7 @@ class _BubblewrapSandbox(Sandbox):
         self._cleanup.callback(process.kill)
         self._status = self._cleanup.enter_context(os.fdopen(status_read, "rb"))
         try:
-            self._confine(command, cgroups)
+            init_pid = self._confine(command, cgroups)
         except (OSError, ValueError) as fault:
             process.kill()
             reason = process.communicate()[1].decode(errors="replace").strip() or fault
@@ -79,9 +108,10 @@ class _BubblewrapSandbox(Sandbox):
             raise ServiceFault(f"bubblewrap did not start: {reason}") from fault
         finally:
             os.close(gate_write)  # lets the program start
+        _pass_on_priority(init_pid)
 
-    def _confine(self, command: Command, cgroups: CgroupParents | None) -> None:
-        init_pid = json.loads(self._status.readline())["child-pid"]
+    def _confine(self, command: Command, cgroups: CgroupParents | None) -> int:
+        init_pid: int = json.loads(self._status.readline())["child-pid"]
         self._init = os.pidfd_open(init_pid)
         self._meter: Meter = Watch(init_pid, command.limits)
         self._cleanup.callback(self._end_namespace, self._init)
@@ -89,8 +119,8 @@ class _BubblewrapSandbox(Sandbox):
         resource.prlimit(init_pid, resource.RLIMIT_NPROC, (command.limits.tasks, command.limits.tasks))
         resource.prlimit(init_pid, resource.RLIMIT_CORE, (0, 0))
         if cgroups:
-            with contextlib.suppress(OSError):
-                self._meter = Cgroup(cgroups, init_pid, command.limits)
+            self._meter = Cgroup(cgroups, init_pid, command.limits)
+        return init_pid
 
     def stop(self) -> None:
         if self._init is not None:

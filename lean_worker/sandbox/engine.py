@@ -13,10 +13,10 @@ import tempfile
 from pathlib import Path
 
 from lean_worker.errors import ServiceFault, SetupError
+from lean_worker.sandbox import system_calls
 
 ENGINES = ("docker", "podman")
 COMMAND_SECONDS = 120
-CLONE_NEWUSER = 0x10000000
 
 
 class Engine:
@@ -28,11 +28,10 @@ class Engine:
             info = json.loads(self.call("info", "--format={{json .}}"))
         except ServiceFault as fault:
             raise SetupError(f"The container engine does not work, so nothing can be judged: {fault}") from fault
-        self.run_options = _ulimits()
+        self.run_options = [*_ulimits(), f"--security-opt=seccomp={_seccomp(cache_dir)}"]
         if podman := info.get("host", {}).get("security"):
             is_rootless = podman["rootless"]
             self.run_options += ["--read-only-tmpfs=false", "--no-hosts", "--tmpfs=/run/secrets:ro"]
-            self.run_options += [f"--security-opt=seccomp={_seccomp(podman['seccompProfilePath'], cache_dir)}"]
         else:
             is_rootless = "name=rootless" in (info.get("SecurityOptions") or [])
         # A job's files are private to us, and a rootless engine calls us root.
@@ -88,17 +87,8 @@ def _ulimits() -> list[str]:
     return [f"--ulimit={name}={limit}:{limit}" for name, limit in limits.items()]
 
 
-def _seccomp(default: str, cache_dir: Path) -> Path:
-    """Podman's profile, less the user namespaces that Docker's and bubblewrap forbid too."""
-    try:
-        profile = json.loads(Path(default).read_bytes())
-    except OSError as fault:
-        raise SetupError(f"Podman has no seccomp profile to read ({fault}): install containers-common.") from fault
-    for rule in profile["syscalls"]:
-        rule["names"] = [name for name in rule["names"] if name not in {"clone", "clone3", "unshare"}]
-    plain_clone = {"index": 0, "op": "SCMP_CMP_MASKED_EQ", "value": CLONE_NEWUSER, "valueTwo": 0}
-    profile["syscalls"].append({"names": ["clone"], "action": "SCMP_ACT_ALLOW", "args": [plain_clone]})
+def _seccomp(cache_dir: Path) -> Path:
     cache_dir.mkdir(parents=True, exist_ok=True)
     with tempfile.NamedTemporaryFile("w", dir=cache_dir, delete=False) as file:
-        json.dump(profile, file)
+        file.write(system_calls.profile())
     return Path(file.name).replace(cache_dir / "seccomp.json")

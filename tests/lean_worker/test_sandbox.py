@@ -1,11 +1,15 @@
 """Each hostile file is bounded, so that it stops by itself if a guard fails."""
 
+import os
 import socket
 import subprocess
+import sys
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import psutil
 import pytest
@@ -15,8 +19,9 @@ from lean_worker import messages, self_test
 from lean_worker.errors import Rejection, SetupError
 from lean_worker.judge import Judge
 from lean_worker.limits import MIB, Limits
+from lean_worker.sandbox import system_calls
+from lean_worker.sandbox.base import Command
 from lean_worker.sandbox.bubblewrap import Bubblewrap
-from lean_worker.sandbox.meters import CgroupParents
 from lean_worker.spares.pool import Spares
 from prove2me.runtime import programs
 from tests.lean_worker.conftest import Shelf
@@ -254,13 +259,57 @@ def test_a_runner_that_shows_the_host_fails_the_self_test(installation, tmp_path
         self_test.run(judge)
 
 
+def test_a_runner_without_the_filter_fails_the_self_test(installation, tmp_path, monkeypatch):
+    monkeypatch.setattr(system_calls, "ALLOWED", [*system_calls.ALLOWED, "ptrace", "unshare"])
+    monkeypatch.setattr(system_calls, "compiled", system_calls.compiled.__wrapped__)
+    judge = Judge(installation, Limits(), tmp_path)
+    with closing(judge), pytest.raises(SetupError, match=r"does not filter the system calls ptrace, unshare$"):
+        self_test.run(judge)
+
+
+def test_the_self_test_passes(shelf):
+    self_test.run(shelf.judge)
+
+
+def test_scratch_files_count_as_memory_without_a_cgroup(shelves, tmp_path):
+    program = """
+let block := ByteArray.mk (Array.replicate 1000000 0)
+for i in [0:900] do IO.FS.writeBinFile s!"/tmp/fill{i}" block
+IO.sleep 2000
+"""
+    shelf = shelves("watch")
+    with limited(shelf.judge, Limits(memory_bytes=572 * MIB), tmp_path), pytest.raises(Rejection) as rejected:
+        shelf.prove("goal", running(program))
+    assert "more than 572 MiB of memory" in messages.for_solution(rejected.value)[1]
+
+
+def run_python(program):
+    """Under bubblewrap. Lean cannot make a system call of its own choice."""
+    python = Path(sys.executable).resolve()
+    mounts = {each: Path(each) for each in ("/usr", "/lib", "/lib64", sys.base_prefix) if Path(each).exists()}
+    with Bubblewrap(programs.bubblewrap()).start(Command([str(python), "-c", program], mounts, {}, Limits())) as box:
+        box.finish(60)
+    return box.result.decode() + box.messages.decode()
+
+
 @pytest.mark.parametrize(
-    ("membership", "memory", "pids"),
+    ("attempt", "outcome"),
     [
-        ("8:pids:/a\n4:memory:/a/b\n0::/\n", "memory/a/b", "pids/a"),
-        ("0::/user.slice/app.slice/term.scope\n", "user.slice/app.slice", "user.slice/app.slice"),
-        ("0::/\n", "", ""),
+        ("os.memfd_create('kept')", "Function not implemented"),
+        ("mmap.mmap(-1, 4096)", "Function not implemented"),
+        ("mmap.mmap(os.open('/dev/zero', os.O_RDWR), 4096)", "No such device"),
+        ("mmap.mmap(-1, 4096, mmap.MAP_PRIVATE)", "mapped"),
     ],
 )
-def test_groups_are_made_where_each_cgroup_version_allows(tmp_path, membership, memory, pids):
-    assert CgroupParents.parse(membership, tmp_path) == CgroupParents(tmp_path / memory, tmp_path / pids)
+def test_there_is_no_shared_memory_outside_scratch(attempt, outcome):
+    assert outcome in run_python(f"import mmap, os; {attempt}; print('map' + 'ped')")
+
+
+@pytest.mark.skipif(not Path("/proc/self/autogroup").exists(), reason="this kernel does not schedule by session")
+def test_a_sandbox_s_session_is_as_nice_as_the_thread_that_starts_it():
+    def nicely():
+        return os.nice(10), run_python("import time; time.sleep(0.5); print(open('/proc/self/autogroup').read())")
+
+    with ThreadPoolExecutor(1) as thread:
+        nice, session = thread.submit(nicely).result()
+    assert session.split()[1:] == ["nice", str(nice)]

@@ -12,6 +12,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError, connection
 
+from lean_worker.sandbox import cgroups
 from prove2me.commands import connect, migrate
 from prove2me.runtime.namespaces import require_user_namespaces
 from prove2me.runtime.services.lease import Lease, embedded_services
@@ -34,6 +35,7 @@ def run(host: str, port: int, workers: int, on_ready: Callable[[str], None]) -> 
         # `nohup` has asked for SIGHUP to be ignored.
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _interrupt)
+    cgroups.take_delegation()
     # Whatever can be refused is refused before the long download.
     with running.claim(), listening.listen(host, port) as listener:
         if settings.SANDBOX == "bubblewrap":

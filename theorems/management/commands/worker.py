@@ -7,6 +7,7 @@ from django.core.management import CommandError, CommandParser
 
 from lean_worker import self_test
 from lean_worker.errors import SetupError
+from lean_worker.sandbox import cgroups
 from prove2me.celery import app
 from prove2me.commands import DataCommand
 from theorems.declarations import background
@@ -22,6 +23,10 @@ class Command(DataCommand):
         parser.add_argument(
             "--check", action="store_true", help="a health check: fail if no worker is running on this host"
         )
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        cgroups.take_delegation()
+        return super().execute(*args, **options)
 
     def handle(self, *args: Any, env: str | None, check: bool, **options: Any) -> None:
         if check:
