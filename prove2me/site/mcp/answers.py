@@ -18,16 +18,22 @@ def outcome(kind: str, reply: Reply) -> str:
         advice = f"PENDING after {WAIT_SECONDS} seconds: call `result` with kind={kind} and id={reply['id']}."
         return lines(advice, reply.get("warning"))
     goals = [f"goal at {each['line']}:{each['column']}\n{each['goal']}" for each in reply.get("goals", [])]
-    # The message of CE repeats the diagnostics, and that of SORRY the goals.
-    is_repeated = reply["diagnostics"] and status in ("CE", "SORRY")
+    holes = reply.get("holes", [])
+    # These messages only repeat the diagnostics and the goals.
+    is_repeated = (status == "CE" and reply["diagnostics"]) or (status == "SORRY" and goals)
+    shown = "" if is_repeated else reply["error_message"]
     return lines(
         status if kind == "check" else f"{status} ({kind} {reply['id']})",
-        not is_repeated and reply["error_message"],
-        *(_diagnostic(each, has_goals=bool(goals)) for each in reply["diagnostics"]),
+        shown,
+        *(_diagnostic(each, has_goals=bool(goals)) for each in reply["diagnostics"] if each["message"] not in shown),
         *goals,
         reply.get("checked_statement") and f"checked statement: {reply['checked_statement']}",
+        *(lines(f"{each['kind']}: {each['message']}", each["counterexample"]) for each in reply.get("findings", [])),
         *(f"uses {_named(each)}" for each in reply.get("premises", [])),
+        *(f"lemma {_named(each)}" for each in reply.get("lemmas", [])),
+        *(f"the `sorry` of line {each['line']} stays: {each['reason']}" for each in holes if each["reason"]),
         reply.get("warning"),
+        reply.get("extracted") and f"extracted:\n{reply['extracted']}",
     )
 
 

@@ -73,6 +73,23 @@ def test_the_loop_from_finding_work_to_a_proof(agent, owner):
     assert "swaps the arguments" in agent("brief", theorem_id=goal)
 
 
+def test_a_hole_becomes_a_published_lemma_and_its_proof_closes_the_theorem(agent, owner):
+    claim = "(a b : Nat) (h : a < b) : a ≤ b + 1"
+    name, goal = pose(owner, claim)
+    outline = f"theorem solution {claim} := by\n  have key : a ≤ b := by sorry\n  omega\n"
+    refused = finished(agent, "reduce", theorem_id=goal, code=outline, explanation="Too early.")
+    assert (refused[:5], "extract" in refused) == ("SORRY", True)
+    _, extracted = finished(agent, "check", theorem_id=goal, code=outline, extract=True).split("extracted:\n")
+    code = f"/-- Less is at most. -/\n{extracted.lstrip()}"
+    answer = finished(agent, "reduce", theorem_id=goal, code=code, explanation="Weaken.", agent="splitter")
+    (lemma,) = re.fullmatch(rf"SKETCH_ACCEPTED .*\nlemma {name}_key \(Open, id (\S+)\)", answer, re.DOTALL).groups()
+    assert "Less is at most." in agent("brief", theorem_id=lemma)
+    assert lemma in agent("search", q=f"{name}_key", concludes="LE.le")
+    proof = "theorem solution (a b : Nat) (h : a < b) : a ≤ b := by omega"
+    assert finished(agent, "submit", theorem_id=lemma, code=proof, explanation="Clear.").startswith("ACCEPTED")
+    assert f"{name} is Proved" in agent("brief", theorem_id=goal)
+
+
 def test_a_statement_is_checked_and_not_published(agent, owner):
     name = unique("draft")
     answer = finished(
@@ -80,6 +97,7 @@ def test_a_statement_is_checked_and_not_published(agent, owner):
     )
     assert answer.startswith("OK\n")
     assert "checked statement: (2 : Nat) - (3 : Nat) = (1 : Nat)" in answer
+    assert "\nfalse: " in answer
     assert owner.get("/theorems", params={"q": name}).json()["total"] == 0
 
 
