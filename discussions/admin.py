@@ -23,6 +23,9 @@ class CommentAdmin(Records[Comment]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Comment]:
         return Comment.objects.filter(mission__is_private=False, deleted_at=None).order_by("-created_at")
 
+    def view_on_site(self, comment: Comment) -> str:
+        return comment.get_absolute_url()
+
     def opening(self, comment: Comment) -> str:
         return Truncator(comment.body).chars(120)
 

@@ -63,6 +63,18 @@ def post(
 
 
 @transaction.atomic
+def post_once(
+    author: User, mission: Mission, body: str, *, tags: Collection[str] = (), parent_id: UUID | None = None
+) -> Comment:
+    """`post`, unless this is the author's newest comment again: after Back, a browser refills the form that it sent."""
+    lock_mission(mission)
+    newest = comments_of(mission).filter(author=author).first()
+    if newest and (newest.body, set(newest.tags), newest.parent_id) == (body, set(tags), parent_id):
+        return newest
+    return post(author, mission, body, tags=tags, parent_id=parent_id)
+
+
+@transaction.atomic
 def edit(
     editor: User,
     comment: Comment,
@@ -71,7 +83,7 @@ def edit(
     tags: Collection[str] | None = None,
     is_agent: bool = False,
 ) -> None:
-    _require_author(editor, comment)
+    require_author(editor, comment)
     _lock(comment)
     if body is not None:
         comment.body = body
@@ -84,7 +96,7 @@ def edit(
 
 @transaction.atomic
 def delete(editor: User, comment: Comment) -> None:
-    _require_author(editor, comment)
+    require_author(editor, comment)
     _erase(comment)
 
 
@@ -102,7 +114,7 @@ def _erase(comment: Comment) -> None:
     comment.references.all().delete()
 
 
-def _require_author(editor: User, comment: Comment) -> None:
+def require_author(editor: User, comment: Comment) -> None:
     if editor.pk != comment.author_id:
         raise Forbidden("not_author", "Only its author may change or delete a comment: reply to it instead.")
 

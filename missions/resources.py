@@ -47,9 +47,13 @@ def add(author: User, mission: Mission, **link: Unpack[Link]) -> Resource:
     return mission.resources.create(author=author, **link)
 
 
-def edit(editor: User, resource: Resource, **link: Unpack[Link]) -> None:
+def require_author(editor: User, resource: Resource) -> None:
     if editor.pk != resource.author_id:
         raise Forbidden("not_author", "Only its author may edit a resource: add your own.")
+
+
+def edit(editor: User, resource: Resource, **link: Unpack[Link]) -> None:
+    require_author(editor, resource)
     Resource.objects.filter(pk=resource.pk).update(**link)
 
 

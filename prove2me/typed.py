@@ -4,7 +4,7 @@ from django.http import HttpRequest
 
 TOKEN = "csrfmiddlewaretoken"  # noqa: S105
 # Our pages fill these in themselves.
-UNTYPED = {"digest", "seen", "held", "parent_comment_id", "vote_value", "decision", "next"}
+UNTYPED = {"digest", "seen", "held", "vote_value", "decision"}
 
 Fields = list[tuple[str, str]]
 

@@ -4,6 +4,7 @@ from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
+from django.urls import reverse
 from django.utils import timezone
 
 from missions.models import Mission
@@ -46,6 +47,9 @@ class Comment(models.Model):
 
     def __str__(self) -> str:
         return str(self.id)
+
+    def get_absolute_url(self) -> str:
+        return reverse("comment", args=[self.mission_id, self.pk])
 
     @property
     def is_deleted(self) -> bool:

@@ -25,13 +25,7 @@ class Action(StrEnum):
 @transaction.atomic
 def cast(voter: User, target_type: str, target_id: UUID | str, value: int) -> tuple[Vote | None, Action]:
     """The vote that now stands. The same vote again withdraws it."""
-    target: Theorem | Submission
-    if target_type == "theorem":
-        target = theorem = access_theorem(voter, target_id)
-    else:
-        target = access_submission(voter, target_id)
-        theorem = target.theorem
-    lock_environment(theorem.environment_id)
+    target, theorem = _locked_target(voter, target_type, target_id)
     with standing.tallying([theorem.pk]):
         vote, created = Vote.objects.get_or_create(voter=voter, **{target_type: target}, defaults={"value": value})
         if created:
@@ -45,6 +39,22 @@ def cast(voter: User, target_type: str, target_id: UUID | str, value: int) -> tu
             vote.save(update_fields=["value"])
         type(target).objects.filter(pk=target.pk).update(vote_count=F("vote_count") + change)
     return (None if action == Action.TOGGLED_OFF else vote), action
+
+
+@transaction.atomic
+def put(voter: User, target_type: str, target_id: UUID, value: int) -> None:
+    """Make this the vote that stands, whichever stood before. 0 is no vote."""
+    _locked_target(voter, target_type, target_id)
+    standing_value = own(voter, target_type, [target_id]).values_list("value", flat=True).first() or 0
+    if value != standing_value:
+        cast(voter, target_type, target_id, value or standing_value)
+
+
+def _locked_target(voter: User, target_type: str, target_id: UUID | str) -> tuple[Theorem | Submission, Theorem]:
+    target = access_theorem(voter, target_id) if target_type == "theorem" else access_submission(voter, target_id)
+    theorem = target if isinstance(target, Theorem) else target.theorem
+    lock_environment(theorem.environment_id)
+    return target, theorem
 
 
 def own(voter: User, target_type: str, target_ids: Collection[UUID]) -> QuerySet[Vote]:

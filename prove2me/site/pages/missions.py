@@ -5,14 +5,11 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID
 
-from django import forms
 from django.db.models import QuerySet, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from discussions import comments
-from discussions.api.comments import CommentBody
-from missions import campaigning, catalogue, fields, leaderboards, milestones, progress, resources
+from missions import campaigning, catalogue, fields, leaderboards, milestones, progress
 from missions.access import access_mission
 from missions.api.leaderboards import LeaderboardQuery
 from missions.models import Mission
@@ -64,7 +61,8 @@ class MissionTab(PageView):
     def show(self, *, status: int = 200, **context: Any) -> HttpResponse:
         prepare_cards([self.mission])
         entry = campaigning.campaigns.describe_entries([self.mission.pk]).get(self.mission.pk)
-        return super().show(status=status, mission=self.mission, entry=entry, **context)
+        moderates = self.reader and self.reader.is_moderator and not self.mission.is_private
+        return super().show(status=status, mission=self.mission, entry=entry, moderates=moderates, **context)
 
 
 class OverviewPage(MissionTab):
@@ -76,34 +74,9 @@ class OverviewPage(MissionTab):
         return self.show(milestones=self.paged(steps, 50), **decomposition(self, self.mission.goal, list(stated)))
 
 
-class CommentForm(forms.Form):
-    body_md = forms.CharField(
-        label="Add a comment", help_text="Markdown, with formulas between $ signs.", widget=forms.Textarea({"rows": 3})
-    )
-
-
-class DiscussionPage(MissionTab, FormPage):
-    template, form, schema = "mission/discussion", CommentForm, CommentBody
-
+class MissionForm(MissionTab, FormPage):
     def needs_login(self) -> bool:
         return self.request.method == "POST" or super().needs_login()
-
-    def show_form(self, form: forms.Form, status: int = 200) -> HttpResponse:
-        shown = self.paged(
-            comments.CommentFilter({}, comments.comments_of(self.mission)).qs.select_related("parent__author")
-        )
-        return self.show(form=form, status=status, comments=shown)
-
-    def submit(self, **values: Any) -> HttpResponse:
-        comments.post(self.user, self.mission, values["body"])
-        return redirect("discussion", self.mission.pk)
-
-
-class ResourcesPage(MissionTab):
-    template = "mission/resources"
-
-    def get(self, request: HttpRequest, mission_id: UUID) -> HttpResponse:
-        return self.show(resources=self.paged(resources.resources_of(self.reader, self.mission)))
 
 
 class LeaderboardPage(MissionTab):

@@ -1,6 +1,23 @@
 from django.urls import path
 
-from prove2me.site.pages import campaigns, downloads, entrance, keys, library, missions, people, proposals
+from prove2me.site.pages import (
+    campaigns,
+    discussion,
+    downloads,
+    entrance,
+    keys,
+    library,
+    missions,
+    own_profile,
+    people,
+    proposals,
+    resources,
+    voting,
+)
+from theorems.curation.votes import TARGET_TYPES
+
+COMMENT = "missions/<uuid:mission_id>/comments/<uuid:comment_id>"
+RESOURCE = "missions/<uuid:mission_id>/resources/<uuid:resource_id>"
 
 urlpatterns = [
     path("", missions.HomePage.as_view(), name="home"),
@@ -19,9 +36,19 @@ urlpatterns = [
     path("theorems/<uuid:theorem_id>/certificate", downloads.CertificateDownload.as_view(), name="certificate"),
     path("submissions/<uuid:submission_id>", library.SubmissionPage.as_view(), name="submission"),
     path("missions/<uuid:mission_id>", missions.OverviewPage.as_view(), name="mission"),
-    path("missions/<uuid:mission_id>/discussion", missions.DiscussionPage.as_view(), name="discussion"),
-    path("missions/<uuid:mission_id>/resources", missions.ResourcesPage.as_view(), name="resources"),
+    path("missions/<uuid:mission_id>/discussion", discussion.DiscussionPage.as_view(), name="discussion"),
+    path("missions/<uuid:mission_id>/resources", resources.ResourcesPage.as_view(), name="resources"),
     path("missions/<uuid:mission_id>/leaderboard", missions.LeaderboardPage.as_view(), name="leaderboard"),
+    path(COMMENT, discussion.CommentPage.as_view(), name="comment"),
+    path(f"{COMMENT}/edit", discussion.EditCommentPage.as_view(), name="edit_comment"),
+    path(f"{COMMENT}/delete", discussion.DeleteComment.as_view(), name="delete_comment"),
+    path(f"{RESOURCE}/edit", resources.EditResourcePage.as_view(), name="edit_resource"),
+    path(f"{RESOURCE}/delete", resources.DeleteResource.as_view(), name="delete_resource"),
+    path(f"{RESOURCE}/vote", voting.VoteOnResource.as_view(), name="vote_on_resource"),
+    *(
+        path(f"{kind}s/<uuid:target_id>/vote", voting.Vote.as_view(), {"target_type": kind}, name=f"vote_on_{kind}")
+        for kind in TARGET_TYPES
+    ),
     path("my-missions", proposals.MyMissionsPage.as_view(), name="my_missions"),
     path("proposals/<uuid:proposal_id>", proposals.AuditPage.as_view(), name="proposal"),
     path("proposals/<uuid:proposal_id>/confirm", proposals.Confirm.as_view(), name="confirm_items"),
@@ -38,6 +65,9 @@ urlpatterns = [
         campaigns.CollectionLeaderboardPage.as_view(),
         name="collection_leaderboard",
     ),
+    path("profile", own_profile.EditProfilePage.as_view(), name="edit_profile"),
+    path("profile/picture", own_profile.SetPicture.as_view(), name="set_picture"),
+    path("profile/picture/remove", own_profile.RemovePicture.as_view(), name="remove_picture"),
     path("users", people.PeoplePage.as_view(), name="people"),
     path("users/<uuid:user_id>", people.ProfilePage.as_view(), name="profile"),
 ]

@@ -20,10 +20,12 @@ from prove2me.api.inputs import Values, validate
 from prove2me.api.paging import Row, in_stable_order
 from prove2me.api.parsers import refuse_unstorable
 from prove2me.api.validation import filled
-from prove2me.errors import ApiError, NotFound
+from prove2me.digests import digest_of
+from prove2me.errors import ApiError, Conflict, NotFound
 from prove2me.site.pages import failures, marks
 
 MAX_PAGE = 10**6
+EDITED_MEANWHILE = "This was edited elsewhere after you opened it. Save again to replace that edit with yours."
 
 
 def page_of_rows(rows: Sequence[Any], total: int, number: int, size: int) -> Page[Any]:
@@ -129,18 +131,33 @@ class FormPage(PageView):
     def show_form(self, form: forms.Form, status: int = 200) -> HttpResponse:
         return self.show(form=form, status=status)
 
+    def initial(self) -> dict[str, Any]:
+        """What the form edits. If that changes while the form is open, the first try to save is refused."""
+        return {}
+
+    def body_of(self, form: forms.Form) -> dict[str, Any]:
+        """What a client would send to the API."""
+        return {key: value for key, value in form.cleaned_data.items() if value}
+
+    def show(self, *, status: int = 200, **context: Any) -> HttpResponse:
+        return super().show(status=status, digest=digest_of(self.initial()), **context)
+
     def get(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
-        return self.show_form(self.form(initial={"email": request.GET.get("email")}))
+        return self.show_form(self.form(initial={"email": request.GET.get("email")} | self.initial()))
 
     def post(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
         form = self.form(request.POST)
         if not form.is_valid():
             return self.show_form(form, 400)
         try:
-            return self.submit(**validate(self.schema, {key: text for key, text in form.cleaned_data.items() if text}))
+            if request.POST.get("digest") not in (None, digest_of(self.initial())):
+                raise Conflict("edited_meanwhile", EDITED_MEANWHILE)
+            return self.submit(**validate(self.schema, self.body_of(form)))
         except NotFound:
             raise
         except ApiError as error:
-            form.add_error(None, error.extra.get("fields") or failures.wording(error))
+            for path, faults in (error.extra.get("fields") or {"": failures.wording(error)}).items():
+                name = path.partition(".")[0]
+                form.add_error(name if name in form.fields else None, faults)
             # 401 would promise a way of authenticating that a form does not have.
             return self.show_form(form, 400 if error.status == 401 else error.status)

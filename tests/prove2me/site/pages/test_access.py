@@ -7,6 +7,7 @@ from django.db import transaction
 from django.urls import resolve
 
 from prove2me.site.pages.urls import urlpatterns
+from tests.missions.permission_rows import LINK
 from tests.permissions import ANYONE, MARKER, ROLES, Row, anyone
 from tests.test_permissions import text_of
 
@@ -15,6 +16,10 @@ PRIVATE = (200, 404, 404, 404)
 PERSONAL = (200, 200, 200, LOGIN)
 OWN = (200, 404, 404, LOGIN)
 OWN_BUTTON = (302, 404, 404, LOGIN)
+ANY_BUTTON = (302, 302, 302, LOGIN)
+COMMENT = "/missions/{mission.pk}/comments/{comment.pk}"
+PUBLIC_COMMENT = "/missions/{public_mission.pk}/comments/{public_comment.pk}"
+RESOURCE = "/missions/{mission.pk}/resources/{resource.pk}"
 
 ENTRANCE = [
     *(
@@ -64,6 +69,29 @@ INSIDE = [
     Row("POST /missions/{mission.pk}/discussion", OWN_BUTTON, {"body_md": "A thought."}),
     Row("POST /missions/{mission.pk}/discussion", (400, 404, 404, LOGIN), reveals=True),
     Row("POST /missions/{public_mission.pk}/discussion", (302, 302, 302, LOGIN), {"body_md": "A thought."}),
+    Row(f"GET {COMMENT}", PRIVATE, reveals=True),
+    Row(f"GET {PUBLIC_COMMENT}", ANYONE),
+    Row("GET /missions/{public_mission.pk}/comments/{comment.pk}", anyone(404)),
+    Row(f"POST {COMMENT}", OWN_BUTTON, {"body_md": "A reply."}),
+    Row(f"POST {PUBLIC_COMMENT}", ANY_BUTTON, {"body_md": "A reply."}),
+    Row(f"GET {COMMENT}/edit", OWN, reveals=True),
+    Row(f"GET {PUBLIC_COMMENT}/edit", (200, 403, 403, LOGIN)),
+    Row(f"POST {COMMENT}/edit", OWN_BUTTON, {"body_md": "Better."}),
+    Row(f"POST {PUBLIC_COMMENT}/edit", (302, 403, 403, LOGIN), {"body_md": "Better."}),
+    Row(f"POST {COMMENT}/delete", OWN_BUTTON),
+    Row("POST /missions/{mission.pk}/resources", OWN_BUTTON, LINK),
+    Row(f"GET {RESOURCE}/edit", OWN, reveals=True),
+    Row(f"POST {RESOURCE}/edit", OWN_BUTTON, LINK),
+    Row("POST /missions/{public_mission.pk}/resources/{public_resource.pk}/edit", (302, 403, 403, LOGIN), LINK),
+    Row(f"POST {RESOURCE}/delete", OWN_BUTTON),
+    *(
+        Row(f"POST {target}/vote", OWN_BUTTON, {"vote_value": 1})
+        for target in (RESOURCE, "/theorems/{theorem.pk}", "/submissions/{sketch.pk}")
+    ),
+    Row("GET /profile", PERSONAL),
+    Row("POST /profile", ANY_BUTTON, {"username": "Ada"}),
+    Row("POST /profile/picture", ANY_BUTTON),
+    Row("POST /profile/picture/remove", ANY_BUTTON),
     Row("GET /my-missions", PERSONAL, reveals=True),
     Row("GET /proposals/{proposal.pk}", OWN, reveals=True),
     Row("GET /proposals/{mission.proposal_id}", OWN, reveals=True),

@@ -78,6 +78,9 @@ def paths(villain):
         f"/users/{villain.pk}",
         f"/proposals/{proposal.pk}",
         "/my-missions",
+        "/profile",
+        first.get_absolute_url(),
+        f"{first.get_absolute_url()}/edit",
     ]
 
 
