@@ -1,17 +1,22 @@
 """An environment's own copy of its compiled library, and which part of it the checker holds."""
 
 import hashlib
+import logging
+import re
 import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from lean_worker import mappings
 from lean_worker.errors import SetupError
 from lean_worker.installation import CORE_MODULES, JOB, JUDGE, Installation
 from lean_worker.limits import Limits
 from lean_worker.names import PLATFORM_ROOTS
 from lean_worker.sandbox.base import LimitExceeded
+
+logger = logging.getLogger(__name__)
 
 COMPILED_SUFFIXES = (".olean", ".olean.server", ".olean.private", ".ir", ".ir.sig")
 SURVEY_SECONDS = 1800
@@ -65,6 +70,7 @@ def copy(modules: Modules, destination: Path) -> None:
 
 def survey(installation: Installation, limits: Limits, wanted: Sequence[str]) -> Survey:
     """Find which of the modules the checker can hold together. Mathlib and top-level modules win a clash."""
+    mappings.require_enough(installation.library)
     wanted = sorted(wanted, key=lambda name: (name != "Mathlib", "." in name, name))
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "modules").write_text("".join(f"{name}\n" for name in [*CORE_MODULES, *wanted]))
@@ -78,6 +84,16 @@ def survey(installation: Installation, limits: Limits, wanted: Sequence[str]) ->
     if status or not own:
         version = installation.toolchain.version
         raise SetupError(f"This build of Lean {version} cannot read the project's files: rebuild the project with it.")
+    _report(sandbox.messages.decode(errors="replace").splitlines())
     roots = [name for _, is_imported, name in held if is_imported == "false"]
     main = "Mathlib" if "Mathlib" in wanted else next(name for name in roots if name in own)
     return Survey(roots, hashlib.sha256(repr(sorted(own.items())).encode()).hexdigest(), f"import {main}\n")
+
+
+def _report(left_out: list[str]) -> None:
+    """A clash or a stale file only costs its module. A fault of this host must not shrink the library."""
+    for line in left_out:
+        if re.match(r"Mathlib: |.*?: failed to (open|stat|read) file (?!.*(incompatible|invalid) header)", line):
+            raise SetupError(f"Lean could not read the whole library. The first module that it left out: {left_out[0]}")
+    if left_out:
+        logger.warning("%d modules are left out, and cannot be imported:\n%s", len(left_out), "\n".join(left_out[:20]))

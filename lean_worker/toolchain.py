@@ -31,6 +31,10 @@ def judge_version() -> str:
     return digest.hexdigest()[:12]
 
 
+def built_programs(cache_dir: Path, lean_commit: str) -> Path:
+    return cache_dir / f"judge-{judge_version()}-{lean_commit[:12]}"
+
+
 @dataclass(frozen=True)
 class Toolchain:
     root: Path
@@ -64,7 +68,7 @@ class Toolchain:
 
     def build_programs(self, cache_dir: Path) -> Path:
         """The folder with the judge's programs, built if this toolchain has not built this version yet."""
-        built = cache_dir / f"judge-{judge_version()}-{self.commit[:12]}"
+        built = built_programs(cache_dir, self.commit)
         cache_dir.mkdir(parents=True, exist_ok=True)
         with (cache_dir / "judge.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
@@ -92,7 +96,13 @@ class Toolchain:
         try:
             self.lake("build", *PROGRAMS, "spare", cwd=project)
         except SetupError as fault:
-            self.lake("build", *PROGRAMS, cwd=project)
+            try:
+                self.lake("build", *PROGRAMS, cwd=project)
+            except SetupError as failure:
+                raise SetupError(
+                    f"The checker does not build with Lean {self.version}. Choose a version that docs/environments.md "
+                    f"lists, or upgrade Prove2Me.\n{failure}"
+                ) from failure
             logger.warning("Lean %s cannot build spares, so every job will start cold. %s", self.version, fault)
             return PROGRAMS
         return (*PROGRAMS, "spare")

@@ -17,8 +17,8 @@ Value = TypeVar("Value")
 PREFIX = "PROVE2ME_"
 HOME = "PROVE2ME_HOME"
 SWITCH = dict.fromkeys(["true", "yes", "on", "1"], True) | dict.fromkeys(["false", "no", "off", "0"], False)
-STARTTLS = {"EMAIL_USE_TLS": True}
-MAIL_ENCRYPTION = {"smtp": {}, "smtp+tls": STARTTLS, "smtps": STARTTLS, "smtp+ssl": {"EMAIL_USE_SSL": True}}
+STARTTLS, TLS_AT_ONCE = {"EMAIL_USE_TLS": True}, {"EMAIL_USE_SSL": True}
+MAIL_ENCRYPTION = {"smtp": {}, "smtp+tls": STARTTLS, "smtps": STARTTLS, "smtp+ssl": TLS_AT_ONCE}
 
 
 def lines_of(file: Path) -> list[Binding]:
@@ -109,7 +109,9 @@ def _mail_settings(address: str) -> dict[str, Any]:
     if url.query or not url.hostname:
         raise ValueError(url.scheme)
     parts = {"EMAIL_HOST": url.hostname, "EMAIL_HOST_USER": url.username, "EMAIL_HOST_PASSWORD": url.password}
-    return _unquoted(parts) | {"EMAIL_PORT": url.port} | MAIL_ENCRYPTION[url.scheme]
+    port, encryption = url.port or (465 if url.scheme == "smtps" else None), MAIL_ENCRYPTION[url.scheme]
+    # A server on port 465 says nothing before TLS, so it cannot be asked for STARTTLS.
+    return _unquoted(parts) | {"EMAIL_PORT": port} | (TLS_AT_ONCE if port == 465 else encryption)
 
 
 def _unquoted(parts: dict[str, str | None]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import ssl
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -163,6 +164,8 @@ if urlsplit(REDIS_URL).scheme not in {"redis", "rediss", "unix"}:
     raise StartupError("REDIS_URL must be an address like redis://:password@host:6379/0.")
 
 CELERY_BROKER_URL = re.sub(r"^unix://", "redis+socket://", REDIS_URL)
+# Left to itself, Celery accepts any certificate.
+CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": ssl.CERT_REQUIRED} if urlsplit(REDIS_URL).scheme == "rediss" else None
 # The database records what is to be done and what came of it; a message is only a nudge, and may be lost.
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_ACKS_LATE = False

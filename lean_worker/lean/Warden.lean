@@ -15,7 +15,7 @@ def report (outcome : String) : IO Unit := do
 /-- Input comes as `<size>\n<bytes>`, because a read returns only when it is full. -/
 partial def forward (sink : IO.FS.Handle) : IO Unit := do
   let input ← IO.getStdin
-  let some size := (← input.getLine).trimAscii.toNat? | return
+  let some size := (← input.getLine).trimAscii.toNat? | return ()
   let bytes ← input.read size.toUSize
   discard (do sink.write bytes; sink.flush).toBaseIO
   forward sink

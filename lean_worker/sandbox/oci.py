@@ -22,6 +22,8 @@ LEAVE_SECONDS = 10
 ISOLATION = (
     *("--network=none", "--ipc=none", "--cgroupns=private", "--hostname=sandbox", "--init=false"),
     *("--cap-drop=ALL", "--security-opt=no-new-privileges", "--read-only", "--tmpfs=/dev:ro,dev,mode=755"),
+    # Under SELinux a container may read only files that are labelled for it, and the toolchain is not ours to relabel.
+    "--security-opt=label=disable",
     # Docker would copy the host's resolvers there.
     "--mount=type=bind,source=/dev/null,target=/etc/resolv.conf,readonly",
     # A log would keep every result on the host's disk.

@@ -20,13 +20,21 @@ from prove2me import locks
 from prove2me.errors import StartupError
 
 CHANNEL = "conda-forge"
+POSTGRES = 18
 ELAN_VERSION = "4.2.3"
 ELAN_RELEASES = "https://github.com/leanprover/elan/releases/download"
 
 
 def services_bin() -> Path:
     """The folder that holds the programs of PostgreSQL and Redis."""
-    return _prefix("postgresql-18-redis-8", ["postgresql 18.*", "redis-server 8.*"]) / "bin"
+    return _prefix(f"postgresql-{POSTGRES}-redis-8", [f"postgresql {POSTGRES}.*", "redis-server 8.*"]) / "bin"
+
+
+def postgres_clients(server_major: int) -> Path:
+    """The folder with a `pg_dump` for that server. It refuses any that is newer than itself."""
+    if server_major <= POSTGRES:
+        return services_bin()
+    return _prefix(f"postgresql-{server_major}", [f"postgresql {server_major}.*"]) / "bin"
 
 
 def bubblewrap() -> Path:

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 from lean_worker.toolchain import paths_in
@@ -19,3 +20,11 @@ def test_both_names_of_arch_s_loader_are_found():
         Path("/usr/lib64/ld-linux-x86-64.so.2"),
         Path("/lib/ld-linux-aarch64.so.1"),
     }
+
+
+def test_no_line_of_our_lean_ends_in_a_bare_return():
+    """From Lean 4.37 on, the next line would be its value."""
+    root = Path(__file__).parents[2]
+    sources = [file for package in ("lean_worker", "prove2me", "theorems") for file in (root / package).rglob("*.lean")]
+    assert sources
+    assert [file for file in sources if re.search(r"\breturn$", file.read_text(), re.MULTILINE)] == []

@@ -55,6 +55,21 @@ def test_a_file_that_is_not_utf8_is_refused(registration, encoding, line):
         registration(f"{CLOSED}# Zoë\n".encode(encoding))
 
 
+@pytest.mark.parametrize(
+    ("address", "port", "encryption"),
+    [
+        ("smtps://mx:465", 465, "EMAIL_USE_SSL"),
+        ("smtps://mx", 465, "EMAIL_USE_SSL"),
+        ("smtp+tls://mx:465", 465, "EMAIL_USE_SSL"),
+        ("smtps://mx:587", 587, "EMAIL_USE_TLS"),
+    ],
+)
+def test_port_465_gets_tls_from_the_start(tmp_path, monkeypatch, address, port, encryption):
+    monkeypatch.setattr(os, "environ", {"MAIL": address})
+    mail = configuration.Reader(tmp_path / "settings.env").mail("MAIL")
+    assert (mail["EMAIL_PORT"], [name for name in mail if "_USE_" in name]) == (port, [encryption])
+
+
 def test_addresses_of_the_database_and_the_mail_server(tmp_path, monkeypatch):
     addresses = {"DB": "postgres://me:a%2Fb+c@d@[::1]:6543/proofs?sslmode=require", "MAIL": "smtp+tls://a%40b:p@mx:587"}
     monkeypatch.setattr(os, "environ", addresses)

@@ -92,6 +92,7 @@ def move(environment: Environment, project: LakeProject | None, choice: Choice) 
 def _install_library(environment: Environment, project: LakeProject, modules: library.Modules, choice: Choice) -> None:
     """A new environment learns its roots and digest here, and one that is known must get the library that it had."""
     project.require_up_to_date(modules, choice.toolchain)
+    bare = judges.bare_installation(environment)
     folder = judges.library_folder(environment)
     unfinished = folder.with_suffix(".partial")
     for leftover in (folder, unfinished):
@@ -99,7 +100,7 @@ def _install_library(environment: Environment, project: LakeProject, modules: li
     try:
         logger.info("Copying %d compiled modules to %s", len(modules), folder)
         library.copy(modules, unfinished)
-        installation = replace(judges.bare_installation(environment), library=unfinished)
+        installation = replace(bare, library=unfinished)
         survey = library.survey(installation, judges.limits(), environment.roots or [each.name for each in modules])
         if not environment.pk:
             environment.roots, environment.library_digest = survey.roots, survey.digest

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import platformdirs
 from django.conf import settings
 
+from lean_worker import mappings
 from lean_worker.errors import SetupError
 from lean_worker.installation import Installation
 from lean_worker.judge import Judge
@@ -53,6 +54,7 @@ def installation(environment: Environment) -> Installation:
     if lacking := absence(environment):
         raise SetupError(lacking)
     library = library_folder(environment) if environment.library_name else None
+    mappings.require_enough(library)
     return replace(bare_installation(environment), library=library, roots=environment.roots)
 
 
@@ -64,8 +66,12 @@ def bare_installation(environment: Environment) -> Installation:
             f"{toolchain.root} no longer holds the Lean that {environment} was added with "
             f"({environment.lean_version}, commit {environment.lean_commit}): put that one back."
         )
-    built = toolchain.build_programs(platformdirs.user_cache_path("prove2me") / "judges")
+    built = toolchain.build_programs(programs_folder())
     return Installation(runner(settings.SANDBOX, built), toolchain, built)
+
+
+def programs_folder() -> Path:
+    return platformdirs.user_cache_path("prove2me") / "judges"
 
 
 def runner(sandbox: str, built: Path) -> Runner:

@@ -57,6 +57,7 @@ def downloaded(commit: str, *, build: bool) -> Iterator[tuple[LakeProject, toolc
         _require_usable_lean(project)
         # The prebuilt files fit the official build of Lean alone, which is the one that elan fetches.
         choice = toolchains.from_elan(project.toolchain_name)
+        choice.toolchain.build_programs(judges.programs_folder())
         _get_compiled(folder, choice.toolchain, build=build)
         yield project, choice
         shutil.rmtree(folder.rename(folder.with_suffix(".partial")))

@@ -78,7 +78,7 @@ private unsafe def declaration (constants : Std.HashMap Name ConstantInfo) (info
     let hints := match hints with | .opaque => 0 | .abbrev => 1 | .regular height => height.toNat + 2
     simple "D" [← term value, toString hints]
   | .inductInfo type =>
-    unless type.all.head? == some type.name do return
+    unless type.all.head? == some type.name do return ()
     let types ← many type.all fun member => do
       let some (.inductInfo member) := constants[member]? | throw (.userError s!"`{member}` is missing")
       return s!"{← signature (.inductInfo member)} {← many (member.ctors.filterMap constants.get?) signature}"

@@ -33,7 +33,7 @@ private partial def collect (context? : Option ContextInfo) (found : Array (Synt
 
 def reportGoals (input : Parser.InputContext) (tree : Language.SnapshotTree) : IO Unit := do
   let snapshots := tree.getAll
-  unless snapshots.any (·.diagnostics.msgLog.toArray.any fun said => said.kind == `hasSorry || said.severity == .error) do return
+  unless snapshots.any (·.diagnostics.msgLog.toArray.any fun said => said.kind == `hasSorry || said.severity == .error) do return ()
   let mut said : Std.HashSet (Nat × String) := {}
   for (stx, goal) in (snapshots.filterMap (·.infoTree?)).foldl (collect none) #[] |>.take maxGoals do
     let (some start, .ok goal) := (stx.getPos?, ← goal.toBaseIO) | continue

@@ -36,8 +36,15 @@ structure Job where
 abbrev Importer := HeaderSyntax → Parser.InputContext → Options → (trustLevel : UInt32) →
   ExceptT String IO (Environment × MessageLog)
 
-def importCold : Importer := fun header input options trustLevel =>
-  processHeader header options {} input trustLevel (leakEnv := true) (mainModule := `Job)
+/-- The worker has seen to it that every import is there, so one that cannot be read is the host's fault. -/
+def importCold : Importer := fun header input options trustLevel => do
+  let (env, messages) ← processHeader header options {} input trustLevel (leakEnv := true) (mainModule := `Job)
+  for message in messages.toArray do
+    let text ← message.data.toString
+    if ["failed to open", "failed to stat", "failed to read", "object file", "unknown module"].any (text.startsWith ·) then
+      IO.eprintln text
+      throw "unreadable"
+  return (env, messages)
 
 @[extern "dup"] private opaque dup (descriptor : UInt32) : BaseIO UInt32
 @[extern "dup2"] private opaque dup2 (source target : UInt32) : BaseIO UInt32

@@ -24,14 +24,19 @@ private def readModule (module : Name) : IO ModuleData := do
 private def digest (info : ConstantInfo) : UInt64 :=
   hash (info.name, info.levelParams, info.type, if let .defnInfo defn := info then some defn.value else none)
 
+private def leaveOut (module : Name) (reason : String) : IO Bool := do
+  IO.eprintln s!"{module}: {reason.replace "\n" " "}"
+  return false
+
 private partial def hold (module : Name) : StateRefT Survey IO Bool := do
   if let some known := (← get).held[module]? then return known
   modify fun s => { s with held := s.held.insert module false }
-  let .ok data ← (readModule module).toBaseIO | return false
-  unless ← data.imports.allM (hold ·.module) do return false
+  let data ← try readModule module catch fault => return ← leaveOut module (toString fault)
+  unless ← data.imports.allM (hold ·.module) do return ← leaveOut module "it imports a module that is left out"
   for info in data.constants do
     if let some other := (← get).constants[info.name]? then
-      unless info.isTheorem && other.isTheorem && info.type == other.type do return false
+      unless info.isTheorem && other.isTheorem && info.type == other.type do
+        return ← leaveOut module s!"another module declares {info.name} too"
   modify fun s => {
     held := s.held.insert module true
     constants := data.constants.foldl (fun all info => all.insert info.name info) s.constants
@@ -39,7 +44,10 @@ private partial def hold (module : Name) : StateRefT Survey IO Bool := do
     digests := s.digests.push (module, data.constants.foldl (· + digest ·) 0) }
   return true
 
-/-- Prints a line for each held module: its digest, whether another held module imports it, and its name. -/
+/--
+Prints a line for each held module: its digest, whether another held module imports it, and its name.
+Standard error gets a line for each of the others, with the reason.
+-/
 def survey (modules : Array Name) : IO Unit := do
   let (_, { imported, digests, .. }) ← (modules.mapM hold).run {}
   for (module, digest) in digests do

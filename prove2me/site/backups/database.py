@@ -72,7 +72,9 @@ def _running(
     # Other users can read a command line, but not an environment.
     password = connection.settings_dict["PASSWORD"]
     env = os.environ | ({"PGPASSWORD": password} if password else {})
-    command = [str(programs.services_bin() / name), *arguments]
+    connection.ensure_connection()
+    server_major = connection.connection.info.server_version // 10_000
+    command = [str(programs.postgres_clients(server_major) / name), *arguments]
     with tempfile.TemporaryFile() as errors:
         with subprocess.Popen(command, stdin=stdin, stdout=stdout, stderr=errors, env=env) as process:
             yield process

@@ -1,6 +1,8 @@
 import logging
 import os
 import re
+import socket
+import subprocess
 from dataclasses import fields
 from pathlib import Path
 
@@ -11,8 +13,10 @@ from lean_worker.limits import Limits
 from prove2me import configuration
 from prove2me import settings as defaults
 from prove2me.errors import StartupError
+from prove2me.runtime import programs
 from tests.factories import PASSWORD
 from tests.live import Live
+from tests.processes import eventually
 
 PUBLIC = {"PROVE2ME_PUBLIC_URL": "https://proofs.example.org"}
 
@@ -103,3 +107,28 @@ def test_closing_registration_voids_codes_that_are_out(api, settings):
     settings.REGISTRATION = "closed"
     for path in ("/confirm-email", "/resend-confirmation"):
         assert api().post(path, body | {"code": code}).json()["code"] == "registration_closed"
+
+
+def test_celery_verifies_the_certificate_of_redis(tmp_path):
+    tools, key, certificate = programs.services_bin(), tmp_path / "key", tmp_path / "certificate"
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1".split()  # noqa: SIM905
+    subprocess.run([tools / "openssl", *request, "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    log = tmp_path / "log"
+    config = f"""port 0\nbind 127.0.0.1\ntls-port {port}\ntls-auth-clients no\nsave ""\nlogfile {log}
+        tls-key-file {key}\ntls-cert-file {certificate}"""
+    (tmp_path / "redis.conf").write_text(config)
+
+    def connect(query):
+        code = "from prove2me.celery import app; app.connection_for_write().ensure_connection(max_retries=0)"
+        server = Live(tmp_path / "home", {"REDIS_URL": f"rediss://127.0.0.1:{port}/0{query}"})
+        return server.run("shell", "--command", code, check=False)
+
+    with subprocess.Popen([tools / "redis-server", tmp_path / "redis.conf"]) as redis:
+        try:
+            eventually(lambda: log.exists() and "Ready to accept" in log.read_text())
+            assert "CERTIFICATE_VERIFY_FAILED" in connect("").stderr
+            assert connect(f"?ssl_ca_certs={certificate}").returncode == 0
+        finally:
+            redis.kill()

@@ -112,6 +112,20 @@ def test_it_compiles_when_asked_and_goes_live_only_if_a_theorem_can_be_proved(up
     assert not Environment.objects.exists()
 
 
+def test_a_lean_that_cannot_build_the_checker_is_refused_before_mathlib_s_files_are_fetched(
+    upstream, tmp_path, monkeypatch
+):
+    sources = tmp_path / "checker"
+    write(sources, {"lakefile.toml": 'name = "judge"'})
+    monkeypatch.setattr("lean_worker.toolchain.SOURCES", sources)
+    monkeypatch.setattr(judges, "programs_folder", lambda: tmp_path / "judges")
+    monkeypatch.delattr(mathlib, "_get_compiled")
+    with pytest.raises(CommandError, match=r"checker does not build with Lean 4\.33"):
+        add(commit(upstream, {"lake-manifest.json": "{}"}))
+    assert not Environment.objects.exists()
+    assert not [*tmp_path.glob("judges/*/"), *tmp_path.glob("libraries/*/")]
+
+
 def test_a_revision_is_a_tag_or_a_commit(upstream):
     first = commit(upstream)
     git(upstream, "tag", "v1")

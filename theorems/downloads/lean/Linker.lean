@@ -48,11 +48,11 @@ unsafe def Step.take (step : Step) (isLast : Bool) : LinkM Unit := do
   for claim in claims name statement solution step.disproof do
     try add (.thmDecl claim) catch _ => continue
     unless step.disproof do modify fun s => { s with copies := s.copies.insert (target.number, step.name) name }
-    return
+    return ()
   throwError "{step.solution} does not settle {step.name}: it proves{indentExpr solution.type}"
 
 unsafe def certify (steps : Array Step) : LinkM Unit := do
-  let some last := steps.back? | return
+  let some last := steps.back? | return ()
   let keepNames := (← load last.module).closure
   modify ({ · with keepNames })
   -- Only so that the statement is first to choose names. It fails for now if it rests on other steps.
