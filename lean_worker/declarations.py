@@ -15,6 +15,8 @@ from lean_worker.limits import Limits
 SCRIPT = Path(__file__).with_name("scripts") / "Declarations.lean"
 # It runs at a low priority, and so crawls on a busy host.
 RUN_SECONDS = 24 * 3600
+# Every compiled file that a process touches counts towards its memory limit, so each reads only so many declarations.
+PER_RUN = 20_000
 
 
 @dataclass(frozen=True)
@@ -24,9 +26,9 @@ class Declared:
     """The constants in its type."""
     concludes: str
     """The constant at the head of its type, after the binders. Empty if there is none."""
-    type: str = ""
-    docstring: str = ""
-    module: str = ""
+    type: str
+    docstring: str
+    module: str
 
 
 def read(installation: Installation, limits: Limits, left_out: Collection[str]) -> Iterator[Declared]:
@@ -35,10 +37,10 @@ def read(installation: Installation, limits: Limits, left_out: Collection[str]) 
         shutil.copy(SCRIPT, folder)
         for file, modules in {"roots": installation.roots, "left_out": left_out}.items():
             Path(folder, file).write_text("".join(f"{module}\n" for module in modules))
+        command = [LEAN, "--run", f"{JOB}/{SCRIPT.name}", f"{JOB}/roots", f"{JOB}/left_out", str(PER_RUN)]
         starts = ["0"]
         while starts:
-            command = [LEAN, "--run", f"{JOB}/{SCRIPT.name}", f"{JOB}/roots", f"{JOB}/left_out", starts.pop()]
-            with installation.start(command, Path(folder), limits) as sandbox:
+            with installation.start([*command, starts.pop()], Path(folder), limits) as sandbox:
                 if status := sandbox.finish(RUN_SECONDS):
                     said = (sandbox.result[-500:] + sandbox.messages[-500:]).decode(errors="replace")
                     raise ServiceFault(f"Lean stopped with status {status} while it read the library: {said}")

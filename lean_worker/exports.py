@@ -1,45 +1,63 @@
 """Reads names and types from an export that the checker has accepted, for search. docs/judge.md has the format."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
-from lean_worker.declarations import Declared
+MAX_NAME = 300
 
 _FIELD = re.compile(rb"([^ \n]+)[ \n]")
 # For each kind of term, how many of its last fields are terms.
 _SUBTERMS = {b"v": 0, b"s": 0, b"c": 0, b"a": 2, b"l": 2, b"p": 2, b"e": 3, b"n": 0, b"t": 0, b"j": 1}
 
 
-def declared(export: bytes) -> Iterator[Declared]:
+@dataclass(frozen=True)
+class Summary:
+    """Of some declarations together."""
+
+    names: list[str]
+    uses: set[str]
+    """The constants in their types."""
+    concludes: set[str]
+    """The constants at the heads of their types, after the binders."""
+
+
+def summarise(export: bytes, is_wanted: Callable[[str], bool]) -> Summary:
     names = [""]
+    types: dict[str, int] = {}
     subterms: list[list[int]] = []
     constants: dict[int, str] = {}
     heads: list[str] = []
-
-    def signature(name: int, term: int) -> Declared:
-        seen, pending = {term}, [term]
-        while pending:
-            new = set(subterms[pending.pop()]) - seen
-            seen |= new
-            pending += new
-        return Declared(names[name], sorted({constants[each] for each in seen if each in constants}), heads[term])
-
     for tag, fields, text in _rows(export):
         if tag in (b".", b"#"):
-            names.append(f"{names[fields[0]]}.{text}".removeprefix("."))
+            names.append(f"{names[fields[0]]}.{text}".removeprefix(".")[:MAX_NAME])
         elif tag in _SUBTERMS:
             subterms.append(fields[len(fields) - _SUBTERMS[tag] :])
             if tag == b"c":
                 constants[len(heads)] = names[fields[0]]
             inner = {b"a": 0, b"p": -1}.get(tag)
             heads.append(constants.get(len(heads), "") if inner is None else heads[subterms[-1][inner]])
-        elif tag in (b"A", b"T", b"O", b"D"):
-            yield signature(*fields[fields[0] + 1 :][:2])
-        elif tag == b"I":
-            rest = iter(fields[fields[0] + 3 :])
-            for _ in range(next(rest)):
-                yield signature(next(rest), next(rest))
-                yield from [signature(next(rest), next(rest)) for _ in range(next(rest))]
+        else:
+            types |= {names[name]: term for name, term in _signatures(tag, fields) if is_wanted(names[name])}
+    reached = set(types.values())
+    # A term points only to earlier ones.
+    for term in reversed(range(len(subterms))):
+        if term in reached:
+            reached.update(subterms[term])
+    uses = {name for term, name in constants.items() if term in reached}
+    return Summary(list(types), uses, {heads[term] for term in types.values()} - {""})
+
+
+def _signatures(tag: bytes, fields: list[int]) -> Iterator[tuple[int, int]]:
+    """The name and type of each safe constant that the row declares."""
+    rest = iter(fields[fields[0] + 1 :])
+    if tag in (b"A", b"T", b"O", b"D"):
+        yield next(rest), next(rest)
+    elif tag == b"I":
+        _parameters, _nested, count = next(rest), next(rest), next(rest)
+        for _ in range(count):
+            yield next(rest), next(rest)
+            yield from [(next(rest), next(rest)) for _ in range(next(rest))]
 
 
 def _rows(export: bytes) -> Iterator[tuple[bytes, list[int], str]]:

@@ -2,16 +2,14 @@ import Lean
 
 /-!
 Prints a line of JSON for each declaration that a person would look up. The arguments are a file of
-the modules to load, a file of the roots (such as `Lean`) whose modules are left out, and the number of
-the first module to read. If it stops early, its last line is `next` and the number to go on from.
+the modules to load, a file of the roots (such as `Lean`) whose modules are left out, about how many
+declarations to print, and the number of the first module to read. If it stops early, its last line is
+`next` and the number to go on from.
 -/
 
 open Lean Meta
 
 def maxType := 2000
-
-/-- Every compiled file that a process touches counts towards its memory limit, so each reads only a part. -/
-def perRun := 20000
 
 def generated : List Name :=
   [`sizeOf_spec, `noConfusion, `noConfusionType, `ctorIdx, `ctorElim, `ctorElimType, `congr_simp, `injEq, `below, `brecOn]
@@ -41,7 +39,7 @@ def row (module : Name) (info : ConstantInfo) : MetaM Json := do
 def modulesIn (file : String) : IO (Array Name) := return (← IO.FS.lines file).map (·.toName)
 
 unsafe def main (args : List String) : IO Unit := do
-  let [roots, leftOut, start] := args | throw (.userError "usage: Declarations.lean ROOTS LEFT_OUT START")
+  let [roots, leftOut, most, start] := args | throw (.userError "usage: Declarations.lean ROOTS LEFT_OUT MOST START")
   let leftOut ← modulesIn leftOut
   searchPathRef.set (← addSearchPathFromEnv [])
   enableInitializersExecution
@@ -49,7 +47,7 @@ unsafe def main (args : List String) : IO Unit := do
   let (modules, contents) := (env.header.moduleNames, env.header.moduleData)
   let mut count := 0
   for index in [start.toNat! : modules.size] do
-    if count ≥ perRun then return ← IO.println s!"next {index}"
+    if count ≥ most.toNat! then return ← IO.println s!"next {index}"
     let module := modules[index]!
     if leftOut.contains module.getRoot then continue
     for info in contents[index]!.constants do

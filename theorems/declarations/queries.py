@@ -9,7 +9,8 @@ from uuid import UUID
 MAX_TYPE = 2000
 MAX_DOCSTRING = 600
 
-_RUN = re.compile(r"[^\W_]+")
+# SQLite's older Unicode tables would split a word at the letters that are left out, and then refuse the query.
+_RUN = re.compile(r"[^\W_\u19b0-\u19c9\u1cf2\u1cf3]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 

@@ -16,30 +16,31 @@ NAME, WORD, USES, CONCLUDES = "=", "~", "@", ">"
 # PostgreSQL refuses an index entry of more than 2,712 bytes.
 MAX_TERM = 300
 MAX_TERMS = 20_000
-BATCH = 200
+# A larger export would keep a worker from its next job for seconds. Such work is found by its own name alone.
+MAX_EXPORT_BYTES = 8 * 2**20
 
 
 def index(theorems: QuerySet[Theorem]) -> None:
     """Those of them that are not indexed yet."""
-    missing = theorems.filter(signature=None).select_related("module").defer("module__text", "description")
-    for theorem in missing.iterator(BATCH):
-        size = size_of(theorem.name, theorem.module.checked_statement or theorem.preamble)
-        row = Signature(theorem=theorem, size=size, terms=_terms(theorem.name, theorem.module))
-        Signature.objects.bulk_create([row], ignore_conflicts=True)
+    for pk in theorems.filter(signature=None).values_list("pk", flat=True):
+        # None, if an admin has removed it meanwhile.
+        for theorem in Theorem.objects.filter(pk=pk).select_related("module"):
+            size = size_of(theorem.name, theorem.module.checked_statement or theorem.preamble)
+            row = Signature(theorem=theorem, size=size, terms=_terms(theorem.name, theorem.module))
+            Signature.objects.bulk_create([row], ignore_conflicts=True)
 
 
 def _terms(name: str, module: Module) -> list[str]:
     """A problem is found by its theorem, and a definition by all that it declares."""
-    terms = [NAME + name] if module.theorem_name else []
-    terms += [WORD + word for word in words_of(name)]
-    for each in exports.declared(bytes(module.export)):
-        is_internal = each.name.startswith("_") or "._" in each.name
-        if each.name == name or not (module.theorem_name or is_internal):
-            terms += [NAME + each.name, CONCLUDES + each.concludes, *(USES + used for used in each.uses)]
-            terms += [WORD + word for word in words_of(each.name)]
-        if len(terms) > 10 * MAX_TERMS:
-            break
-    return [diagnostics.storable(term, MAX_TERM) for term in dict.fromkeys(terms)][:MAX_TERMS]
+
+    def is_wanted(declared: str) -> bool:
+        return declared == name if module.theorem_name else "._" not in f".{declared}"
+
+    found = exports.summarise(bytes(module.export) if len(module.export) <= MAX_EXPORT_BYTES else b"", is_wanted)
+    terms = [NAME + each for each in ([name] if module.theorem_name else found.names)]
+    terms += [WORD + word for word in words_of(" ".join([name, *found.names]))]
+    terms += [CONCLUDES + each for each in found.concludes] + [USES + each for each in found.uses]
+    return [diagnostics.storable(term, MAX_TERM) for term in terms[:MAX_TERMS]]
 
 
 def search(reader: User | None, environment_id: int, query: Query, most: int) -> Iterator[Hit]:

@@ -7,7 +7,8 @@ from django.utils import timezone
 from lean_worker import exports
 from tests.factories import UserFactory
 from tests.theorems.factories import default_environment, make_environment, make_theorem
-from theorems.declarations import libraries, signatures
+from theorems.declarations import index_file, libraries, signatures
+from theorems.declarations.queries import Query
 from theorems.models import Theorem
 
 
@@ -88,5 +89,13 @@ def test_a_host_without_the_library_gets_the_index_from_the_database(api, user, 
 
 def test_a_stored_export_is_read():
     export = Path(__file__).parents[2].joinpath("lean_worker/export-1.txt").read_bytes()
-    found = {each.name: each for each in exports.declared(export)}
-    assert (found["P"].concludes, found["P.p"].concludes, found["P.recOn"].uses) == ("", "P", ["P", "P.p"])
+    assert {"P", "P.p", "P.recOn"} <= set(exports.summarise(export, lambda name: True).names)
+    assert exports.summarise(export, "P.p".__eq__) == exports.Summary(["P.p"], {"P"}, {"P"})
+    assert exports.summarise(export, "P.recOn".__eq__) == exports.Summary(["P.recOn"], {"P", "P.p"}, set())
+
+
+def test_no_letter_breaks_a_query(small_library):
+    (path,) = libraries.files(default_environment())
+    letters = [f"a{letter}b" for letter in map(chr, range(0x3400)) if letter.isalnum()]
+    for start in range(0, len(letters), 40):
+        assert not list(index_file.search(path, Query(" ".join(letters[start : start + 40])), 1))
