@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from tests.benchmarks.measuring import Figure, benchmark, in_turns
-from tests.benchmarks.provers import PlainLean, Solver, fresh, rest, server, starts
+from tests.benchmarks.provers import PlainLean, fresh, rest, starts
 from tests.benchmarks.workloads import workload
 
 SIZES = (1, 20)
@@ -106,8 +106,8 @@ def real_proofs(options):
     """Each proof is sent once, as its theorem's first. It is ready if the statement, sent before it, has its base."""
     if not options.export:
         return
-    with server(1, options.mathlib) as live, tempfile.TemporaryDirectory() as statements:
-        solver, pairs = Solver(live), []
+    with workload(options) as work, tempfile.TemporaryDirectory() as statements:
+        live, solver, pairs = work.live, work.solver, []
         for part in ("Definitions", "Theorems"):
             Path(statements, part).mkdir()
             for file in (options.export / part).iterdir():
@@ -116,10 +116,11 @@ def real_proofs(options):
         plain = PlainLean.beside(live)
         for file in sorted(options.export.glob("Solutions/*.lean")):
             code = file.read_text()
-            name, kind = re.search(r"solution \d+ for (\S+)\n.*\((prove|disprove)\)", code).groups()
+            name, how = re.search(r"solution \d+ for (\S+)\n(.*)", code).groups()
+            kind = "disprove" if "(disprove)" in how else "prove"
             (target,) = solver.client.get("/theorems", params={"theorem_name": name}).json()["theorems"]
             solver.pose(": True", _imports(target["preamble"]))
-            pairs.append(_first_and_second_try(live, solver, plain, code, target["id"], kind))
+            pairs.append(_first_and_second_try(live, solver, plain, code, target["theorem_id"], kind))
     for label, chosen in [
         ("that start ready", [first for first, _, is_ready in pairs if is_ready]),
         ("under a library header of their own", [first for first, _, is_ready in pairs if not is_ready]),

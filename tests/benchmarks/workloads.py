@@ -1,9 +1,10 @@
 """Files that look like a mission's: each imports three platform modules, and no two import the same three."""
 
+import atexit
 import itertools
 import random
-from contextlib import contextmanager
-from functools import partial
+from contextlib import ExitStack, nullcontext
+from functools import cache, partial
 
 from tests.benchmarks.measuring import Figure, medians
 from tests.benchmarks.provers import CLAIM, Solver, fresh, proof, rest, server
@@ -54,8 +55,16 @@ class Workload:
         return Figure(f"{what}, `{self.library}`", *times, target)
 
 
-@contextmanager
+SERVERS = ExitStack()
+atexit.register(SERVERS.close)
+"""Adding Mathlib takes a minute, so the benchmarks of one run share their servers."""
+
+
+@cache
+def _shared(mathlib, workers):
+    return Workload(SERVERS.enter_context(server(workers, mathlib)), bool(mathlib))
+
+
 def workload(options, workers=1):
     """Under Mathlib if the command line names one, and otherwise under Lean's own library."""
-    with server(workers, options.mathlib) as live:
-        yield Workload(live, bool(options.mathlib))
+    return nullcontext(_shared(options.mathlib, workers))

@@ -115,6 +115,16 @@ def test_no_mutation_of_a_real_proof_proves_false(shelf):
 def test_a_forged_compiled_file_is_refused(shelf):
     code = '#eval show IO Unit from do IO.FS.writeFile "/tmp/out/Module.olean" "olean and then junk"; IO.Process.exit 0'
     with pytest.raises(Rejection) as rejected:
+        shelf.define("forged", code, allow_metaprograms=True)
+    assert rejected.value.code == "damaged"
+
+
+@pytest.mark.parametrize("forged", ["junk", "prove2me-export 1\\n$\\nend\\n"])
+@pytest.mark.parametrize("then", ["pure ()", "IO.Process.exit 0"])
+def test_a_solution_that_writes_its_own_export_is_refused(shelf, forged, then):
+    # The sandbox's first process holds the pipe through which the export leaves.
+    code = f'#eval show IO Unit from do IO.FS.writeFile "/proc/1/fd/1" "{forged}"; {then}'
+    with pytest.raises(Rejection) as rejected:
         shelf.prove("absurdity", code)
     assert rejected.value.code == "damaged"
 
