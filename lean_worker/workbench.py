@@ -16,7 +16,7 @@ MAX_HOLES = 1000
 MAX_COMMANDS = 10_000
 MAX_DEPTH = 1000
 MAX_RESULT_BYTES = 32 * MIB
-PROBE_SECONDS = 30
+FINDING_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -130,8 +130,8 @@ def findings(judge: Judge, problem: Published, imports: Imports) -> list[Finding
     found = [Finding("dropped_hypothesis", message) for message in dropped]
     draft = problem.frozen.draft
     itself = imports.adding(problem.key, problem.frozen, imports.direct).only([problem.key])
-    with suppress(Rejection), judge.within(PROBE_SECONDS):
-        for each in _ask(judge, f"import {draft.module}\n", itself, "probe", draft.theorem)[:1]:
+    with suppress(Rejection), judge.within(FINDING_SECONDS):
+        for each in _ask(judge, f"import {draft.module}\n", itself, "findings", draft.theorem)[:1]:
             with distrusting():
                 kind, export = each["kind"], each["export"].encode()
                 finding = Finding(kind, MESSAGES[kind], storable(each["proof"]), storable(each["counterexample"]))

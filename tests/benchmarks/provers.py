@@ -129,9 +129,9 @@ class PlainLean:
         return plain
 
     def run(self, program, *arguments, check=True):
-        subprocess.run(
+        return subprocess.run(
             [self.bin / program, *arguments], cwd=self.folder, env=self.env, check=check, capture_output=True
-        )
+        ).stdout
 
     def write(self, code):
         module = fresh("File")

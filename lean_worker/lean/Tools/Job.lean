@@ -3,8 +3,8 @@ import Tools.Frames
 import Tools.Goals
 import Tools.Publish
 import Tools.Workbench.Extract
+import Tools.Workbench.Findings
 import Tools.Workbench.Outline
-import Tools.Workbench.Probe
 
 /-!
 The compile step: one process serves one file. Nothing that it prints is trusted.
@@ -112,7 +112,7 @@ private def runTool (input : Parser.InputContext) (parser : Parser.ModuleParserS
   let result ← match tool.name, theorem? with
     | "extract", _ => extract input parser commands theorem?
     | "outline", _ => outline input commands
-    | "probe", some name => probe state name
+    | "findings", some name => findings state name
     | name, _ => throw (.userError s!"unknown tool {name}")
   return IO.print result.compress
 

@@ -1,6 +1,7 @@
 import io
 import json
 import stat
+import uuid
 import zipfile
 from contextlib import closing
 
@@ -38,6 +39,8 @@ def original(live, tmp_path_factory):
     failed = perform(client, {"prove": f"{name}1", "code": "theorem solution : α := sorry"}, ids)
     paths = ["/me", avatar, f"/theorems/{theorem_id}", f"/submissions/{failed['id']}", f"/theorems?q={name}"]
     answers = {path: client.get(path).raise_for_status().content.replace(live.url.encode(), b"") for path in paths}
+    check = f"/checks/{client.post('/check', json={'code': '#eval 1'}).raise_for_status().json()['id']}"
+    answers[check] = client.get(f"/checks/{uuid.uuid4()}").content  # a backup holds no checks
     file = tmp_path_factory.mktemp("backups") / "backup.zip"
     live.run("backup", file)
     proof = {"theorem_id": theorem_id, "code": f"{header}theorem solution : {name} = 1 := rfl"}

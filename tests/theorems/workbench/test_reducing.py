@@ -132,3 +132,43 @@ def test_the_lemmas_of_a_private_theorem_are_private(solver, reduce):
     assert Submission.objects.get().is_private
     assert list(Theorem.objects.values_list("is_private", flat=True)) == [True, True]
     assert reduce(solver.pose("shown", CLAIM), code)["error_code"] == "private_import"
+
+
+SHAPES = """/-! Shapes. -/
+noncomputable section
+namespace Geo.Flat
+structure Point (α : Type _) where
+  x : α
+  deriving DecidableEq
+instance : Add (Point Nat) := ⟨fun a b => ⟨a.x + b.x⟩⟩
+end Flat
+mutual
+  def even : Nat → Bool | 0 => true | n + 1 => odd n
+  def odd : Nat → Bool | 0 => false | n + 1 => even n
+end
+scoped prefix:max "√" => even
+def pick : Nat := Classical.choice ⟨0⟩
+end Geo
+theorem earlier : Geo.even 2 = true := by simp [Geo.even, Geo.odd]
+section
+variable {α : Type _} [Inhabited α] (p : Geo.Flat.Point α) (h : p.x = default)
+include h
+open Geo in
+theorem eq (o : Option Nat) (q : Flat.Point Nat) (a : Array Nat) (i : Nat) (hi : i + 1 < a.size) : True := by
+  let n := (q + q).x
+  have : (match o with | some m => m | none => n) ≥ 0 ∧ √pick = √pick := sorry
+  have : (match o with | some m => m | none => 1) ≥ (⟨i, by omega⟩ : Fin a.size).val * 0 := sorry
+  trivial
+end
+theorem solution : 1 = 1 := have _ := eq (⟨0⟩ : Geo.Flat.Point Nat) rfl; by sorry
+"""
+
+
+def test_what_extraction_gives_can_be_reduced(solver, check, reduce):
+    target = solver.pose("shapes", ": 1 = 1")
+    checked = check(theorem_id=target["theorem_id"], code=SHAPES, extract=True)
+    assert [each["reason"] for each in checked.get("holes", [])] == [""] * 3, checked
+    done = reduce(target, checked["extracted"])
+    assert done["status"] == "SKETCH_ACCEPTED", done["error_message"]
+    assert [each["theorem_name"] for each in done["lemmas"]] == ["eq_1", "eq_2", "shapes_1"]
+    assert "earlier" not in Theorem.objects.get(status="Definition").preamble

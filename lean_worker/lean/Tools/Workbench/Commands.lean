@@ -61,7 +61,8 @@ def isStatement (command : Syntax) : Bool :=
     && proofs.any (#[":="] ++ · == words declaration[3])
 
 /-- As the command writes it. -/
-def declaredName? (command : Syntax) : Option Name := (command.find? (·.isOfKind ``Parser.Command.declId)).map (·[0].getId)
+def declaredName? (command : Syntax) : Option Name :=
+  (command.find? (·.isOfKind ``Parser.Command.declId)).map (·[0].getId)
 
 def fullName (state : Command.State) (written : Name) : Name :=
   if rootNamespace.isPrefixOf written then written.replacePrefix rootNamespace .anonymous

@@ -108,7 +108,8 @@ private def Plan.text (plan : Plan) (input : Parser.InputContext) : String := Id
   return text ++ input.extract position input.endPos
 
 private def Site.refused (site : Site) (error : String) : Site :=
-  if site.isLifted then { site with reason := s!"The file does not compile with a lemma in its place: {error}" } else site
+  if site.isLifted then { site with reason := s!"The file does not compile with a lemma in its place: {error}" }
+  else site
 
 /-- Puts back each `sorry` without which the command does not compile. -/
 private def withoutCulprits (input : Parser.InputContext) (command : Elaborated) (sites : Array Site) :

@@ -16,7 +16,7 @@ structure TheoremOutline where
   docstring : String
   /-- Whether its whole proof is `sorry`. -/
   is_open : Bool
-  /-- For an open one, an export in which `solution` has this type, and is proved by an imported theorem of this name. -/
+  /-- If open, an export in which `solution` has this type, and is proved by an imported theorem of this name. -/
   witness : String
   deriving ToJson
 
@@ -75,7 +75,8 @@ private def written (command : Elaborated) : Array Name := Id.run do
   for stx in command.stx.topDown do
     names := names.push stx.getKind
     if stx.isIdent && !isDeclaration then
-      names := names ++ (ResolveName.resolveGlobalName command.before.env opts currNamespace openDecls stx.getId).map (·.1)
+      let meanings := ResolveName.resolveGlobalName command.before.env opts currNamespace openDecls stx.getId
+      names := names ++ meanings.map (·.1)
   return names
 
 /-- The namespaces that it opens. -/
@@ -85,7 +86,8 @@ private def opened (command : Elaborated) : Array Name := Id.run do
   for opening in command.stx.topDown do
     if opening.isOfKind ``Parser.Command.open then
       for stx in opening.topDown do
-        if stx.isIdent then found := found ++ ResolveName.resolveNamespace command.before.env currNamespace openDecls stx.getId
+        if stx.isIdent then
+          found := found ++ ResolveName.resolveNamespace command.before.env currNamespace openDecls stx.getId
   return found
 
 private def witnessOf (env : Environment) (isOwn : Name → Bool) (stated : ConstantVal) : IO String := do
@@ -105,7 +107,8 @@ def outline (input : Parser.InputContext) (commands : Array Elaborated) : IO Jso
   let some { after := { env, .. }, stx := last, .. } := commands.back? | return .null
   let owners : NameMap Nat := (ownConstants env).foldl (init := {}) fun (owners : NameMap Nat) info =>
     (firstWhere? commands (·.toKernelEnv.constants.contains info.name)).elim owners (owners.insert info.name)
-  let declared := owners.foldl (init := Array.replicate commands.size #[]) fun all name index => all.modify index (·.push name)
+  let declared := owners.foldl (init := Array.replicate commands.size #[]) fun all name index =>
+    all.modify index (·.push name)
   let named := NameSet.ofArray (commands.filterMap fun each => (declaredName? each.stx).map (fullName each.before))
   let isAuxiliary name := looksAuxiliary env name && !named.contains (privateToUserName name)
   let outlines ← commands.pop.mapIdxM fun index command => do

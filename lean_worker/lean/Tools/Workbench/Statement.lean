@@ -26,13 +26,27 @@ private def signature (closed : Closed) : MetaM String := do
       let first := group.head!.1
       let inside := f!"{" ".intercalate (group.map (·.2))} : {← ppExpr first.type}"
       return .line ++ if first.binderInfo.isExplicit then inside.paren else inside.sbracket
-    return (Format.nest 4 (.group (.fill (.join binders) ++ " :" ++ .line ++ (← ppExpr goal)))).pretty 100 (column := 30)
+    let whole := Format.group (.fill (.join binders) ++ " :" ++ .line ++ (← ppExpr goal))
+    return (Format.nest 4 whole).pretty 100 (column := 30)
+
+/-- `state`'s environment, so that only its notation is printed, and what the printer needs to show each `match`. -/
+private def withMatchers (hole : Hole) (type : Expr) (state : Command.State) : IO Environment := do
+  let isLater name := !state.env.contains name
+  let matchers ← hole.context.runMetaM {} <| (type.getUsedConstants.filter isLater).filterMapM fun name => do
+    let (.defnInfo declared, some info) := (← getConstInfo name, ← getMatcherInfo? name) | return none
+    let (type, value) := (← unfolding isLater declared.type, ← unfolding isLater declared.value)
+    return some ({ declared with type, value }, info)
+  inTermElab state do
+    for (declared, info) in matchers do
+      addDecl (.defnDecl declared)
+      Match.addMatcherInfo declared.name info
+    getEnv
 
 /-- Ways to write it in the scope of `state`. A proof inside the statement is printed, or left to stock tactics. -/
 private def signatures (hole : Hole) (closed : Closed) (state : Command.State) (style : Options → Options) :
     IO (List String) := do
   let { opts, currNamespace, openDecls, .. } := state.scopes.head!
-  let env := if closed.type.getUsedConstants.all state.env.contains then state.env else hole.context.env
+  let env ← withMatchers hole closed.type state
   let options := style (switchedOn [`pp.deepTerms, `pp.piBinderNames] opts) |>.set `pp.maxSteps maxLength
   let print (proofs : Bool) :=
     { hole.context with env, currNamespace, openDecls, options := options.set `pp.proofs proofs }.runMetaM {}
@@ -52,8 +66,9 @@ def Closed.state (closed : Closed) (hole : Hole) (state : Command.State) (name :
     ++ if closed.type.getUsedConstants.contains ``Classical.propDecidable then "open scoped Classical in\n" else ""
   let wanted ← hole.context.runMetaM {} (unfolding (!state.env.contains ·) closed.type)
   let mut (tried, firstError?) := ([], none)
-  for style in styles do
-    for signature in ((← (signatures hole closed state style).toBaseIO).toOption.getD []) do
+  -- The last resort has recursors in place of `match`.
+  for (type, style) in styles.map (closed.type, ·) ++ styles.map (wanted, ·) do
+    for signature in ((← (signatures hole { closed with type } state style).toBaseIO).toOption.getD []) do
       if tried.contains signature then continue
       tried := signature :: tried
       let text := s!"{opening}theorem {name}{universesText universes}{signature} := by sorry"

@@ -54,7 +54,7 @@ private partial def refute (claim : Expr) : StateRefT Nat TermElabM (Option Coun
     return (← refute (body.instantiate1 value)).map fun rest =>
       { rest with arguments := s!"({text})" :: rest.arguments, values := shown ++ rest.values }
 
-def probe (state : Command.State) (name : Name) : IO Json := do
+def findings (state : Command.State) (name : Name) : IO Json := do
   let some problem := state.env.findConstVal? name | return .arr #[]
   let state := { state with scopes := state.scopes.modifyHead fun scope =>
     { scope with opts := scope.opts.set `maxHeartbeats heartbeats } }
@@ -62,7 +62,8 @@ def probe (state : Command.State) (name : Name) : IO Json := do
   let lowest := problem.levelParams.map fun _ => Level.zero
   let atLowest := if lowest.isEmpty then "" else ".{" ++ ", ".intercalate (lowest.map toString) ++ "}"
   let finding? (kind proof : String) (values : List String := []) : IO (Option Json) := do
-    let claim := if kind == "false" then s!" : ¬ type_of% @{name}{atLowest}" else s!"{universes} : type_of% @{name}{universes}"
+    let claim := if kind == "false" then s!" : ¬ type_of% @{name}{atLowest}"
+      else s!"{universes} : type_of% @{name}{universes}"
     let .ok env ← (tryText state s!"theorem solution{claim} := {proof}").run | return none
     return Json.mkObj [("kind", kind), ("proof", proof), ("counterexample", ", ".intercalate values),
       ("export", ← exportText (ownConstants env))]
@@ -71,8 +72,8 @@ def probe (state : Command.State) (name : Name) : IO Json := do
     return !goal.isFalse && !variables.isEmpty
   let vacuous? := if hasHypotheses then byStock? "vacuous" "intros; exfalso; " else pure none
   let counterexample? : IO (Option Json) := do
-    let some { arguments, values, refutation } ← inTermElab state ((refute (problem.instantiateTypeLevelParams lowest)).run' 0)
-      | return none
+    let search := (refute (problem.instantiateTypeLevelParams lowest)).run' 0
+    let some { arguments, values, refutation } ← inTermElab state search | return none
     finding? "false" s!"fun claim => absurd ({" ".intercalate ("@claim" :: arguments)}) ({refutation})" values
   let searches := [vacuous?, byStock? "trivial" "intros; ", counterexample?, byStock? "false" ""]
   return .arr (← searches.findSomeM? fun search => search.tryCatch fun _ => pure none).toArray
