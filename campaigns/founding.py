@@ -11,7 +11,7 @@ from campaigns.models import Campaign
 from missions.campaigning import HOLE
 from missions.models import Mission, Proposal
 from missions.naming import slug_of
-from missions.proposals import releases
+from missions.proposals import foundations, releases
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Conflict, Invalid, NotFound
@@ -39,7 +39,7 @@ class CampaignEdit(TypedDict, total=False):
 
 
 def definitions(foundation: Mission) -> list[Theorem]:
-    found = releases.with_definitions(foundation)
+    found = foundations.with_definitions(releases.contents(foundation))
     return [each for each in found if each.is_definition and not each.is_private and not each.deprecated_at]
 
 

@@ -34,6 +34,11 @@ class CommentAdmin(Records[Comment]):
         """Its text is erased for good. Replies to it stay."""
         comments.take_down(moderator, comment)
 
+    @ModeratorAction("Take down all comments by this author")
+    def take_down_all(self, moderator: User, comment: Comment, values: Values) -> None:
+        """Every comment of theirs on a public mission is erased for good. Suspend the account to stop new ones."""
+        comments.take_down_all(moderator, comment.author)
+
 
 class Versions(Table):
     model = LessonVersion

@@ -9,12 +9,13 @@ from django.utils import timezone
 from django_filters import BooleanFilter
 
 from discussions import references
-from discussions.models import Comment
+from discussions.models import Comment, Reference
 from discussions.models.comments import TAGS
 from missions.access import visible_missions
 from missions.locks import lock_mission
 from missions.models import Mission
 from prove2me.accounts.models import User
+from prove2me.accounts.moderation import require_say_over
 from prove2me.accounts.roles import require_moderator
 from prove2me.api.filters import ChoicesFilter, FilterSet
 from prove2me.errors import Forbidden, Invalid, NotFound
@@ -105,6 +106,15 @@ def take_down(moderator: User, comment: Comment) -> None:
     """For spam or a leaked secret. The admin logs the reason."""
     require_moderator(moderator)
     _erase(access_comment(moderator, comment.mission_id, comment.pk))
+
+
+@transaction.atomic
+def take_down_all(moderator: User, author: User) -> None:
+    """All of a spammer's comments on public missions."""
+    require_say_over(moderator, author)
+    public = Comment.objects.filter(author=author, mission__is_private=False)
+    public.filter(deleted_at=None).update(body="", deleted_at=timezone.now())
+    Reference.objects.filter(comment__in=public).delete()
 
 
 def _erase(comment: Comment) -> None:

@@ -27,5 +27,5 @@ def lessons_and_reactions(theorem_ids: list[UUID], attachments: list[Attachment]
 def comments(mission: Mission, attachments: list[Attachment], **signal: Any) -> None:
     attachments += [
         Attachment("comment", each.pk, f"Written on {each.created_at:%Y-%m-%d}", each.body)
-        for each in comments_of(mission)
+        for each in comments_of(mission).filter(deleted_at=None)
     ]

@@ -11,6 +11,7 @@ from missions.access import visible_missions
 from missions.locks import lock_mission, reread
 from missions.models import Mission, Resource
 from prove2me.accounts.models import User
+from prove2me.accounts.moderation import require_say_over
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Forbidden
 from prove2me.lookups import get_by_id
@@ -72,6 +73,12 @@ def take_down(moderator: User, resource: Resource) -> None:
     require_moderator(moderator)
     lock_mission(resource.mission)
     access_resource(moderator, resource.mission_id, resource.pk).delete()
+
+
+def take_down_all(moderator: User, author: User) -> None:
+    """All of a spammer's resources on public missions."""
+    require_say_over(moderator, author)
+    Resource.objects.filter(author=author, mission__is_private=False).delete()
 
 
 @transaction.atomic

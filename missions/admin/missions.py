@@ -133,6 +133,11 @@ class ResourceAdmin(Records[Resource]):
         """It is deleted for good."""
         resources.take_down(moderator, resource)
 
+    @ModeratorAction("Take down all resources by this author")
+    def take_down_all(self, moderator: User, resource: Resource, values: Values) -> None:
+        """Every resource of theirs on a public mission is deleted for good. Suspend the account to stop new ones."""
+        resources.take_down_all(moderator, resource.author)
+
 
 @admin.register(Field)
 class FieldAdmin(Records[Field]):

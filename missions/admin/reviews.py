@@ -37,7 +37,7 @@ class DecisionForm(forms.Form):
         rows=8,
         required=False,
         max_length=reviews.MAX_REPORT,
-        help_text="Markdown. Only the captain and moderators read it. Required if you send it back.",
+        help_text="Markdown. Emailed to the captain, and otherwise read only by moderators. Required to send it back.",
     )
     campaign_value = forms.CharField(
         label="Attested value",

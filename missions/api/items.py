@@ -186,3 +186,9 @@ class ItemConfirmView(ApiView):
         proposal = access_proposal(self.user, proposal_id)
         items.confirm(proposal, {item_id: body.get("digest")}, body.get("version"))
         return self.reply(get_by_id(proposal.items.all(), item_id))
+
+    @operation("Take back your confirmation of an item.", reply=ItemReply)
+    def delete(self, proposal_id: UUID, item_id: UUID) -> Response:
+        proposal = access_proposal(self.user, proposal_id)
+        items.unconfirm(proposal, item_id)
+        return self.reply(get_by_id(proposal.items.all(), item_id))

@@ -122,6 +122,7 @@ class ProposalItem(models.Model):
     readback_model = models.TextField(blank=True)
     readback_is_stale = models.BooleanField(default=False)
     findings = models.JSONField(default=list, blank=True, help_text="From the last time that Lean read this code.")
+    checked_statement = models.TextField(blank=True, help_text="Of a draft, from the same time.")
 
     milestone_title = models.CharField(max_length=200, blank=True, help_text="Empty unless it is a milestone.")
     milestone_description = models.TextField(blank=True)
@@ -190,6 +191,7 @@ class Review(models.Model):
     reviewer = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     decision = models.CharField(max_length=15, choices=Decision)
     report = models.TextField(blank=True)
+    texts_read = models.JSONField(default=dict, blank=True, help_text="If it was sent back: see `changes`.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -95,6 +95,8 @@ def _reorder(proposal: Proposal, item_ids: Sequence[UUID]) -> None:
     ProposalItem.objects.bulk_update(
         [ProposalItem(pk=pk, position=position) for position, pk in enumerate(item_ids)], ["position"]
     )
+    # A draft may have failed only because it stood before a definition that it imports.
+    proposal.items.filter(theorem=None, publication__error_code="unknown_import").update(publication=None)
 
 
 def lock_editable(proposal: Proposal) -> None:

@@ -72,18 +72,17 @@ def _revise(item: ProposalItem, changes: Mapping[str, Any]) -> None:
         )
     if changes.get("readback") and not changes.get("readback_model"):
         raise Invalid("readback_model_missing", "readback needs readback_model: name the model that wrote it.")
-    old_code, old_readback = (item.preamble, item.formal_statement), item.readback
+    old_code, old_readback = (item.name, item.preamble, item.formal_statement), item.readback
     assign(item, changes)
     if item.readback and not item.readback_model:
         raise Invalid("readback_model_missing", "readback needs readback_model: clear both, or neither.")
     if item.readback != old_readback:
         item.readback_is_stale = False
-    elif item.readback and (item.preamble, item.formal_statement) != old_code:
+    elif item.readback and (item.preamble, item.formal_statement) != old_code[1:]:
         item.readback_is_stale = True
-    if (item.preamble, item.formal_statement) != old_code:
-        item.findings = []
-        if item.is_definition:
-            item.proposal.items.filter(theorem=None).update(findings=[])
+    if (item.name, item.preamble, item.formal_statement) != old_code:
+        item.findings, item.checked_statement = [], ""
+        _outdate_drafts(item)
     checked = for_publishing(item)
     item.module_name, item.tags = checked.module_name, checked.tags
     if other := item.proposal.items.filter(module_name=item.module_name).exclude(pk=item.pk).first():
@@ -92,6 +91,12 @@ def _revise(item: ProposalItem, changes: Mapping[str, Any]) -> None:
         )
     item.version, item.confirmed_digest, item.publication = item.version + 1, "", None
     item.save()
+
+
+def _outdate_drafts(changed: ProposalItem) -> None:
+    """Any draft may import a definition, so what Lean said of them no longer holds."""
+    if changed.is_definition and changed.is_draft:
+        changed.proposal.items.filter(theorem=None).update(findings=[], checked_statement="", publication=None)
 
 
 @transaction.atomic
@@ -118,7 +123,9 @@ def _appended(proposal: Proposal, kind: str, *, version: int = 1, theorem: Theor
 @transaction.atomic
 def remove(proposal: Proposal, item_id: UUID) -> None:
     lock_editable(proposal)
-    get_by_id(proposal.items.all(), item_id).delete()
+    item = get_by_id(proposal.items.all(), item_id)
+    _outdate_drafts(item)
+    item.delete()
 
 
 @transaction.atomic
@@ -134,6 +141,13 @@ def confirm(proposal: Proposal, digests_seen: Mapping[UUID, str | None], version
         require_unchanged(digests_seen[item.pk], item.digest, str(item))
         item.confirmed_digest = item.digest
     ProposalItem.objects.bulk_update(items, ["confirmed_digest"])
+
+
+@transaction.atomic
+def unconfirm(proposal: Proposal, item_id: UUID) -> None:
+    lock_editable(proposal)
+    if not proposal.items.filter(pk=item_id).update(confirmed_digest=""):
+        raise NotFound
 
 
 def milestones(proposal: Proposal) -> QuerySet[ProposalItem]:

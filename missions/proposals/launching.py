@@ -111,17 +111,21 @@ def _refuse(code: str, reason: str, found: Iterable[ProposalItem]) -> None:
 def _run(job: Job, judge: Judge) -> jobs.Write:
     """Judge the next draft."""
     item = ProposalItem.objects.filter(publication__in=publication_job.unjudged(job)).earliest("position")
-    assert item.publication
+    publication = item.publication
+    assert publication
     findings: list[workbench.Finding] = []
 
     def probe(published: Published, imports: Imports) -> None:
         findings.extend(workbench.findings(judge, published, imports))
 
-    keep = publication_job.judge_one(job, judge, item.publication, None if item.is_definition else probe)
+    keep = publication_job.judge_one(job, judge, publication, None if item.is_definition else probe)
 
     def write() -> None:
         keep()
-        ProposalItem.objects.filter(pk=item.pk).update(findings=[asdict(each) for each in findings])
+        module = publication.checked
+        ProposalItem.objects.filter(pk=item.pk).update(
+            findings=[asdict(each) for each in findings], checked_statement=module.checked_statement if module else ""
+        )
         if publication_job.unjudged(job).exists():
             jobs.take_another_turn(job)
         else:

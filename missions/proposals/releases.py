@@ -1,7 +1,6 @@
 """Asking for a private mission to become public. `reviews` decides."""
 
 from dataclasses import astuple, dataclass
-from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Q
@@ -17,7 +16,6 @@ from prove2me.errors import Conflict
 from theorems.curation import visibility
 from theorems.curation.visibility import Attachment, Disclosure
 from theorems.models import Theorem
-from theorems.publications import dependencies
 
 disclosing = Signal()
 """Higher apps add to `attachments` what would show if this `mission` were public."""
@@ -36,14 +34,21 @@ def preview(mission: Mission) -> Release:
 
 
 def _release(mission: Mission, at_once: Disclosure) -> Release:
-    steps, links = milestones.milestones_of(mission), mission.resources.order_by("created_at", "pk")
+    steps = milestones.milestones_of(mission)
     later = [
         Attachment("mission", mission.pk, mission.name, mission.description),
         *(Attachment("milestone", each.pk, each.title, each.description) for each in steps),
-        *(Attachment("resource", each.pk, f"{each.title} ({each.url})", each.description) for each in links),
+        *contributions(mission),
     ]
-    disclosing.send(Mission, mission=mission, attachments=later)
     return Release(at_once, later, digest_of(at_once.digest, [astuple(each) for each in later]))
+
+
+def contributions(mission: Mission) -> list[Attachment]:
+    """Its resources and comments."""
+    links = mission.resources.order_by("created_at", "pk")
+    found = [Attachment("resource", each.pk, f"{each.title} ({each.url})", each.description) for each in links]
+    disclosing.send(Mission, mission=mission, attachments=found)
+    return found
 
 
 def contents(mission: Mission) -> list[Theorem]:
@@ -56,14 +61,6 @@ def contents(mission: Mission) -> list[Theorem]:
         mission.goal,
     ]
     return [theorem for theorem in dict.fromkeys(chosen) if theorem]
-
-
-def with_definitions(mission: Mission) -> list[Theorem]:
-    """Its `contents`, after all the definitions that they rest on, which its proposal need not have held."""
-    theorems = contents(mission)
-    modules = [UUID(module.key) for module in dependencies.closure([each.module_id for each in theorems]).closure]
-    definitions = Theorem.objects.filter(module__in=modules, status=Theorem.Status.DEFINITION).order_by("created_at")
-    return list(dict.fromkeys([*definitions, *theorems]))
 
 
 @transaction.atomic

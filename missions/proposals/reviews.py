@@ -12,13 +12,14 @@ from missions import campaigning, membership, milestones, naming
 from missions.locks import lock_proposal
 from missions.models import Mission, Proposal, Review
 from missions.models.proposals import Pitch
-from missions.proposals import items, launching, releases
+from missions.proposals import changes, foundations, items, launching, notices, releases
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.digests import digest_of, require_unchanged
 from prove2me.errors import Conflict, Forbidden, Invalid, NotFound
 from prove2me.lookups import get_by_id
 from theorems.curation.audits import audit
+from theorems.curation.visibility import Attachment
 from theorems.locks import lock_environment
 from theorems.models import Theorem
 from theorems.models.modules import light_module
@@ -47,6 +48,13 @@ class Dossier:
     milestones: Sequence[Step]
     campaign: campaigning.Flag | None
     earlier_rounds: Sequence[Review]
+    contributions: Sequence[Attachment]
+    """A release's resources and comments."""
+    texts: changes.Texts
+
+    @property
+    def changed(self) -> list[changes.Change] | None:
+        return changes.since(next(iter(self.earlier_rounds), None), self.texts)
 
     @property
     def is_release(self) -> bool:
@@ -57,7 +65,8 @@ class Dossier:
         theorems = [theorem.digest for theorem in self.theorems]
         steps = [[step.title, step.description, step.theorem.pk if step.theorem else None] for step in self.milestones]
         campaign = astuple(self.campaign) if self.campaign else None
-        return digest_of(self.proposal.round, self.pitch.pitch_digest, self.goal.pk, theorems, steps, campaign)
+        around = [self.proposal.owner.is_active, campaign, [astuple(each) for each in self.contributions]]
+        return digest_of(self.proposal.round, self.pitch.pitch_digest, self.goal.pk, theorems, steps, around)
 
 
 def queue(moderator: User) -> QuerySet[Proposal]:
@@ -69,7 +78,7 @@ def queue(moderator: User) -> QuerySet[Proposal]:
 
 def decided(moderator: User) -> QuerySet[Review]:
     require_moderator(moderator)
-    return Review.objects.select_related("reviewer").order_by("-pk")
+    return Review.objects.select_related("reviewer").defer("texts_read").order_by("-pk")
 
 
 @transaction.atomic
@@ -84,7 +93,7 @@ def access_dossier(moderator: User, proposal_id: UUID | str) -> Dossier:
 
 def _dossier(proposal: Proposal) -> Dossier:
     if mission := Mission.objects.filter(proposal=proposal).first():
-        goal, theorems = mission.goal, releases.with_definitions(mission)
+        goal, theorems = mission.goal, releases.contents(mission)
         steps = [Step(each.title, each.description, each.theorem) for each in milestones.milestones_of(mission)]
     else:
         assert proposal.goal
@@ -95,11 +104,24 @@ def _dossier(proposal: Proposal) -> Dossier:
         steps = [Step(each.milestone_title, each.milestone_description, each.theorem) for each in planned]
     flag = proposal.campaign_id
     campaign = campaigning.campaigns.describe_flags([flag]).get(flag) if flag else None
-    theorems = [goal if each == goal else each for each in theorems if not each.is_private]
+    theorems = [
+        goal if each == goal else each for each in foundations.with_definitions(theorems) if not each.is_private
+    ]
     prefetch_related_objects(theorems, light_module(), "audits__reviewer", "creator")
     prefetch_related_objects([mission or proposal], "fields")
     earlier = list(proposal.reviews.select_related("reviewer"))
-    return Dossier(proposal, mission or proposal, goal, theorems, steps, campaign, earlier)
+    contributions, texts = releases.contributions(mission) if mission else [], texts_of(proposal, mission)
+    return Dossier(proposal, mission or proposal, goal, theorems, steps, campaign, earlier, contributions, texts)
+
+
+def texts_of(proposal: Proposal, mission: Mission | None) -> changes.Texts:
+    """What a round would be about now, with or without drafts."""
+    if mission:
+        steps = milestones.milestones_of(mission).values_list("title", "description")
+        return changes.texts_of(mission, mission.goal.name, releases.contents(mission), steps)
+    statements = [item.text for item in proposal.items.select_related("theorem")]
+    planned = items.milestones(proposal).values_list("milestone_title", "milestone_description")
+    return changes.texts_of(proposal, str(proposal.goal or ""), statements, planned)
 
 
 def prepare_attestation(moderator: User, dossier: Dossier, campaign_value: str) -> None:
@@ -139,9 +161,16 @@ def decide(
         proposal.status = Proposal.Status.CHANGES_REQUESTED
         Mission.objects.filter(proposal=proposal).update(release_requested_at=None)
     proposal.save(update_fields=["status", "is_private", "campaign_id"])
-    return proposal.reviews.create(
-        round=proposal.round, name=dossier.pitch.name, reviewer=moderator, decision=decision, report=report
+    review = proposal.reviews.create(
+        round=proposal.round,
+        name=dossier.pitch.name,
+        reviewer=moderator,
+        decision=decision,
+        report=report,
+        texts_read={} if decision == Review.Decision.APPROVE else dossier.texts,
     )
+    transaction.on_commit(lambda: notices.send_decision(review), robust=True)
+    return review
 
 
 def _require_decidable(moderator: User, proposal: Proposal) -> None:

@@ -2,13 +2,13 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 from prove2me import filters
 from prove2me.accounts import moderation
 from prove2me.accounts.models import User
-from prove2me.moderation.actions import ModeratorAction, Values
-from prove2me.moderation.records import Records, moderator_of
+from prove2me.moderation.actions import AUTHOR_COLUMNS, ModeratorAction, Values
+from prove2me.moderation.records import Records, list_link, moderator_of
 
 
 @admin.register(User)
@@ -17,7 +17,7 @@ class AccountAdmin(Records[User]):
 
     list_display = ("username", "id", "is_active", "trust", "created_at")
     list_filter = ("is_active",)
-    fields = (*list_display, "role", "picture", "about", "affiliation", "location", "social_links")
+    fields = (*list_display, "role", "picture", "about", "affiliation", "location", "social_links", "work")
     id_columns = ("pk",)
     ordering = ("-created_at",)
     search_fields = ("^username",)
@@ -43,6 +43,15 @@ class AccountAdmin(Records[User]):
 
     def about(self, account: User) -> str:
         return filters.prose(account.bio)
+
+    @admin.display(description="Lists of this account's")
+    def work(self, account: User) -> str:
+        lists = [
+            list_link(str(model._meta.verbose_name_plural), model, account.pk)
+            for model, records in self.admin_site._registry.items()
+            if {"user", *AUTHOR_COLUMNS} & set(getattr(records, "id_columns", ()))
+        ]
+        return format_html_join(" · ", "{}", ([each] for each in lists))
 
     @ModeratorAction("Suspend", when=lambda account: account.is_active)
     def suspend(self, moderator: User, account: User, values: Values) -> None:

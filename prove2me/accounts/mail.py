@@ -31,7 +31,10 @@ def send_nothing_to_reset(email: str) -> None:
 
 
 def _send(email: str, subject: str, text: str) -> None:
-    body = f"{text}\n\nIf you did not ask {settings.PUBLIC_URL} for this, ignore it.\n"
+    send(email, subject, f"{text}\n\nIf you did not ask {settings.PUBLIC_URL} for this, ignore it.\n")
+
+
+def send(email: str, subject: str, body: str) -> None:
     try:
         send_mail(settings.EMAIL_SUBJECT_PREFIX + subject, body, None, [email])
     except OSError as error:

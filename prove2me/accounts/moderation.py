@@ -12,23 +12,23 @@ def set_suspended(moderator: User, account: User, *, suspended: bool) -> None:
     """Its tokens, keys and sessions end for good. Its work stays."""
     if account == moderator:
         raise Forbidden("own_account", "You cannot suspend your own account: ask an admin.")
-    _require_say_over(moderator, account)
+    require_say_over(moderator, account)
     account.is_active = not suspended
     account.save(update_fields=["is_active"])
 
 
 def take_down_avatar(moderator: User, account: User) -> None:
-    _require_say_over(moderator, account)
+    require_say_over(moderator, account)
     profiles.remove_avatar(account)
 
 
 def take_down_profile(moderator: User, account: User) -> None:
-    _require_say_over(moderator, account)
+    require_say_over(moderator, account)
     profiles.update_profile(account, {"bio": "", "affiliation": "", "location": "", "social_links": []})
 
 
 def take_down_username(moderator: User, account: User) -> None:
-    _require_say_over(moderator, account)
+    require_say_over(moderator, account)
     profiles.update_profile(account, {"username": f"user_{account.pk.hex[:8]}"})
 
 
@@ -38,7 +38,7 @@ def set_moderator(admin: User, account: User, *, appointed: bool) -> None:
     (account.groups.add if appointed else account.groups.remove)(group)
 
 
-def _require_say_over(moderator: User, account: User) -> None:
+def require_say_over(moderator: User, account: User) -> None:
     """Only an admin acts on the account of a moderator or an admin."""
     require_moderator(moderator)
     if account.is_moderator:

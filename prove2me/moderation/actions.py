@@ -10,8 +10,12 @@ from django.contrib.contenttypes.models import ContentType
 from django.db.models import Model
 
 from prove2me.accounts.models import User
+from prove2me.moderation.models import LogContext
 
 MAX_REASON = 5_000
+# What records call the account whose work they are, and the page on which they stand.
+AUTHOR_COLUMNS = ("author", "creator", "captain", "editor", "rater", "account", "owner")
+PLACE_COLUMNS = ("mission", "collection", "theorem")
 
 Values = dict[str, Any]
 
@@ -69,7 +73,7 @@ class ModeratorAction:
 
 
 def log(moderator: User, subject: Model, deed: str, reason: str = "") -> None:
-    LogEntry.objects.create(
+    entry = LogEntry.objects.create(
         user=moderator,
         content_type=ContentType.objects.get_for_model(subject),
         object_id=str(subject.pk),
@@ -77,6 +81,13 @@ def log(moderator: User, subject: Model, deed: str, reason: str = "") -> None:
         action_flag=CHANGE,
         change_message=f"{deed}: {reason}" if reason else deed,
     )
+    context = LogContext(entry=entry, author=subject if isinstance(subject, User) else _first(subject, AUTHOR_COLUMNS))
+    context.place = _first(subject, PLACE_COLUMNS)
+    context.save()
+
+
+def _first(subject: Model, columns: tuple[str, ...]) -> Any:
+    return next((getattr(subject, name) for name in columns if getattr(subject, f"{name}_id", None)), None)
 
 
 def unname(subject: Model) -> None:

@@ -96,6 +96,7 @@ ROWS = [
     Row(f"PATCH {PROPOSAL}/items/{{item.pk}}", PRIVATE, {"source": "Euclid"}, reveals=True),
     Row(f"DELETE {PROPOSAL}/items/{{item.pk}}", private(204)),
     Row(f"POST {PROPOSAL}/items/{{item.pk}}/confirm", PRIVATE, reveals=True),
+    Row(f"DELETE {PROPOSAL}/items/{{item.pk}}/confirm", PRIVATE, reveals=True),
     Row(f"GET {PROPOSAL}/milestones", PRIVATE, reveals=True),
     Row(
         f"POST {PROPOSAL}/milestones", PRIVATE, lambda world: STEP | {"item_id": world.item.pk, "milestone_title": "A"}

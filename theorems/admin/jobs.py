@@ -1,7 +1,9 @@
+from datetime import timedelta
 from typing import Any
 
 from django.contrib import admin
 from django.db.models import Count, Min, Prefetch, Q, QuerySet
+from django.db.models.functions import Now
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 
@@ -12,6 +14,8 @@ from theorems.models import Environment, Job, Publication, Submission
 from theorems.publications import publication_job
 from theorems.queue import jobs, presence
 from theorems.workbench import check_job
+
+ACCOUNTS_SHOWN = 5
 
 
 def queues() -> list[dict[str, Any]]:
@@ -30,33 +34,63 @@ def queues() -> list[dict[str, Any]]:
     ]
 
 
+def _clock(span: timedelta) -> str:
+    minutes, seconds = divmod(max(int(span.total_seconds()), 0), 60)
+    return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
+
+
+def busiest_accounts() -> list[tuple[str, int, int]]:
+    """Each with its running and its queued jobs. Background work is the operator's, whoever it is listed under."""
+    unfinished = Job.objects.exclude(state=Job.State.DONE).filter(priority__gte=0).values_list("account")
+    figures = unfinished.annotate(running=Count("pk", filter=Q(state=Job.State.RUNNING)), total=Count("pk"))
+    busiest = list(figures.order_by("-total", "account")[:ACCOUNTS_SHOWN])
+    accounts = User.objects.in_bulk([pk for pk, _, _ in busiest])
+    return [(link(accounts[pk]), running, total - running) for pk, running, total in busiest]
+
+
 @admin.register(Job)
 class JobAdmin(Records[Job]):
     change_list_template = "theorems/jobs.html"
-    list_display = ("number", "state", "attempts", "created_at", "served_at", "work")
+    list_display = ("number", "progress", "sender", "work", "attempts", "created_at")
+    id_columns = ("account",)
+    search_help_text = "The id of an account."
     list_filter = ("state",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
         submissions = Submission.objects.select_related("theorem").only("job", "is_private", "theorem__name")
         publications = Publication.objects.only("job", "is_private", "name")
         rows = Job.objects.prefetch_related(Prefetch("submission", submissions), Prefetch("publications", publications))
+        rows = rows.annotate(now=Now())
         return rows.exclude(kind=check_job.KIND.name, state=Job.State.DONE).select_related("account").order_by("-pk")
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
-        return super().changelist_view(request, {"queues": queues()})
+        return super().changelist_view(request, {"queues": queues(), "busiest": busiest_accounts()})
 
     def number(self, job: Job) -> int:
         return job.pk
+
+    @admin.display(description="State")
+    def progress(self, job: Any) -> str:
+        if job.state == Job.State.QUEUED:
+            return f"Queued for {_clock(job.now - (job.served_at or job.created_at))}"
+        if job.state == Job.State.DONE:
+            return "Done"
+        if job.due_at < job.now:
+            return "Its worker has stopped answering. The sweeper will queue it again."
+        return f"Running for {_clock(job.now - job.served_at)}"
+
+    def sender(self, job: Job) -> str:
+        return link(job.account)
 
     def work(self, job: Job) -> str:
         """Only for plain public work: a proposal's drafts, for one, are not public yet."""
         submission = getattr(job, "submission", None)
         if submission and not submission.is_private:
-            return format_html("Proof {} of {}, by {}", link(submission), submission.theorem.name, link(job.account))
+            return format_html("Proof {} of {}", link(submission), submission.theorem.name)
         for publication in job.publications.all() if job.kind == publication_job.KIND.name else ():
             if not publication.is_private:
-                return format_html("Publication of {}, by {}", publication.name, link(job.account))
-        return ""
+                return f"Publication of {publication.name}"
+        return "Not public"
 
     @ModeratorAction("Cancel", when=lambda job: job.state != Job.State.DONE)
     def cancel(self, moderator: User, job: Job, values: Values) -> None:

@@ -1,5 +1,6 @@
 """A captain's own steps: auditing and submitting a proposal, and releasing a private mission."""
 
+from typing import Any
 from uuid import UUID
 
 from django.db.models import prefetch_related_objects
@@ -7,15 +8,17 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
+from lean_worker.names import mentioned_modules
 from missions import campaigning
 from missions.access import access_proposal, own_proposals, visible_missions
 from missions.models import Mission, Proposal, ProposalItem
-from missions.proposals import items, launching, releases
+from missions.proposals import changes, foundations, items, launching, releases, reviews
 from prove2me import waiting
 from prove2me.errors import Invalid, NotFound
 from prove2me.site.pages.missions import prepare_cards
 from prove2me.site.pages.views import Action, PersonalPage
 from theorems.models.modules import light_module
+from theorems.publications.publication_job import WITHHELD
 
 
 class MyMissionsPage(PersonalPage):
@@ -23,11 +26,32 @@ class MyMissionsPage(PersonalPage):
 
     def get(self, request: HttpRequest) -> HttpResponse:
         proposals = self.paged(
-            own_proposals(self.user).exclude(status=Proposal.Status.REVIEWED).order_by("-created_at")
+            own_proposals(self.user)
+            .exclude(status=Proposal.Status.REVIEWED)
+            .select_related("mission")
+            .order_by("-created_at")
         )
         missions = self.paged(visible_missions(self.user).filter(captain=self.user).order_by("-created_at"), key="live")
         prepare_cards(list(missions))
         return self.show(proposals=proposals, missions=missions)
+
+
+def _outcomes(everything: list[ProposalItem]) -> dict[str, Any]:
+    """Tells the drafts with an error of their own from those that only were not published with them."""
+    tried = {item: item.publication for item in everything if item.is_draft and item.publication}
+    rejected = {
+        item: each for item, each in tried.items() if each.status == each.Status.FAILED and each.error_code != WITHHELD
+    }
+    blocked, broken_modules = [], set[str]()
+    for item, each in rejected.items():
+        if each.error_code == "unknown_import" and broken_modules & mentioned_modules(item.preamble):
+            blocked.append(item)
+        broken_modules.add(item.module_name)
+    return {
+        "failed": [item for item in rejected if item not in blocked],
+        "blocked": blocked,
+        "interruption": next((each.error_message for each in tried.values() if each.status == each.Status.ERROR), ""),
+    }
 
 
 class AuditPage(PersonalPage):
@@ -42,19 +66,26 @@ class AuditPage(PersonalPage):
         unconfirmed = [item for item in everything if not item.is_confirmed]
         mission = visible_missions(self.user).filter(proposal=proposal).first()
         flag = proposal.campaign_id
+        rounds = list(proposal.reviews.select_related("reviewer"))
+        is_sent_back = proposal.status == Proposal.Status.CHANGES_REQUESTED and bool(rounds)
         response = self.show(
             proposal=proposal,
+            pitch=mission or proposal,
+            is_sent_back=is_sent_back,
+            changes=changes.since(rounds[0], reviews.texts_of(proposal, mission)) if is_sent_back else None,
+            definitions=foundations.imported_by(proposal, everything),
             mission=mission,
             is_editable=proposal.status in Proposal.EDITABLE and not proposal.is_publishing and not mission,
             items=everything,
+            has_drafts=any(item.is_draft for item in everything),
             unconfirmed=unconfirmed,
             unconfirmed_references=[item for item in unconfirmed if item.kind == ProposalItem.Kind.REFERENCE],
-            failed=[item for item in everything if item.publication and item.publication.error_message],
+            **_outcomes(everything),
             release=releases.preview(mission)
             if mission and mission.is_private and not mission.awaits_release
             else None,
             campaign=campaigning.campaigns.describe_flags([flag]).get(flag) if flag else None,
-            reviews=proposal.reviews.select_related("reviewer"),
+            reviews=rounds,
             unfinished=proposal.is_publishing,
         )
         return waiting.hold(response, proposal.pk) if proposal.is_publishing else response
@@ -62,7 +93,7 @@ class AuditPage(PersonalPage):
 
 class ProposalAction(Action):
     def origin(self) -> str:
-        return reverse("proposal", kwargs=self.kwargs)
+        return reverse("proposal", args=[self.kwargs["proposal_id"]])
 
     def mission_of(self, proposal_id: UUID) -> Mission:
         proposal = access_proposal(self.user, proposal_id)
@@ -86,9 +117,21 @@ class Confirm(ProposalAction):
             raise Invalid("invalid", "The form is damaged: reload the page and try again.") from error
 
 
+class Unconfirm(ProposalAction):
+    def act(self, proposal_id: UUID, item_id: UUID) -> HttpResponse:
+        items.unconfirm(access_proposal(self.user, proposal_id), item_id)
+        return redirect(f"{self.origin()}#item-{item_id}")
+
+
 class Submit(ProposalAction):
     def act(self, proposal_id: UUID) -> HttpResponse:
         launching.submit(access_proposal(self.user, proposal_id), self.request.POST.get("digest", ""))
+        return redirect(self.origin())
+
+
+class Check(ProposalAction):
+    def act(self, proposal_id: UUID) -> HttpResponse:
+        launching.check(access_proposal(self.user, proposal_id))
         return redirect(self.origin())
 
 

@@ -52,7 +52,11 @@ urlpatterns = [
     path("my-missions", proposals.MyMissionsPage.as_view(), name="my_missions"),
     path("proposals/<uuid:proposal_id>", proposals.AuditPage.as_view(), name="proposal"),
     path("proposals/<uuid:proposal_id>/confirm", proposals.Confirm.as_view(), name="confirm_items"),
+    path(
+        "proposals/<uuid:proposal_id>/items/<uuid:item_id>/unconfirm", proposals.Unconfirm.as_view(), name="unconfirm"
+    ),
     path("proposals/<uuid:proposal_id>/submit", proposals.Submit.as_view(), name="submit"),
+    path("proposals/<uuid:proposal_id>/check", proposals.Check.as_view(), name="check_drafts"),
     path("proposals/<uuid:proposal_id>/stop", proposals.Stop.as_view(), name="stop"),
     path("proposals/<uuid:proposal_id>/release", proposals.Release.as_view(), name="release"),
     path("proposals/<uuid:proposal_id>/withdraw", proposals.Withdraw.as_view(), name="withdraw"),

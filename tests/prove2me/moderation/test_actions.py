@@ -199,7 +199,7 @@ def test_the_queue_names_public_jobs_only(desk):
     assert [(each["queued"], each["workers"]) for each in reply.context["queues"]] == [(2, 0)]
     assert "shown_name" in reply.text
     assert "hidden_name" not in reply.text
-    assert str(secretive.creator_id) not in reply.text
+    assert page_of(secretive.creator) in reply.text
 
 
 def test_a_record_offers_the_actions_that_apply(desk):

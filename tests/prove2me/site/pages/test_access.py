@@ -98,6 +98,8 @@ INSIDE = [
     Row("GET /proposals/{waiting_mission.proposal_id}", OWN, reveals=True),
     Row("GET /proposals/{public_mission.proposal_id}", OWN),
     Row("POST /proposals/{proposal.pk}/confirm", OWN_BUTTON, lambda world: {"seen": f"{world.item.pk} 1"}),
+    Row("POST /proposals/{proposal.pk}/items/{item.pk}/unconfirm", OWN_BUTTON),
+    Row("POST /proposals/{proposal.pk}/check", OWN_BUTTON),
     Row("POST /proposals/{ready_proposal.pk}/submit", OWN_BUTTON, {"visibility": "public"}),
     Row("POST /proposals/{mission.proposal_id}/release", OWN_BUTTON),
     Row("POST /proposals/{waiting_mission.proposal_id}/withdraw", OWN_BUTTON),

@@ -1,0 +1,43 @@
+import uuid
+from datetime import timedelta
+
+from django.db.models.functions import Now
+
+from prove2me.moderation.records import link
+from tests.documents import Document
+from tests.queries import assert_queries_do_not_grow
+from tests.theorems.factories import make_pending, make_theorem
+from theorems.models import Job, Worker
+from theorems.queue import jobs, sweeper
+
+JOBS = "/admin/theorems/job/"
+
+
+def shown(desk):
+    return Document(desk.client.get(JOBS).text).text
+
+
+def test_with_no_worker_it_says_so_and_whose_work_waits(user, desk):
+    for _ in range(3):
+        make_pending(make_theorem(creator=user, private=True))
+    make_pending(make_theorem())
+    assert "has no worker" in shown(desk)
+    assert desk.client.get(JOBS).context["busiest"][0] == (link(user), 0, 3)
+    assert_queries_do_not_grow(desk.client, JOBS, lambda: make_pending(make_theorem()))
+
+
+def test_it_follows_a_job_whose_worker_dies(desk):
+    environment = make_pending(make_theorem()).theorem.environment
+    Worker.objects.create(id=uuid.uuid4(), environment=environment, expires_at=Now() + timedelta(hours=1))
+    job = Job.objects.filter(pk=jobs.claim(environment.pk).pk)
+    job.update(served_at=Now() - timedelta(minutes=3), due_at=Now() + timedelta(hours=1))
+    assert "Running for 3 min" in shown(desk)
+    assert "has no worker" not in shown(desk)
+
+    # All that a killed worker leaves is a row and a lease that nobody renews.
+    Worker.objects.update(expires_at=Now() - timedelta(seconds=1))
+    job.update(due_at=Now() - timedelta(seconds=1))
+    assert "Its worker has stopped answering" in shown(desk)
+    assert "has no worker" in shown(desk)
+    sweeper.sweep()
+    assert "Queued for" in shown(desk)
