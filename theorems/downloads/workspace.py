@@ -10,13 +10,14 @@ def build(reader: User | None, theorem: Theorem) -> project.Download:
     project.require_theorem(theorem)
     path = project.path_of(project.solution_module("Solutions", theorem.module_name))
     files = project.files("workspace", theorem, contents.statement(reader, theorem), solution_path=path)
-    files[path] = _as_solution(theorem, LeanText(files[project.path_of(theorem.module_name)]))
+    files[path] = as_solution(theorem, files[project.path_of(theorem.module_name)])
     files["description.md"] = theorem.description
     return project.pack("workspace", theorem, files)
 
 
-def _as_solution(theorem: Theorem, copy: LeanText) -> str:
+def as_solution(theorem: Theorem, statement: str) -> str:
     """Renaming the theorem could change what its statement's words refer to, so `solution` comes after it."""
+    copy = LeanText(statement)
     if theorem.name == "solution":
         return copy.text.rstrip() + "\n"
     problem = copy.problem(theorem.module_name)

@@ -30,6 +30,8 @@ class Question(TypedDict):
     theorem_id: NotRequired[str]
     proof_type: NotRequired[str]
     problem: NotRequired[dict[str, Any]]
+    form: NotRequired[dict[str, str]]
+    """What a person typed into a page. A question that has this is kept beside its answer."""
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,8 @@ def _store(job: Job, answer: Answer, seconds: float | None) -> None:
     goals = [{"line": at.line, "column": at.column, "goal": goal} for at, goal in diagnostics.goals(answer.diagnostics)]
     said = [asdict(each) for each in answer.diagnostics if each.kind != diagnostics.GOAL]
     checks = Check.objects.filter(job=job)
-    checks.update(**vars(answer) | {"diagnostics": said}, goals=goals, seconds=seconds, question={})
+    checks.update(**vars(answer) | {"diagnostics": said}, goals=goals, seconds=seconds)
+    checks.exclude(question__has_key="form").update(question={})
     for check_id in checks.values_list("pk", flat=True):
         waiting.announce(check_id)
 

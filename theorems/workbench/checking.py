@@ -39,6 +39,7 @@ def check_proof(
     *,
     extract: bool = False,
     timeout: int = TIMEOUT,
+    form: dict[str, str] | None = None,
 ) -> Check:
     """Get the verdict that submitting would get."""
     submitting.require_provable(theorem)
@@ -50,6 +51,8 @@ def check_proof(
         "proof_type": proof_type,
         "timeout": timeout,
     }
+    if form:
+        question["form"] = form
     return _queue(account, theorem.environment, question)
 
 

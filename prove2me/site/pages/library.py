@@ -1,9 +1,5 @@
 """Theorems, definitions and submissions, and the search for them."""
 
-from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
 from uuid import UUID
 
 from django.db.models import prefetch_related_objects
@@ -18,8 +14,9 @@ from prove2me.api.inputs import validate
 from prove2me.api.validation import filled
 from prove2me.site.pages import pasted
 from prove2me.site.pages.graph.sections import decomposition
+from prove2me.site.pages.listing import annotated
+from prove2me.site.pages.proving import blank_form
 from prove2me.site.pages.views import PageView, page_of_rows
-from prove2me.text import highlighting
 from theorems import claims
 from theorems.access import access_submission, access_theorem, visible_submissions, visible_theorems
 from theorems.api.search import SearchQuery
@@ -56,6 +53,7 @@ class TheoremPage(PageView):
             theorem=theorem,
             solution=submissions.filter(settled=theorem).defer("source").first(),
             **decomposition(self, theorem),
+            form=blank_form(theorem) if self.reader and not theorem.is_definition else None,
             imports=self.paged(outline.imported_by(self.reader, theorem), key="imports"),
             users=self.paged(outline.users_of(self.reader, theorem), key="users"),
             submissions=attempts,
@@ -68,37 +66,19 @@ class TheoremPage(PageView):
         )
 
 
-@dataclass(frozen=True)
-class Line:
-    html: str
-    diagnostics: Sequence[dict[str, Any]]
-
-
-def annotated(source: str, diagnostics: Sequence[dict[str, Any]]) -> list[Line]:
-    """Each line with the messages about it. One about a line that does not exist goes to the nearest."""
-    lines = highlighting.lines(source)
-    by_line = defaultdict(list)
-    for diagnostic in diagnostics:
-        by_line[min(max(diagnostic["line"], 1), len(lines))].append(diagnostic)
-    return [Line(html, by_line[number]) for number, html in enumerate(lines, 1)]
-
-
 class SubmissionPage(PageView):
     template = "submission"
-    # Numbering each line of a file that is all line breaks would make a page a thousand times its size.
-    max_numbered_lines = 5000
 
     def get(self, request: HttpRequest, submission_id: UUID) -> HttpResponse:
         submission = access_submission(self.reader, submission_id)
         mark_dead([submission])
         is_pending = submission.status == Submission.Status.PENDING
         verdict = None if is_pending else submission.verdict
-        is_numbered = submission.source.count("\n") < self.max_numbered_lines
         response = self.show(
             submission=submission,
             theorem=access_theorem(self.reader, submission.theorem_id),
             verdict=verdict,
-            lines=is_numbered and annotated(submission.source, verdict.diagnostics if verdict else []),
+            lines=annotated(submission.source, verdict.diagnostics if verdict else []),
             premises=visible_theorems(self.reader).filter(uses__submission=submission).only(*NAMING).order_by("name"),
             position=positions([submission.job_id])[submission.job_id] if is_pending else None,
             mentions=references.mentions(self.reader, submission)[:MENTIONS_SHOWN],

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.urls import Resolver404, resolve, reverse
 
+from discussions.models import Comment
 from lean_worker import names
 from missions.access import own_proposals, visible_milestones, visible_missions
 from prove2me.accounts.models import User
@@ -51,7 +52,8 @@ def _page_of(reader: User | None, pk: str) -> str | None:
     for page, rows, field in subjects:
         if key := rows.filter(pk=pk).values_list(field, flat=True).first():
             return reverse(page, args=[key])
-    return None
+    comment = Comment.objects.filter(pk=pk, mission__in=visible_missions(reader)).first()
+    return comment.get_absolute_url() if comment else None
 
 
 def search(scope: Scope, text: str, *, sort: str, limit: int, offset: int) -> tuple[Found, bool]:

@@ -11,6 +11,7 @@ from prove2me.site.pages import (
     own_profile,
     people,
     proposals,
+    proving,
     resources,
     voting,
 )
@@ -32,6 +33,7 @@ urlpatterns = [
     path("keys/<uuid:key_id>/revoke", keys.RevokeKey.as_view(), name="revoke_key"),
     path("search", library.SearchPage.as_view(), name="search"),
     path("theorems/<uuid:theorem_id>", library.TheoremPage.as_view(), name="theorem"),
+    path("theorems/<uuid:theorem_id>/prove", proving.ProvingPage.as_view(), name="prove"),
     path("theorems/<uuid:theorem_id>/workspace", downloads.WorkspaceDownload.as_view(), name="workspace"),
     path("theorems/<uuid:theorem_id>/certificate", downloads.CertificateDownload.as_view(), name="certificate"),
     path("submissions/<uuid:submission_id>", library.SubmissionPage.as_view(), name="submission"),

@@ -18,7 +18,8 @@ from theorems.graphs.outline import MAX_THEOREMS, Outline, outline
 from theorems.models import Submission, Theorem
 
 # A drawing of more theorems starts with the proved ones folded.
-UNFOLDED_AT_MOST = 60
+LARGE = 60
+# Lemmas that share their lines go into a grid if there are so many, or if the drawing is large.
 SMALLEST_GRID = 5
 MARGIN = 4
 READY = "Ready"
@@ -61,7 +62,7 @@ def draw(
         return None
     counts = Counter(_state(each, ready) for each in whole.theorems.values())
     can_fold = roots[0].status == Theorem.Status.OPEN and counts["Proved"] > 0
-    is_folded = can_fold and (len(whole.theorems) > UNFOLDED_AT_MOST if folded is None else folded)
+    is_folded = can_fold and (len(whole.theorems) > LARGE if folded is None else folded)
     shown = outline(reader, roots, under_settled=False) if is_folded else whole
     return Diagram(
         _Drawing(shown, roots, ready, is_folded=is_folded).picture(),
@@ -130,7 +131,7 @@ class _Drawing:
             alike[node if node in inner else frozenset(users)].append(node)
         groups: list[Sequence[Node]] = []
         for nodes in alike.values():
-            groups += [nodes] if len(nodes) >= SMALLEST_GRID else [[node] for node in nodes]
+            groups += [nodes] if len(nodes) >= SMALLEST_GRID or len(above) > LARGE else [[node] for node in nodes]
         return groups
 
     def _block(self, group: Sequence[Node], total: int) -> Block:

@@ -14,3 +14,4 @@ if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
     for source in sys.stdin:
         sys.stdout.buffer.write(AGraph(string=source).draw(format="plain", prog="dot"))
+        sys.stdout.flush()

@@ -45,7 +45,7 @@ def test_what_is_proved_folds_and_a_large_graph_starts_so(visit, monkeypatch):
     make_proof(goal, premises=[done, left])
     path = f"/theorems/{goal.pk}"
     assert len(drawn(visit().get(path))) == 4
-    monkeypatch.setattr(diagram, "UNFOLDED_AT_MOST", 3)
+    monkeypatch.setattr(diagram, "LARGE", 3)
     folded = visit().get(path)
     assert drawn(folded) == looks({goal: "open root", left: "ready"})
     assert "+ 1 proved" in folded.text

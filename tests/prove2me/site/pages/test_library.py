@@ -4,7 +4,7 @@ from django.test.utils import CaptureQueriesContext
 
 from discussions import comments
 from prove2me import waiting
-from prove2me.site.pages.library import annotated
+from prove2me.site.pages.listing import annotated
 from tests.documents import Document
 from tests.missions.factories import make_mission
 from tests.theorems.factories import make_definition, make_pending, make_proof, make_theorem

@@ -1,5 +1,6 @@
 import pytest
 
+from discussions import comments
 from tests.factories import UserFactory
 from tests.missions.factories import make_mission
 from tests.theorems.factories import make_proof, make_theorem
@@ -47,7 +48,9 @@ def test_an_exact_name_finds_what_is_deprecated_but_nothing_private(visit, eucli
 @pytest.mark.parametrize("box", ["/search", "/", "/users"])
 def test_an_id_or_an_address_leads_to_its_page(visit, euclid, box):
     proof, mission = make_proof(euclid), make_mission(milestones=[euclid])
+    comment = comments.post(mission.captain, mission, "A thought.")
     for text, page in {
+        str(comment.pk): comment.get_absolute_url(),
         f" {str(euclid.pk).upper()} ": f"/theorems/{euclid.pk}",
         f"p2m:solution/{proof.pk}": f"/submissions/{proof.pk}",
         f"http://testserver/api/v1/missions/{mission.pk}": f"/missions/{mission.pk}",

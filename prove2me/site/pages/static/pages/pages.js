@@ -24,7 +24,11 @@ function show(fresh) {
     // Only the news, so that the reader keeps their selection and focus.
     news(current).replaceWith(news(fresh));
   } else {
-    current.replaceWith(fresh);
+    // A page with an editor marks the part that changes, so that what is being typed stays.
+    const [before, after] = [current, fresh].map((main) => main.querySelector("[data-result]"));
+    current.removeAttribute("data-unfinished");
+    if (before && after) before.replaceChildren(...after.cloneNode(true).childNodes);
+    else current.replaceWith(fresh);
     document.getElementById("announcer").textContent = news(fresh)?.textContent ?? "";
   }
 }
