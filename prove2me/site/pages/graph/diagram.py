@@ -83,7 +83,7 @@ class _Drawing:
         self.drawn = {pk: it for pk, it in source.theorems.items() if not (is_folded and it.status == "Proved")}
         self.labels = labels.labels_of([each.name for each in self.drawn.values()])
         self.lines: Lines = {}
-        for theorem in self.drawn.values():
+        for theorem in self._among(self.drawn):
             self._join(theorem)
         self._join_unused(self._among(root.pk for root in roots[1:]))
 
@@ -122,7 +122,7 @@ class _Drawing:
 
     def _groups(self) -> list[Sequence[Node]]:
         """Many lemmas that rest on nothing and have the same users are one group, with one line from each user."""
-        above: dict[Node, set[tuple[Node, str]]] = {node: set() for node in (self.goal, *self.drawn.values())}
+        above: dict[Node, set[tuple[Node, str]]] = {node: set() for node in (self.goal, *self._among(self.drawn))}
         for (start, end), look in self.lines.items():
             above.setdefault(end, set()).add((start, look))
         inner = {start for start, _ in self.lines} | {self.goal}
