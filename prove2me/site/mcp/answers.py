@@ -24,6 +24,10 @@ def outcome(kind: str, reply: Reply) -> str:
     shown = "" if is_repeated else reply["error_message"]
     return lines(
         status if kind == "check" else f"{status} ({kind} {reply['id']})",
+        *(
+            f"dead: it rests on {each['theorem_name']} ({each['reason']}, id {each['theorem_id']})"
+            for each in reply.get("dead_lemmas", [])
+        ),
         shown,
         *(_diagnostic(each, has_goals=bool(goals)) for each in reply["diagnostics"] if each["message"] not in shown),
         *goals,

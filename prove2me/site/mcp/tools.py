@@ -7,8 +7,10 @@ from typing import Any, Literal
 from uuid import UUID
 
 from mcp.server.mcpserver import Context, MCPServer
+from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
+from prove2me.api.parts import MAX_NAME
 from prove2me.site.mcp import answers
 from prove2me.site.mcp.api import WAIT_SECONDS, Api
 
@@ -23,9 +25,20 @@ Call = Context[Any, Any]
 Tool = Callable[..., Awaitable[str]]
 ProofType = Literal["prove", "disprove"]
 
-server: MCPServer[Any] = MCPServer(
-    "prove2me", instructions=INSTRUCTIONS, version=version("prove2me"), log_level=None, subscriptions=False
-)
+
+class Server(MCPServer[Any]):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Call | None = None) -> Any:
+        """The SDK drops an unknown argument silently, so `private` = true would be ignored and the work made public."""
+        takes = {tool.name: tool.input_schema["properties"] for tool in await self.list_tools()}
+        if name in takes and (unknown := arguments.keys() - takes[name].keys()):
+            raise ToolError(
+                f"`{name}` has no argument `{min(unknown)[:MAX_NAME]}`, so nothing was done. It takes: "
+                f"{', '.join(takes[name])}. Work on a public theorem or mission is always public."
+            )
+        return await super().call_tool(name, arguments, context)
+
+
+server = Server("prove2me", instructions=INSTRUCTIONS, version=version("prove2me"), log_level=None, subscriptions=False)
 
 
 def reads(tool: Tool) -> None:

@@ -136,6 +136,24 @@ def test_anothers_private_work_is_as_absent(live, agent):
     assert name not in agent("search", q=name) + agent("find_work", q=name)
 
 
+def test_an_unknown_argument_is_refused_so_that_no_request_for_privacy_is_ignored(agent, owner):
+    _, goal = pose(owner, ": 3 = 3")
+    proof = {"theorem_id": goal, "code": "theorem solution : 3 = 3 := rfl", "explanation": "Mine."}
+    assert "no argument `private`, so nothing was done" in agent("submit", **proof, private=True, fails=True)
+    assert owner.get(f"/theorems/{goal}/submissions").json()["total"] == 0
+    for tool in agent.tools():
+        assert "no argument `visibility`" in agent(tool.name, visibility="private", fails=True)
+
+
+def test_the_result_of_a_dead_sketch_names_its_lemma(agent, owner):
+    (name, lemma), (_, goal) = pose(owner, ": 4 = 4"), pose(owner, ": 4 = 4")
+    code = f"import Theorems.Thm_{name}\ntheorem solution : 4 = 4 := {name}"
+    answer = finished(agent, "submit", theorem_id=goal, code=code, explanation="The same.")
+    sketch = re.fullmatch(r"SKETCH_ACCEPTED \(submission (\S+)\)", answer)[1]
+    owner.patch(f"/theorems/{lemma}", json={"deprecated": True}).raise_for_status()
+    assert agent("result", kind="submission", id=sketch).endswith(f"dead: it rests on {name} (deprecated, id {lemma})")
+
+
 def test_bad_arguments_get_the_reason(agent):
     assert "theorem_id" in agent("brief", theorem_id="../me", fails=True)
     assert "Say what to find" in agent("search", fails=True)
