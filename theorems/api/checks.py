@@ -1,3 +1,4 @@
+from types import SimpleNamespace
 from typing import Annotated, Any, NotRequired, TypedDict
 from uuid import UUID
 
@@ -12,6 +13,7 @@ from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import Invalid
 from theorems.access import access_theorem
+from theorems.api.dead_sketches import Liveness
 from theorems.api.fields import (
     Agent,
     DiagnosticReply,
@@ -25,6 +27,7 @@ from theorems.api.fields import (
 )
 from theorems.api.publications import Placement
 from theorems.environments import registry
+from theorems.graphs.dead_sketches import dead_among
 from theorems.models import Check, Submission, Theorem
 from theorems.publications import publishing
 from theorems.queue import presence
@@ -81,7 +84,7 @@ class HoleReply(Schema):
     reason = TextField(help_text="Why it stays a `sorry`, if it does.")
 
 
-class CheckReply(Schema):
+class CheckReply(Liveness):
     id = serializers.UUIDField()
     status = ChoiceField([check_job.OK, *Submission.Status.values])
     error_message = TextField()
@@ -96,7 +99,13 @@ class CheckReply(Schema):
     holes = HoleReply(source="extras.holes", many=True, required=False)
 
 
-class QuickCheckView(ApiView):
+class ChecksView(ApiView):
+    def show(self, check: Check, **extra: Any) -> Response:
+        dead = dead_among([each["theorem_id"] for each in check.extras.get("premises", [])])
+        return self.reply(SimpleNamespace(**vars(check), dead_lemmas=dead), **extra)
+
+
+class QuickCheckView(ChecksView):
     @operation(
         "Try something and leave no trace: `code` alone, `code` as a proof of `theorem_id`, or a `problem`. "
         "202 if it has not finished after `wait` seconds.",
@@ -107,8 +116,8 @@ class QuickCheckView(ApiView):
     def post(self, body: CheckBody) -> Response:
         check = self._queue(body)
         if not body["wait"]:
-            return self.reply(check, status=202, **presence.warning(check.job.environment_id))
-        return waiting.follow(self.reply(check, status=202), f"/api/v1/checks/{check.pk}", body["wait"], finished=200)
+            return self.show(check, status=202, **presence.warning(check.job.environment_id))
+        return waiting.follow(self.show(check, status=202), f"/api/v1/checks/{check.pk}", body["wait"], finished=200)
 
     def _queue(self, body: CheckBody) -> Check:
         if ("code" in body) == ("problem" in body) or body.keys() >= {"problem", "theorem_id"}:
@@ -134,10 +143,10 @@ class QuickCheckView(ApiView):
         )
 
 
-class CheckResultView(ApiView):
+class CheckResultView(ChecksView):
     @operation("Read one of your checks. It is gone after an hour.", reply=CheckReply)
     def get(self, check_id: UUID, query: WaitQuery) -> Response:
         check = checking.access_check(self.user, check_id)
         if not check.is_pending:
-            return self.reply(check)
-        return waiting.hold(self.reply(check, **presence.warning(check.job.environment_id)), check.pk)
+            return self.show(check)
+        return waiting.hold(self.show(check, **presence.warning(check.job.environment_id)), check.pk)

@@ -1,3 +1,4 @@
+from types import SimpleNamespace
 from typing import Annotated, Any, NotRequired, TypedDict, cast
 from uuid import UUID
 
@@ -8,12 +9,13 @@ from prove2me import waiting
 from prove2me.api.fields import ChoiceField, TextField, TextFileField, WaitField
 from prove2me.api.inputs import Key, many
 from prove2me.api.operations import operation
-from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import Invalid
 from theorems.access import access_theorem
 from theorems.api.checks import LemmaReply, SpannedDiagnostic
+from theorems.api.dead_sketches import Liveness
 from theorems.api.fields import Agent, Description, Prose, Source, Tags, Title, WaitQuery
+from theorems.graphs.dead_sketches import dead_lemmas
 from theorems.models import Reduction, Submission
 from theorems.queue import presence
 from theorems.workbench import check_job, reducing
@@ -36,7 +38,7 @@ class ReduceBody(TypedDict):
     wait: Annotated[int, WaitField()]
 
 
-class ReductionReply(Schema):
+class ReductionReply(Liveness):
     id = serializers.UUIDField()
     status = ChoiceField(Submission.Status.values)
     error_message = TextField()
@@ -49,7 +51,9 @@ class ReductionReply(Schema):
 class ReductionsView(ApiView):
     def show(self, reduction: Reduction, **extra: Any) -> Response:
         lemmas = [check_job.as_lemma(each) for each in reducing.lemmas_of(reduction)]
-        return self.reply(vars(reduction) | {"lemmas": lemmas}, **extra)
+        sketch_id = reduction.submission_id
+        dead = dead_lemmas([sketch_id])[sketch_id] if sketch_id else []
+        return self.reply(SimpleNamespace(**vars(reduction), lemmas=lemmas, dead_lemmas=dead), **extra)
 
 
 class ReduceView(ReductionsView):

@@ -172,3 +172,13 @@ def test_what_extraction_gives_can_be_reduced(solver, check, reduce):
     assert done["status"] == "SKETCH_ACCEPTED", done["error_message"]
     assert [each["theorem_name"] for each in done["lemmas"]] == ["eq_1", "eq_2", "shapes_1"]
     assert "earlier" not in Theorem.objects.get(status="Definition").preamble
+
+
+def test_a_check_and_a_reduction_say_that_their_sketch_is_dead(solver, check, reduce):
+    target, step = solver.pose("goal", CLAIM), solver.pose("step", "(n : Nat) : n < n + 1")["theorem_id"]
+    sketch = {"theorem_id": target["theorem_id"], "code": f"import Theorems.Thm_step\n{SOLUTION}"}
+    assert check(**sketch)["dead"] is False
+    solver.client.patch(f"/theorems/{step}", {"deprecated": True})
+    for reply in (check(**sketch), reduce(target, STEP + SOLUTION)):
+        assert (reply["status"], reply["dead"]) == ("SKETCH_ACCEPTED", True)
+        assert reply["dead_lemmas"] == [{"theorem_id": step, "theorem_name": "step", "reason": "deprecated"}]
