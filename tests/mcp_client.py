@@ -1,11 +1,14 @@
 """The SDK's own client on a live server, for tests that are not async."""
 
+import logging
 from contextlib import asynccontextmanager, contextmanager
 
 import httpx2
 from anyio.from_thread import start_blocking_portal
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
+
+logging.getLogger("httpx2").setLevel(logging.WARNING)
 
 
 class Agent:

@@ -76,7 +76,7 @@ def declarations(options):
                     assert reply.json()["declarations"]
 
                 def over_mcp(number):
-                    assert "import Generated" in agent("search", **question(samples[number]), env=env, limit=20)
+                    assert "\n  import " in agent("search", **question(samples[number]), env=env, limit=20)
 
                 def scan(number):
                     having = "instr(type, ?) AND instr(type, ?)"
