@@ -1,4 +1,4 @@
-"""Checks, reductions and extraction over HTTP."""
+"""Checks, reductions and extraction."""
 
 import json
 import random
@@ -8,6 +8,7 @@ from pathlib import Path
 from tests.benchmarks.measuring import Figure, benchmark
 from tests.benchmarks.provers import PlainLean, fresh, server
 from tests.benchmarks.workloads import workload
+from tests.mcp_client import connected, key_of
 
 LEMMAS = 5
 PROOFS = 200
@@ -23,19 +24,26 @@ def _post(client, path, expected, **body):
 
 @benchmark
 def check(options):
-    with workload(options) as work:
+    with workload(options) as work, connected(work.live, key_of(work.solver.client)) as agent:
         plain = PlainLean.beside(work.live)
-        files = [work.proof(work.new_header(), "sorry") for _ in range(options.rounds)]
 
-        def ours(number):
-            assert _post(work.solver.client, "/check", "SORRY", code=files[number])["goals"]
+        def file():
+            return work.proof(work.new_header(), "sorry")
 
-        yield work.figure("a check with goals", "0.25", options.rounds, ours, lambda n: plain.prove(files[n]))
+        def over_http(_):
+            assert _post(work.solver.client, "/check", "SORRY", code=file())["goals"]
+
+        def over_mcp(_):
+            assert "\ngoal at " in agent("check", code=file())
+
+        for way, ours in {"HTTP": over_http, "MCP": over_mcp}.items():
+            what = f"a check with goals, through {way}"
+            yield work.figure(what, "0.25", options.rounds, ours, lambda _: plain.prove(file()))
 
 
 @benchmark
 def reduction(options):
-    with workload(options) as work:
+    with workload(options) as work, connected(work.live, key_of(work.solver.client)) as agent:
         plain = PlainLean.beside(work.live)
 
         def parts():
@@ -44,17 +52,23 @@ def reduction(options):
             uses = "".join(f"have _ := {name} a b h\n  " for name in names)
             return work.new_header(), lemmas, work.proof("", f"{uses}exact {names[0]} a b h")
 
-        def ours(_):
+        def body():
             header, lemmas, solution = parts()
-            code = "\n".join([header, *lemmas, solution])
-            _post(work.solver.client, "/reduce", "SKETCH_ACCEPTED", theorem_id=work.solver.theorem_id, code=code)
+            return {"theorem_id": work.solver.theorem_id, "code": "\n".join([header, *lemmas, solution])}
+
+        def over_http(_):
+            _post(work.solver.client, "/reduce", "SKETCH_ACCEPTED", **body())
+
+        def over_mcp(_):
+            assert agent("reduce", **body(), explanation="").startswith("SKETCH_ACCEPTED")
 
         def theirs(_):
             header, lemmas, solution = parts()
             imports = [f"import {plain.build(f'{header} {lemma}')}" for lemma in lemmas]
             plain.prove("\n".join([header, *imports, solution]))
 
-        yield work.figure(f"a reduction into {LEMMAS} lemmas", "0.5", options.rounds, ours, theirs)
+        for way, ours in {"HTTP": over_http, "MCP": over_mcp}.items():
+            yield work.figure(f"a reduction into {LEMMAS} lemmas, through {way}", "0.5", options.rounds, ours, theirs)
 
 
 def _blanked(plain, mathlib):
