@@ -46,7 +46,7 @@ class Proof(TypedDict):
 
 def blank_form(theorem: Theorem) -> ProofForm:
     statement = Module.objects.values_list("text", flat=True).get(pk=theorem.module_id)
-    return ProofForm(initial={"code": workspace.as_solution(theorem, statement)})
+    return ProofForm(initial={"code": workspace.as_solution(theorem, statement).lstrip()})
 
 
 class ProvingPage(PersonalPage, FormPage):
