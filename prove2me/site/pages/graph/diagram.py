@@ -38,6 +38,7 @@ class Picture:
     """The root first."""
     lines: list[tuple[int, int, str, str]]
     """The two blocks, the path and the class."""
+    omits_shortcuts: bool
     margin = MARGIN
 
 
@@ -118,6 +119,7 @@ class _Drawing:
             ceil(layout.height) + 2 * MARGIN,
             [(block, (round(x), round(y))) for block, (x, y) in zip(blocks, layout.corners, strict=True)],
             [(*line, path, lines[line]) for line, path in layout.paths.items()],
+            len(layout.paths) < len(lines),
         )
 
     def _groups(self) -> list[Sequence[Node]]:

@@ -9,9 +9,14 @@ import sys
 from pygraphviz import AGraph
 
 CPU_SECONDS = 3
+# Past this, a line is left out if a longer way joins its ends. Those are the lines that cross the most.
+MANY_LINES = 400
 
 if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
     for source in sys.stdin:
-        sys.stdout.buffer.write(AGraph(string=source).draw(format="plain", prog="dot"))
+        graph = AGraph(string=source)
+        if graph.number_of_edges() > MANY_LINES:
+            graph.tred()
+        sys.stdout.buffer.write(graph.draw(format="plain", prog="dot"))
         sys.stdout.flush()

@@ -14,6 +14,7 @@ Line = tuple[int, int]
 
 POINTS_PER_INCH = 72
 FRAME = (1050, 700)
+MAX_LINES = 10_000
 # The limits cut dot's search for the best order short, which large graphs need.
 STYLE = 'nodesep=0.16; nslimit=4; nslimit1=4; mclimit=0.5; node[shape=box,fixedsize=true,label=""]; edge[dir=none]'
 
@@ -25,11 +26,13 @@ class Layout:
     corners: list[Point]
     """The top left of each box."""
     paths: dict[Line, str]
-    """As SVG writes them."""
+    """As SVG writes them. In a large graph, a line has none if a longer way joins its ends."""
 
 
 def arrange(boxes: Sequence[Size], lines: Collection[Line]) -> Layout | None:
     """Lines lead down or to the right, whichever fits a screen better. None if it takes dot too long."""
+    if len(lines) > MAX_LINES:
+        return None
     parts = [
         f"{box}[width={w / POINTS_PER_INCH:.3f},height={h / POINTS_PER_INCH:.3f}]" for box, (w, h) in enumerate(boxes)
     ]

@@ -144,4 +144,13 @@ def test_a_graph_is_drawn_inside_its_frame_with_no_box_on_another():
 
 
 def test_a_graph_that_would_take_minutes_is_given_up():
-    assert layout.arrange([(90, 30)] * 200, list(combinations(range(200), 2))) is None
+    chance = random.Random(1)
+    tangle = {(box, box // 100 * 100 + 100 + chance.randrange(100)) for box in range(900) for _ in range(10)}
+    assert len(tangle) < layout.MAX_LINES
+    assert layout.arrange([(90, 30)] * 1000, tangle) is None
+
+
+def test_a_large_graph_leaves_out_its_shortcuts_even_with_a_cycle():
+    chain = {(box, box + 1) for box in range(299)} | {(299, 298)}
+    shortcuts = {(box, 297) for box in range(296)}
+    assert layout.arrange([(90, 30)] * 300, chain | shortcuts).paths.keys() == chain
