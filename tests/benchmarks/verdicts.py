@@ -17,49 +17,49 @@ HEADERS = 12
 
 @benchmark
 def first_try(options):
-    with workload(options) as work:
-        solver, rounds = work.solver, options.rounds
-        lemma = solver.pose(work.claim, work.library)
-        by_lemma = f"import Theorems.Thm_{solver.theorem_name}\n", f"exact {solver.theorem_name} a b h"
-        plain = PlainLean.beside(work.live)
+    work = workload(options)
+    solver, rounds = work.solver, options.rounds
+    lemma = solver.pose(work.claim, work.library)
+    by_lemma = f"import Theorems.Thm_{solver.theorem_name}\n", f"exact {solver.theorem_name} a b h"
+    plain = PlainLean.beside(work.live)
 
-        def verdicts(what, expected, more_imports="", tactic=None):
-            headers = [work.new_header() for _ in range(rounds)]
-            targets = [solver.pose(work.claim, header) for header in headers]
-            files = [work.proof(f"{work.new_header()}\n{more_imports}", tactic) for _ in headers]
-            return work.figure(
-                what,
-                "0.3",
-                rounds,
-                lambda n: solver.prove(files[n], targets[n], expected),
-                lambda n: plain.prove(files[n], check=expected != "CE"),
-            )
-
-        yield verdicts("the first proof of a theorem", "ACCEPTED")
-        yield verdicts("a `CE`", "CE", tactic="exact h")
-        yield verdicts("a `SORRY`", "SORRY", tactic="sorry")
-        yield verdicts("a sketch", "SKETCH_ACCEPTED", *by_lemma)
-        yield work.figure(
-            "publishing a problem",
-            "0.4",
+    def verdicts(what, expected, more_imports="", tactic=None):
+        headers = [work.new_header() for _ in range(rounds)]
+        targets = [solver.pose(work.claim, header) for header in headers]
+        files = [work.proof(f"{work.new_header()}\n{more_imports}", tactic) for _ in headers]
+        return work.figure(
+            what,
+            "0.3",
             rounds,
-            lambda _: solver.pose(work.claim, work.new_header()),
-            lambda _: plain.build(work.statement(work.new_header())),
-        )
-        yield work.figure(
-            "publishing a definition",
-            "0.4",
-            rounds,
-            lambda _: solver.define(*work.definition(work.new_header())),
-            lambda _: plain.build(work.definition(work.new_header())[1]),
+            lambda n: solver.prove(files[n], targets[n], expected),
+            lambda n: plain.prove(files[n], check=expected != "CE"),
         )
 
-        def outside_the_judge():
-            rest(work.live)
-            replies, code = [], work.proof(work.new_header())
-            return milliseconds(lambda: replies.append(solver.prove(code, lemma))) - 1000 * replies[0]["seconds"]
+    yield verdicts("the first proof of a theorem", "ACCEPTED")
+    yield verdicts("a `CE`", "CE", tactic="exact h")
+    yield verdicts("a `SORRY`", "SORRY", tactic="sorry")
+    yield verdicts("a sketch", "SKETCH_ACCEPTED", *by_lemma)
+    yield work.figure(
+        "publishing a problem",
+        "0.4",
+        rounds,
+        lambda _: solver.pose(work.claim, work.new_header()),
+        lambda _: plain.build(work.statement(work.new_header())),
+    )
+    yield work.figure(
+        "publishing a definition",
+        "0.4",
+        rounds,
+        lambda _: solver.define(*work.definition(work.new_header())),
+        lambda _: plain.build(work.definition(work.new_header())[1]),
+    )
 
-        yield Figure("the platform's own share", statistics.median(outside_the_judge() for _ in range(rounds)))
+    def outside_the_judge():
+        rest(work.live)
+        replies, code = [], work.proof(work.new_header())
+        return milliseconds(lambda: replies.append(solver.prove(code, lemma))) - 1000 * replies[0]["seconds"]
+
+    yield Figure("the platform's own share", statistics.median(outside_the_judge() for _ in range(rounds)))
 
 
 def _library_headers(work, count):
@@ -71,46 +71,47 @@ def _library_headers(work, count):
 
 @benchmark
 def new_library_header(options):
-    with workload(options) as work:
-        solver, plain, rounds = work.solver, PlainLean.beside(work.live), min(options.rounds, 7)
-        headers = _library_headers(work, 2 * rounds)
-        files = [work.proof(header) for header in headers]
-        yield work.figure(
-            "a new library header", "1.15", rounds, lambda n: solver.prove(files[n]), lambda n: plain.prove(files[n])
-        )
-        ours, theirs = [], []
-        for header, code in list(zip(headers, files, strict=True))[rounds:]:
-            solver.pose(work.claim, header)
-            rest(work.live)
-            ours.append(milliseconds(solver.prove, code))
-            rest(work.live)
-            theirs.append(milliseconds(plain.prove, code))
+    work = workload(options)
+    solver, plain, rounds = work.solver, PlainLean.beside(work.live), min(options.rounds, 7)
+    headers = _library_headers(work, 2 * rounds)
+    files = [work.proof(header) for header in headers]
+    yield work.figure(
+        "a new library header", "1.15", rounds, lambda n: solver.prove(files[n]), lambda n: plain.prove(files[n])
+    )
+    ours, theirs = [], []
+    for header, code in list(zip(headers, files, strict=True))[rounds:]:
+        solver.pose(work.claim, header)
+        rest(work.live)
+        ours.append(milliseconds(solver.prove, code))
+        rest(work.live)
+        theirs.append(milliseconds(plain.prove, code))
     yield Figure("the first proof under a header just published", *map(statistics.median, (ours, theirs)), "0.3")
 
 
 @benchmark
 def many_headers(options):
-    with workload(options) as work:
-        solver, plain = work.solver, PlainLean.beside(work.live)
-        headers = _library_headers(work, HEADERS)
-        for header in headers:
-            solver.make_ready(work.proof(header))
-        files = [work.proof(header) for header in random.Random(0).choices(headers, k=2 * HEADERS)]
-        before = starts(work.live)
-        times = in_turns(
-            len(files),
-            lambda n: solver.prove(files[n]),
-            lambda n: plain.prove(files[n]),
-            before=lambda: rest(work.live),
-        )
-        ready = (starts(work.live) - before)["ready"]
+    work = workload(options)
+    solver, plain = work.solver, PlainLean.beside(work.live)
+    headers = _library_headers(work, HEADERS)
+    for header in headers:
+        solver.make_ready(work.proof(header))
+    files = [work.proof(header) for header in random.Random(0).choices(headers, k=2 * HEADERS)]
+    before = starts(work.live)
+    times = in_turns(
+        len(files),
+        lambda n: solver.prove(files[n]),
+        lambda n: plain.prove(files[n]),
+        before=lambda: rest(work.live),
+    )
+    ready = (starts(work.live) - before)["ready"]
     what = f"the mean over {HEADERS} library headers, `{work.library}` ({ready} of {len(files)} ready)"
     yield Figure(what, *map(statistics.mean, times), "0.6")
 
 
 @benchmark
 def throughput(options):
-    with workload(options, workers=2) as work, ThreadPoolExecutor(2) as two:
+    work = workload(options, workers=2)
+    with ThreadPoolExecutor(2) as two:
         solver, plain = work.solver, PlainLean.beside(work.live)
         halves = [[work.proof(work.new_header()) for _ in range(PROOFS // 2)] for _ in range(2)]
 

@@ -18,87 +18,87 @@ def _email(solver):
 
 @benchmark
 def importing(options):
-    with workload(options) as work:
-        plain = PlainLean.beside(work.live)
+    work = workload(options)
+    plain = PlainLean.beside(work.live)
 
-        def figure(size):
-            with tempfile.TemporaryDirectory() as folder:
-                for part in ("Theorems", "Solutions"):
-                    Path(folder, part).mkdir()
-                for _ in range(size):
-                    name, header = fresh("imported"), work.new_header()
-                    Path(folder, f"Theorems/Thm_{name}.lean").write_text(
-                        f"{header}\n\ntheorem {name} {work.claim} := by sorry\n"
-                    )
-                    Path(folder, f"Solutions/Sol_{name}.lean").write_text(work.proof(header))
-                return work.figure(
-                    f"`prove2me import` of {2 * size} files",
-                    "",
-                    1,
-                    lambda _: work.live.run("import", folder, "--as", _email(work.solver)),
-                    lambda _: [plain.build(file.read_text()) for file in Path(folder).glob("*/*.lean")],
+    def figure(size):
+        with tempfile.TemporaryDirectory() as folder:
+            for part in ("Theorems", "Solutions"):
+                Path(folder, part).mkdir()
+            for _ in range(size):
+                name, header = fresh("imported"), work.new_header()
+                Path(folder, f"Theorems/Thm_{name}.lean").write_text(
+                    f"{header}\n\ntheorem {name} {work.claim} := by sorry\n"
                 )
+                Path(folder, f"Solutions/Sol_{name}.lean").write_text(work.proof(header))
+            return work.figure(
+                f"`prove2me import` of {2 * size} files",
+                "",
+                1,
+                lambda _: work.live.run("import", folder, "--as", _email(work.solver)),
+                lambda _: [plain.build(file.read_text()) for file in Path(folder).glob("*/*.lean")],
+            )
 
-        yield from map(figure, SIZES)
+    yield from map(figure, SIZES)
 
 
 @benchmark
 def proposals(options):
-    with workload(options) as work:
-        client, plain = work.solver.client, PlainLean.beside(work.live)
+    work = workload(options)
+    client, plain = work.solver.client, PlainLean.beside(work.live)
 
-        def post(path, **body):
-            return client.post(path, json=body).raise_for_status().json()
+    def post(path, **body):
+        return client.post(path, json=body).raise_for_status().json()
 
-        field = post("/fields", name="Benchmarks")["id"]
+    field = post("/fields", name="Benchmarks")["id"]
 
-        def figures(size):
-            about = {"description": "Timed.", "mission_type": "Textbook", "field_ids": [field], "visibility": "private"}
-            path = "/mission-proposals/" + post("/mission-proposals", name=fresh("Mission "), **about)["id"]
-            headers = [work.new_header() for _ in range(size)]
+    def figures(size):
+        about = {"description": "Timed.", "mission_type": "Textbook", "field_ids": [field], "visibility": "private"}
+        path = "/mission-proposals/" + post("/mission-proposals", name=fresh("Mission "), **about)["id"]
+        headers = [work.new_header() for _ in range(size)]
+        for header in headers:
+            name = fresh("drafted")
+            statement = {"theorem_name": name, "formal_statement": f"theorem {name} {work.claim} := by sorry"}
+            words = {"theorem_title": name, "natural_language_statement": name}
+            item = post(f"{path}/items", kind="theorem", preamble=header, **statement, **words)["id"]
+        client.patch(path, json={"main_item_id": item}).raise_for_status()
+        for each in client.get(path).json()["items"]:
+            post(f"{path}/items/{each['id']}/confirm")
+
+        def finish(action, status):
+            post(f"{path}/{action}")
+            while (reply := client.get(f"{path}?wait=60").json())["publishing"]:
+                pass
+            assert reply["status"] == status, reply
+
+        def build(_):
             for header in headers:
-                name = fresh("drafted")
-                statement = {"theorem_name": name, "formal_statement": f"theorem {name} {work.claim} := by sorry"}
-                words = {"theorem_title": name, "natural_language_statement": name}
-                item = post(f"{path}/items", kind="theorem", preamble=header, **statement, **words)["id"]
-            client.patch(path, json={"main_item_id": item}).raise_for_status()
-            for each in client.get(path).json()["items"]:
-                post(f"{path}/items/{each['id']}/confirm")
+                plain.build(work.statement(header))
 
-            def finish(action, status):
-                post(f"{path}/{action}")
-                while (reply := client.get(f"{path}?wait=60").json())["publishing"]:
-                    pass
-                assert reply["status"] == status, reply
+        yield work.figure(f"checking {size} drafts", "", 1, lambda _: finish("check", "Draft"), build)
+        yield work.figure(f"launching {size} drafts", "", 1, lambda _: finish("submit", "Private"), build)
 
-            def build(_):
-                for header in headers:
-                    plain.build(work.statement(header))
-
-            yield work.figure(f"checking {size} drafts", "", 1, lambda _: finish("check", "Draft"), build)
-            yield work.figure(f"launching {size} drafts", "", 1, lambda _: finish("submit", "Private"), build)
-
-        for size in SIZES:
-            yield from figures(size)
+    for size in SIZES:
+        yield from figures(size)
 
 
 @benchmark
 def rejudging(options):
-    with workload(options) as work:
-        plain = PlainLean.beside(work.live)
+    work = workload(options)
+    plain = PlainLean.beside(work.live)
 
-        def figure(size):
-            files = [work.proof(work.new_header()) for _ in range(size)]
-            ids = [work.solver.prove(code)["id"] for code in files]
-            return work.figure(
-                f"`prove2me rejudge` of {size} proofs",
-                "",
-                1,
-                lambda _: work.live.run("rejudge", "--wait", "--submission", *ids),
-                lambda _: [plain.prove(code) for code in files],
-            )
+    def figure(size):
+        files = [work.proof(work.new_header()) for _ in range(size)]
+        ids = [work.solver.prove(code)["id"] for code in files]
+        return work.figure(
+            f"`prove2me rejudge` of {size} proofs",
+            "",
+            1,
+            lambda _: work.live.run("rejudge", "--wait", "--submission", *ids),
+            lambda _: [plain.prove(code) for code in files],
+        )
 
-        yield from map(figure, SIZES)
+    yield from map(figure, SIZES)
 
 
 @benchmark
@@ -106,7 +106,8 @@ def real_proofs(options):
     """Each proof is sent once, as its theorem's first. It is ready if the statement, sent before it, has its base."""
     if not options.export:
         return
-    with workload(options) as work, tempfile.TemporaryDirectory() as statements:
+    work = workload(options)
+    with tempfile.TemporaryDirectory() as statements:
         live, solver, pairs = work.live, work.solver, []
         for part in ("Definitions", "Theorems"):
             Path(statements, part).mkdir()

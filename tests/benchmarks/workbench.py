@@ -24,7 +24,8 @@ def _post(client, path, expected, **body):
 
 @benchmark
 def check(options):
-    with workload(options) as work, connected(work.live, key_of(work.solver.client)) as agent:
+    work = workload(options)
+    with connected(work.live, key_of(work.solver.client)) as agent:
         plain = PlainLean.beside(work.live)
 
         def file():
@@ -43,7 +44,8 @@ def check(options):
 
 @benchmark
 def reduction(options):
-    with workload(options) as work, connected(work.live, key_of(work.solver.client)) as agent:
+    work = workload(options)
+    with connected(work.live, key_of(work.solver.client)) as agent:
         plain = PlainLean.beside(work.live)
 
         def parts():

@@ -3,7 +3,7 @@
 import atexit
 import itertools
 import random
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from functools import cache, partial
 
 from tests.benchmarks.measuring import Figure, medians
@@ -67,4 +67,4 @@ def _shared(mathlib, workers):
 
 def workload(options, workers=1):
     """Under Mathlib if the command line names one, and otherwise under Lean's own library."""
-    return nullcontext(_shared(options.mathlib, workers))
+    return _shared(options.mathlib, workers)
