@@ -61,9 +61,8 @@ def create_for_campaign(
         ProposalItem(proposal=proposal, kind=ProposalItem.Kind.REFERENCE, position=position, theorem=definition)
         for position, definition in enumerate(seed.definitions)
     )
-    proposal.goal = proposal.items.create(
-        kind=ProposalItem.Kind.THEOREM, position=len(seed.definitions), **asdict(seed.goal)
-    )
+    text = {name: value for name, value in asdict(seed.goal).items() if name != "agent"}
+    proposal.goal = proposal.items.create(kind=ProposalItem.Kind.THEOREM, position=len(seed.definitions), **text)
     proposal.save(update_fields=["goal"])
     return proposal
 
