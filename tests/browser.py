@@ -1,6 +1,7 @@
 """The system's Chromium, driven by Playwright against the `live` server."""
 
 import shutil
+from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -18,6 +19,12 @@ def find_chromium():
 
 @pytest.fixture
 def browser(live):
+    with chromium_at(live.url) as open_page:
+        yield open_page
+
+
+@contextmanager
+def chromium_at(url):
     """Opens pages, each with cookies of its own: `browser()`, or with Playwright's options for a context.
 
     The test fails if a script throws or the content security policy blocks something. Playwright's event loop keeps
@@ -29,7 +36,7 @@ def browser(live):
     faults = []
 
     def open_page(**options):
-        page = chromium.new_context(base_url=live.url, **options).new_page()
+        page = chromium.new_context(base_url=url, **options).new_page()
         page.set_default_timeout(PATIENCE_MILLISECONDS)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("console", lambda note: "Content Security Policy" in note.text and faults.append(note.text))

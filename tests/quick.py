@@ -5,7 +5,7 @@ import pytest
 from tests import live
 
 # A test counts as using a fixture also when one of its other fixtures does.
-SLOW_FIXTURES = {"installation", "judge", "starter", "live", "browser", "engine"}
+SLOW_FIXTURES = {"installation", "judge", "starter", "live", "live_server", "browser", "engine"}
 
 
 def pytest_addoption(parser):

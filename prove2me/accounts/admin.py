@@ -44,7 +44,6 @@ class AccountAdmin(Records[User]):
     def about(self, account: User) -> str:
         return filters.prose(account.bio)
 
-    @admin.display(description="Lists of this account's")
     def work(self, account: User) -> str:
         lists = [
             list_link(str(model._meta.verbose_name_plural), model, account.pk)

@@ -16,6 +16,7 @@ from theorems.queue import jobs, presence
 from theorems.workbench import check_job
 
 ACCOUNTS_SHOWN = 5
+NOT_PUBLIC = "Not public"
 
 
 def queues() -> list[dict[str, Any]]:
@@ -53,7 +54,7 @@ class JobAdmin(Records[Job]):
     change_list_template = "theorems/jobs.html"
     list_display = ("number", "progress", "sender", "work", "attempts", "created_at")
     id_columns = ("account",)
-    search_help_text = "The id of an account."
+    search_help_text = "The id of an account finds its unfinished jobs."
     list_filter = ("state",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
@@ -65,6 +66,11 @@ class JobAdmin(Records[Job]):
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         return super().changelist_view(request, {"queues": queues(), "busiest": busiest_accounts()})
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Job], term: str
+    ) -> tuple[QuerySet[Job], bool]:
+        return super().get_search_results(request, queryset.exclude(state=Job.State.DONE) if term else queryset, term)
 
     def number(self, job: Job) -> int:
         return job.pk
@@ -80,7 +86,8 @@ class JobAdmin(Records[Job]):
         return f"Running for {_clock(job.now - job.served_at)}"
 
     def sender(self, job: Job) -> str:
-        return link(job.account)
+        """Moderators need to know who fills the queue, but not who has ever sent private work."""
+        return "" if job.state == Job.State.DONE and self.work(job) == NOT_PUBLIC else link(job.account)
 
     def work(self, job: Job) -> str:
         """Only for plain public work: a proposal's drafts, for one, are not public yet."""
@@ -90,7 +97,7 @@ class JobAdmin(Records[Job]):
         for publication in job.publications.all() if job.kind == publication_job.KIND.name else ():
             if not publication.is_private:
                 return f"Publication of {publication.name}"
-        return "Not public"
+        return NOT_PUBLIC
 
     @ModeratorAction("Cancel", when=lambda job: job.state != Job.State.DONE)
     def cancel(self, moderator: User, job: Job, values: Values) -> None:

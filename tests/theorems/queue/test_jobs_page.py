@@ -26,6 +26,12 @@ def test_with_no_worker_it_says_so_and_whose_work_waits(user, desk):
     assert_queries_do_not_grow(desk.client, JOBS, lambda: make_pending(make_theorem()))
 
 
+def test_it_does_not_tell_who_sent_private_work_that_has_finished(user, desk):
+    make_theorem(creator=user, private=True)
+    assert str(user.pk) not in desk.client.get(JOBS).text
+    assert desk.client.get(f"{JOBS}?q={user.pk}").context["cl"].result_count == 0
+
+
 def test_it_follows_a_job_whose_worker_dies(desk):
     environment = make_pending(make_theorem()).theorem.environment
     Worker.objects.create(id=uuid.uuid4(), environment=environment, expires_at=Now() + timedelta(hours=1))
