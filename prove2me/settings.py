@@ -50,7 +50,11 @@ MAX_BODY_BYTES: int = env.number("PROVE2ME_MAX_BODY_BYTES", 8 * 2**20)
 DATA_UPLOAD_MAX_MEMORY_SIZE = FILE_UPLOAD_MAX_MEMORY_SIZE = MAX_BODY_BYTES
 # The review page sends two for each of a mission's statements.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 5000
-# How many views run at once, each with a thread and a pooled connection. Other requests queue.
+# One Python process uses one core. Half of the cores are left to the workers.
+WEB_PROCESSES: int = env.number("PROVE2ME_WEB_PROCESSES", min(max(len(os.sched_getaffinity(0)) // 2, 1), 4))
+if WEB_PROCESSES < 1:
+    raise StartupError("PROVE2ME_WEB_PROCESSES must be 1 or more.")
+# How many views run at once in each, every one with a thread and a pooled connection. Other requests queue.
 WEB_THREADS: int = env.number("PROVE2ME_WEB_THREADS", 16)
 
 INSTALLED_APPS = [

@@ -11,6 +11,8 @@ for name in list(os.environ):
 os.environ["PROVE2ME_HOME"] = tempfile.mkdtemp(prefix="prove2me-test-")
 # The Lean that the tests' expected output is from. It also keeps every server from looking for a later one.
 os.environ["PROVE2ME_STARTER_LEAN"] = "4.33.0"
+# Whatever this machine's cores, so that a test can find the web process.
+os.environ["PROVE2ME_WEB_PROCESSES"] = "1"
 atexit.register(shutil.rmtree, os.environ["PROVE2ME_HOME"], ignore_errors=True)
 
 from prove2me.settings import *  # noqa: E402, F403

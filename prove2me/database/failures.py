@@ -1,18 +1,19 @@
 """The failures of a query that pass by themselves, as 503s that say when to try again."""
 
-import math
-import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from django.db import OperationalError
 from psycopg import errors
+from redis import RedisError
 
+from prove2me import redis
 from prove2me.errors import Unavailable
 
 FULL_DISK_SECONDS = 60
-
-_disk_was_full_at = -math.inf
+# In Redis, so that every web process knows.
+FULL_DISK_KEY = "prove2me:disk_full"
 
 
 class Busy(Unavailable, OperationalError):
@@ -30,18 +31,20 @@ class DiskFull(Unavailable, OperationalError):
 
 
 def explain(execute: Callable[..., Any], *query: Any) -> Any:
-    global _disk_was_full_at
     try:
         return execute(*query)
     except OperationalError as error:
         if isinstance(error.__cause__, errors.LockNotAvailable | errors.DeadlockDetected):
             raise Busy from error
         if isinstance(error.__cause__, errors.DiskFull):
-            _disk_was_full_at = time.monotonic()
+            with suppress(RedisError):
+                redis.client().set(FULL_DISK_KEY, 1, ex=FULL_DISK_SECONDS)
             raise DiskFull from error
         raise
 
 
 def disk_was_just_full() -> bool:
     """The only sign that we get of the disk of a database on another host."""
-    return time.monotonic() - _disk_was_full_at < FULL_DISK_SECONDS
+    with suppress(RedisError):
+        return bool(redis.client().exists(FULL_DISK_KEY))
+    return False

@@ -27,6 +27,7 @@ with tempfile.TemporaryDirectory(prefix="prove2me-bench-") as home:
         del os.environ[name]
     os.environ |= {"DJANGO_SETTINGS_MODULE": "prove2me.settings", "PROVE2ME_HOME": str(options.keep or home)}
     os.environ["PROVE2ME_STARTER_LEAN"] = "4.33.0"
+    os.environ["PROVE2ME_WEB_PROCESSES"] = "1"
     os.environ |= {
         f"PROVE2ME_RATE_{name}": "1000000/1"
         for name in ("REQUESTS_PER_CLIENT", "REQUESTS_PER_ACCOUNT", "WRITES_PER_ACCOUNT")

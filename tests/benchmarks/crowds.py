@@ -52,19 +52,22 @@ def _time(submission, field):
     return datetime.fromisoformat(submission[field])
 
 
+def waiting_request(live, solver):
+    """For a verdict that outlasts the benchmark."""
+    submission_id = solver.upload(proof("#eval IO.sleep 280000"))
+    return (
+        f"GET /api/v1/submissions/{submission_id}?wait=60 HTTP/1.1\r\nHost: {urlsplit(live.url).netloc}\r\n"
+        f"Authorization: {solver.client.headers['Authorization']}\r\n\r\n"
+    ).encode()
+
+
 @benchmark
 def waiters(options):
     hard_limit = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (hard_limit, hard_limit))
     with server(workers=1) as live:
         solver = Solver(live)
-        # All wait for this one, which outlasts the benchmark.
-        submission_id = solver.upload(proof("#eval IO.sleep 280000"))
-        address = urlsplit(live.url)
-        request = (
-            f"GET /api/v1/submissions/{submission_id}?wait=60 HTTP/1.1\r\nHost: {address.netloc}\r\n"
-            f"Authorization: {solver.client.headers['Authorization']}\r\n\r\n"
-        )
+        request, address = waiting_request(live, solver), urlsplit(live.url)
 
         def reads(seconds):
             end, times = time.monotonic() + seconds, []
@@ -80,7 +83,7 @@ def waiters(options):
             with ExitStack() as connections:
                 for _ in range(WAITERS):
                     connection = connections.enter_context(socket.create_connection((address.hostname, address.port)))
-                    connection.sendall(request.encode())
+                    connection.sendall(request)
                     time.sleep(0.02)
                 crowded += reads(20)
             time.sleep(2)

@@ -39,7 +39,13 @@ def answers() -> bool:
 def _tuning() -> list[str]:
     """Its defaults suit a small machine with a spinning disk. Buffers take memory only once they are used."""
     buffers = min(psutil.virtual_memory().total // 8, MAX_BUFFER_BYTES)
-    return [f"--shared_buffers={buffers >> 20}MB", "--random_page_cost=1.1", "--jit=off"]
+    connections = 100 + settings.WEB_PROCESSES * settings.WEB_THREADS
+    return [
+        f"--shared_buffers={buffers >> 20}MB",
+        f"--max_connections={connections}",
+        "--random_page_cost=1.1",
+        "--jit=off",
+    ]
 
 
 def _create(cluster: Path, lock: int) -> None:

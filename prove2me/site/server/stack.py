@@ -1,4 +1,4 @@
-"""Everything that `up` runs: the services, the web process, the sweeper and the workers."""
+"""Everything that `up` runs: the services, the web processes, the sweeper and the workers."""
 
 import logging
 import os
@@ -17,7 +17,7 @@ from prove2me.commands import connect, migrate
 from prove2me.runtime.namespaces import require_user_namespaces
 from prove2me.runtime.services.lease import Lease, embedded_services
 from prove2me.runtime.supervisor import Program, Supervisor, python_module
-from prove2me.site.server import listening, running
+from prove2me.site.server import listening, running, web
 from theorems.environments import registry
 
 logger = logging.getLogger(__name__)
@@ -31,10 +31,7 @@ UPGRADE_SECONDS = 6 * 3600
 
 def run(host: str, port: int, workers: int, on_ready: Callable[[str], None]) -> None:
     """Ends only by an exception: KeyboardInterrupt, for any of the stop signals."""
-    for number in STOP_SIGNALS:
-        # `nohup` has asked for SIGHUP to be ignored.
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, _interrupt)
+    _stop_on_signals()
     cgroups.take_delegation()
     # Whatever can be refused is refused before the long download.
     with running.claim(), listening.listen(host, port) as listener:
@@ -60,6 +57,17 @@ def run(host: str, port: int, workers: int, on_ready: Callable[[str], None]) -> 
                     stack.tend()
 
 
+def run_web(listener: socket.socket) -> None:
+    """The web processes alone. It ends as `run` does."""
+    _stop_on_signals()
+    with Supervisor(GRACE_SECONDS) as supervisor:
+        for program in web.programs(listener, os.environ | {"PROVE2ME_HOME": str(settings.DATA_DIR)}):
+            supervisor.add(program)
+        while True:
+            time.sleep(ROUND_SECONDS)
+            supervisor.tend()
+
+
 class Stack:
     def __init__(self, lease: Lease, supervisor: Supervisor, host: str, listener: socket.socket, workers: int) -> None:
         self.lease = lease
@@ -71,10 +79,8 @@ class Stack:
             "PROVE2ME_HOST": host,
             "PROVE2ME_PORT": str(listener.getsockname()[1]),
         }
-        descriptor = listener.fileno()
-        supervisor.add(
-            Program("web", python_module("prove2me.site.server.web", str(descriptor)), self.env, [descriptor])
-        )
+        for program in web.programs(listener, self.env):
+            supervisor.add(program)
         self._add_command("sweeper", "sweeper")
         if registry.flawed_starter():
             upgrade = python_module("prove2me", "env", "upgrade")
@@ -95,6 +101,13 @@ class Stack:
 
     def _add_command(self, name: str, *arguments: str) -> None:
         self.supervisor.add(Program(name, python_module("prove2me", *arguments), self.env))
+
+
+def _stop_on_signals() -> None:
+    for number in STOP_SIGNALS:
+        # `nohup` has asked for SIGHUP to be ignored.
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _interrupt)
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:

@@ -1,11 +1,19 @@
-"""The web process. It serves on a socket that `up` has opened, so a restart turns no client away."""
+"""The web processes. They share a socket that their parent has opened, so a restart turns no client away."""
 
 import resource
 import socket
 import sys
+from collections.abc import Mapping
 
 import uvicorn
 from django.conf import settings
+
+from prove2me.runtime.supervisor import Program, python_module
+
+
+def programs(listener: socket.socket, env: Mapping[str, str]) -> list[Program]:
+    command = python_module(__name__, str(listener.fileno()))
+    return [Program(f"web {number + 1}", command, env, [listener.fileno()]) for number in range(settings.WEB_PROCESSES)]
 
 
 def serve(listener: socket.socket) -> None:

@@ -1,8 +1,7 @@
-import math
-
 import pytest
 from django.db import OperationalError, connection, transaction
 
+from prove2me import redis
 from prove2me.database import failures
 from prove2me.site import health
 
@@ -26,10 +25,10 @@ def test_health_reports_a_full_data_folder(api, monkeypatch):
     assert (reply.status_code, reply.json()["status"], reply.json()["code"]) == (503, "unavailable", "disk_full")
 
 
-def test_a_database_that_finds_its_disk_full_fails_health_for_a_while(api, monkeypatch):
-    monkeypatch.setattr(failures, "_disk_was_full_at", -math.inf)
+def test_a_database_that_finds_its_disk_full_fails_health_for_a_while(api):
     with pytest.raises(failures.DiskFull), transaction.atomic(), connection.cursor() as cursor:
         cursor.execute("DO $$ BEGIN RAISE disk_full; END $$")
     assert api().get("/health").json()["code"] == "disk_full"
-    monkeypatch.setattr(failures, "FULL_DISK_SECONDS", 0)
+    assert 0 < redis.client().ttl(failures.FULL_DISK_KEY) <= failures.FULL_DISK_SECONDS
+    redis.client().delete(failures.FULL_DISK_KEY)
     assert api().get("/health").status_code == 200

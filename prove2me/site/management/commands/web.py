@@ -1,3 +1,4 @@
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -5,7 +6,7 @@ from django.core.management import CommandParser
 from django.db import connection
 
 from prove2me.commands import DataCommand
-from prove2me.site.server import listening, web
+from prove2me.site.server import listening, stack
 
 
 class Command(DataCommand):
@@ -20,4 +21,5 @@ class Command(DataCommand):
         with listening.listen(settings.BIND_HOST, port) as listener:
             self.stdout.write(f"Serving at http://{listening.local_address(settings.BIND_HOST, listener)}")
             self.stdout.flush()
-            web.serve(listener)
+            with suppress(KeyboardInterrupt):
+                stack.run_web(listener)
