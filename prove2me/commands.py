@@ -21,10 +21,14 @@ def connect() -> None:
         raise StartupError(f"Cannot reach PostgreSQL ({reason}): start it, or correct DATABASE_URL.") from error
 
 
+def pending_migrations() -> int:
+    executor = MigrationExecutor(connection)
+    return len(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
 def migrate() -> None:
     with locks.acquire(settings.DATA_DIR / "migrate.lock"):
-        executor = MigrationExecutor(connection)
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if pending_migrations():
             call_command("migrate", interactive=False, verbosity=0)
 
 

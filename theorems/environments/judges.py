@@ -19,7 +19,6 @@ from lean_worker.sandbox.bubblewrap import Bubblewrap
 from lean_worker.sandbox.engine import ENGINES, Engine
 from lean_worker.sandbox.oci import Oci
 from prove2me.runtime import programs
-from prove2me.runtime.namespaces import require_user_namespaces
 from theorems.environments import toolchains
 from theorems.models import Environment
 
@@ -90,23 +89,23 @@ def judge_on(installed: Installation) -> Judge:
     return Judge(installed, limits(), settings.DATA_DIR / "cache")
 
 
-def require_sandbox() -> None:
-    if settings.SANDBOX == "bubblewrap":
-        require_user_namespaces()
-
-
 def objection(lean_version: str, bind_host: str | None = None) -> str | None:
     """Why this server must not judge with that Lean, if it must not."""
     if flaw := memory_flaw(lean_version, limits().memory_bytes):
         return f"PROVE2ME_JUDGE_MEMORY_BYTES is too high: {flaw}. Lower it, or use a fixed Lean."
-    hosts = [bind_host or settings.BIND_HOST, urlsplit(settings.PUBLIC_URL).hostname or "", *settings.ALLOWED_HOSTS]
     flaw = kernel_flaw(lean_version)
-    if flaw is None or all(map(_is_loopback, hosts)):
+    if flaw is None or not is_public(bind_host):
         return None
     return (
         f"This server can be reached from other machines, and {flaw}: serve on loopback only, "
         "or add an environment on a fixed Lean with `prove2me env add mathlib`."
     )
+
+
+def is_public(bind_host: str | None = None) -> bool:
+    """Whether other machines can reach this server."""
+    hosts = [bind_host or settings.BIND_HOST, urlsplit(settings.PUBLIC_URL).hostname or "", *settings.ALLOWED_HOSTS]
+    return not all(map(_is_loopback, hosts))
 
 
 def _is_loopback(host: str) -> bool:

@@ -17,7 +17,8 @@ from lean_worker.kernels import release
 from lean_worker.lake_project import LakeProject
 from lean_worker.toolchain import OLDEST_SUPPORTED, Toolchain
 from prove2me import locks
-from theorems.environments import judges, toolchains
+from prove2me.runtime import findings
+from theorems.environments import host, judges, toolchains
 
 logger = logging.getLogger(__name__)
 
@@ -52,6 +53,7 @@ def downloaded(commit: str, *, build: bool) -> Iterator[tuple[LakeProject, toolc
     folder.parent.mkdir(exist_ok=True)
     with locks.acquire(folder.with_suffix(".lock")):
         if not folder.exists():
+            findings.require(*host.room_for_mathlib())
             _check_out(commit, folder)
         project = LakeProject.at(folder)
         _require_usable_lean(project)

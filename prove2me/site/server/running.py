@@ -1,5 +1,6 @@
 """Whether an `up` runs on this data folder, and where. Locks tell, so a killed one leaves nothing stale."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,12 +14,13 @@ from prove2me.errors import StartupError
 
 def claim() -> TextIO:
     """The right to be this data folder's `up`, until the file is closed."""
-    lock = locks.try_acquire(settings.DATA_DIR / "up.lock")
+    lock = locks.try_acquire(_lock_file())
     if lock is None:
         raise StartupError(
             f"Prove2Me is already running on {settings.DATA_DIR} ({address() or 'still starting'}): "
             "use that one, stop it first, or set PROVE2ME_HOME to another folder."
         )
+    _lock_file().write_text(str(os.getpid()))
     return lock
 
 
@@ -35,6 +37,15 @@ def address() -> str | None:
         unheld.close()
         return None
     return _address_file().read_text()
+
+
+def process_id() -> int | None:
+    """Of the `up` that is serving."""
+    return int(_lock_file().read_text()) if address() else None
+
+
+def _lock_file() -> Path:
+    return settings.DATA_DIR / "up.lock"
 
 
 def _address_file() -> Path:

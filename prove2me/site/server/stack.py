@@ -14,17 +14,19 @@ from django.db import DatabaseError, connection
 
 from lean_worker.sandbox import cgroups
 from prove2me.commands import connect, migrate
-from prove2me.runtime.namespaces import require_user_namespaces
+from prove2me.runtime import findings
 from prove2me.runtime.services.lease import Lease, embedded_services
 from prove2me.runtime.supervisor import Program, Supervisor, python_module
 from prove2me.site.server import listening, running, web
 from theorems.environments import registry
+from theorems.environments.host import sandbox
 
 logger = logging.getLogger(__name__)
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 # A job that is cut off is taken up again after the next start, so there is no need to wait long for one.
 GRACE_SECONDS = 4
+DEFAULT_WORKERS = 2
 ROUND_SECONDS = 2
 UPGRADE_SECONDS = 6 * 3600
 
@@ -35,8 +37,7 @@ def run(host: str, port: int, workers: int, on_ready: Callable[[str], None]) -> 
     cgroups.take_delegation()
     # Whatever can be refused is refused before the long download.
     with running.claim(), listening.listen(host, port) as listener:
-        if settings.SANDBOX == "bubblewrap":
-            require_user_namespaces()
+        findings.require(*sandbox())
         with embedded_services() as lease, Supervisor(GRACE_SECONDS) as supervisor:
             connect()
             migrate()

@@ -8,8 +8,8 @@ from django.db import transaction
 from lean_worker.errors import SetupError
 from lean_worker.lake_project import LakeProject
 from prove2me.commands import DataCommand
-from prove2me.runtime import programs
-from theorems.environments import installing, judges, mathlib, registry, toolchains
+from prove2me.runtime import findings, programs
+from theorems.environments import host, installing, mathlib, registry, toolchains
 from theorems.models import Environment, Submission
 from theorems.submissions import rejudging
 
@@ -59,7 +59,7 @@ class Command(DataCommand):
             raise CommandError("Mathlib comes with its own toolchain: leave out --project and --toolchain.")
         if build and not library:
             raise CommandError("--build is for `mathlib`: build a project of your own with `lake build`.")
-        judges.require_sandbox()
+        findings.require(*host.sandbox())
         if library:
             programs.put_on_path("git", "curl")
         elif project:

@@ -28,7 +28,9 @@ class Command(BaseCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--port", type=int, default=settings.BIND_PORT, help="default: %(default)s")
         parser.add_argument("--host", default=settings.BIND_HOST, help="default: %(default)s")
-        parser.add_argument("--workers", type=int, default=2, help="for each environment; default: %(default)s")
+        parser.add_argument(
+            "--workers", type=int, default=stack.DEFAULT_WORKERS, help="for each environment; default: %(default)s"
+        )
 
     def handle(self, *args: Any, host: str, port: int, workers: int, **options: Any) -> None:
         if workers < 0:

@@ -50,7 +50,7 @@ def test_a_host_without_user_namespaces(tmp_path):
     wrapper = [programs.bubblewrap(), "--unshare-user", "--disable-userns", "--dev-bind", "/", "/"]
     result = Live(tmp_path).run("up", "--port", 0, check=False, wrapper=wrapper)
     assert "does not allow user namespaces" in sentence(result)
-    assert "sysctl" in result.stderr
+    assert result.stderr.endswith(("in its profile.\n", "`.\n"))
 
 
 def test_a_second_up(live):
