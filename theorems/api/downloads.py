@@ -1,12 +1,14 @@
-from typing import Any
+from typing import Annotated, Any, NotRequired, TypedDict
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.utils.http import content_disposition_header
+from rest_framework import serializers
 
+from prove2me.accounts.models import User
 from prove2me.api.operations import operation
 from prove2me.api.views import ApiView
-from theorems.access import access_theorem
+from theorems.access import access_submission, access_theorem
 from theorems.downloads import certificate, workspace
 from theorems.downloads.project import Download
 
@@ -18,11 +20,17 @@ def as_attachment(download: Download) -> HttpResponse:
     return HttpResponse(download.content, content_type=ZIP, headers=headers)
 
 
+def certificate_of(reader: User, theorem_id: UUID, submission_id: UUID | str | None) -> HttpResponse:
+    theorem = access_theorem(reader, theorem_id)
+    chosen = access_submission(reader, submission_id) if submission_id else None
+    return as_attachment(certificate.build(reader, theorem, chosen))
+
+
 class DownloadView(ApiView):
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         """An agent may hand this address to its person, whose browser has no token. The pages have the same one."""
         if "Authorization" not in request.headers and "text/html" in request.headers.get("Accept", ""):
-            return HttpResponseRedirect(request.path.removeprefix("/api/v1"))
+            return HttpResponseRedirect(request.get_full_path().removeprefix("/api/v1"))
         return super().dispatch(request, *args, **kwargs)
 
 
@@ -32,7 +40,11 @@ class WorkspaceView(DownloadView):
         return as_attachment(workspace.build(self.user, access_theorem(self.user, theorem_id)))
 
 
+class CertificateQuery(TypedDict):
+    submission_id: NotRequired[Annotated[UUID, serializers.UUIDField(help_text="The proof; the first if left out.")]]
+
+
 class CertificateView(DownloadView):
     @operation("Download a Lake project that checks a settled theorem without this server.", files=[ZIP])
-    def get(self, theorem_id: UUID) -> HttpResponse:
-        return as_attachment(certificate.build(self.user, access_theorem(self.user, theorem_id)))
+    def get(self, theorem_id: UUID, query: CertificateQuery) -> HttpResponse:
+        return certificate_of(self.user, theorem_id, query.get("submission_id"))

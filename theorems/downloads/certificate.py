@@ -9,7 +9,7 @@ from lean_worker import names, toolchain
 from lean_worker.sources import without_bom
 from prove2me.accounts.models import User
 from theorems.downloads import contents, project
-from theorems.downloads.contents import Proof
+from theorems.downloads.contents import Contents, Proof
 from theorems.downloads.project import quoted
 from theorems.models import Submission, Theorem
 
@@ -19,27 +19,55 @@ LINKER = Path(__file__).with_name("lean")
 SOLUTIONS = "Solution"
 
 
-def build(reader: User | None, theorem: Theorem) -> project.Download:
+def build(reader: User | None, theorem: Theorem, chosen: Submission | None = None) -> project.Download:
     project.require_theorem(theorem)
-    whole = contents.whole_proof(reader, theorem)
-    is_disproof = whole.proofs[-1].proof_type == Submission.ProofType.DISPROVE
+    whole = contents.whole_proof(reader, theorem, chosen)
+    last = whole.proofs[-1]
+    is_disproof = last.proof_type == Submission.ProofType.DISPROVE
     verdict = "false" if is_disproof else "true"
-    files = project.files("certificate", theorem, whole, verdict=verdict)
+    files = project.files("certificate", theorem, whole, verdict=verdict, submission=str(last.id))
     statement_path = project.path_of(theorem.module_name)
+    imports = "\n".join(f"import {_escaped(root)}" for root in theorem.environment.roots)
+    steps = "\n".join(map(_step, whole.proofs))
     files["Certificate.lean"] = project.render(
         "Certificate.lean",
-        imports="\n".join(f"import {_escaped(root)}" for root in theorem.environment.roots),
+        imports=imports,
         name=theorem.name,
         verdict=verdict,
         statement_path=statement_path,
         statement=project.prefixed("--   ", files[statement_path]),
-        steps="\n".join(map(_step, whole.proofs)),
+        steps=steps,
     )
+    files["Answer.lean"] = project.render("Answer.lean", imports=imports, steps=steps)
+    files |= _challenge(theorem, whole, is_disproof=is_disproof)
     files |= {_path(proof): names.with_portable_imports(without_bom(proof.source)) for proof in whole.proofs}
     files["solutions.json"] = project.as_json(
         [{"file": _path(proof), "id": str(proof.id), "author": proof.author} for proof in whole.proofs]
     )
     return project.pack("certificate", theorem, files | _linker())
+
+
+def _challenge(theorem: Theorem, whole: Contents, *, is_disproof: bool) -> project.Files:
+    """For leanprover/comparator. A theorem that the statement imports has a `sorry` there, so it is a challenge too."""
+    imported = contents.imported_by(theorem)
+    modules = {each.module_name for each in whole.published if each.module_id in imported}
+    theorems = [proof.theorem_name for proof in whole.proofs[:-1] if proof.module_name in modules]
+    challenge = f"import {_escaped(names.portable(theorem.module_name))}\n"
+    if is_disproof:
+        challenge += f"\ntheorem certified : ¬ type_of% @{_in_guillemets(theorem.name)} := sorry\n"
+    configuration = {
+        "challenge_module": "Challenge",
+        "solution_module": "Answer",
+        "theorem_names": [*theorems, "certified" if is_disproof else theorem.name],
+        "permitted_axioms": ["propext", "Classical.choice", "Quot.sound"],
+        "enable_nanoda": False,
+    }
+    return {"Challenge.lean": challenge, "comparator.json": project.as_json(configuration)}
+
+
+def _in_guillemets(name: str) -> str:
+    """A part of a name may be a keyword."""
+    return ".".join(f"«{part}»" for part in name.split("."))
 
 
 def _path(proof: Proof) -> str:

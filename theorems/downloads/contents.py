@@ -9,7 +9,7 @@ from django.db import connection
 from django.db.models import Func, IntegerField, QuerySet, Sum
 
 from prove2me.accounts.models import User
-from prove2me.errors import Conflict, TooLarge
+from prove2me.errors import Conflict, Invalid, TooLarge
 from theorems.access import visible_submissions, visible_theorems
 from theorems.models import Module, Submission, Theorem
 
@@ -20,7 +20,7 @@ MAX_MEBIBYTES = 64
 # PostgreSQL stops a recursion once LIMIT is met.
 PROOFS = """
 WITH RECURSIVE reached(id) AS (
-    SELECT first_solution_id FROM theorems_theorem WHERE id = %s AND first_solution_id IS NOT NULL
+    SELECT %s::uuid
     UNION
     SELECT unnest(ARRAY(
         SELECT (SELECT first_solution_id FROM theorems_theorem WHERE id = premise.theorem_id)
@@ -66,15 +66,25 @@ def statement(reader: User | None, theorem: Theorem) -> Contents:
     return Contents(_published(reader, [theorem.module_id], Submission.objects.none()))
 
 
-def whole_proof(reader: User | None, theorem: Theorem) -> Contents:
-    """The proof that settled the theorem, the same for each premise, and all that these and their statements import."""
-    with connection.cursor() as cursor:
-        cursor.execute(PROOFS, [theorem.pk, MAX_FILES + 1])
-        rows = cursor.fetchall()
-    if not rows:
+def whole_proof(reader: User | None, theorem: Theorem, chosen: Submission | None = None) -> Contents:
+    """`chosen` or else the first proof, each premise's first proof, and all that these and their statements import."""
+    if chosen and chosen.theorem_id != theorem.pk:
+        raise Invalid("wrong_theorem", f"That submission is not one of {theorem.name}: check both ids.")
+    if chosen and chosen.status != Submission.Status.ACCEPTED:
+        raise Conflict("not_accepted", f"That submission is {chosen.status}: only an ACCEPTED one has a certificate.")
+    last = chosen.pk if chosen else Theorem.objects.values_list("first_solution", flat=True).get(pk=theorem.pk)
+    if last is None:
         raise Conflict("not_settled", f"{theorem.name} is Open: only a Proved or Disproved theorem has a certificate.")
+    with connection.cursor() as cursor:
+        cursor.execute(PROOFS, [last, MAX_FILES + 1])
+        rows = cursor.fetchall()
     _require_few(len(rows))
     proof_of = {theorem_id: pk for pk, theorem_id, _ in rows}
+    if any(theorem.pk in premises for _, _, premises in rows):
+        raise Conflict(
+            "circular_proof",
+            f"That submission uses a lemma whose first proof uses {theorem.name} itself: certify another submission.",
+        )
     submissions = visible_submissions(reader).filter(pk__in=list(proof_of.values()))
     _require_all(submissions.count(), rows)
     stated = submissions.values_list("theorem__module_id", flat=True)
@@ -87,10 +97,19 @@ def whole_proof(reader: User | None, theorem: Theorem) -> Contents:
     return Contents(published, [proofs[proof_of[theorem_id]] for theorem_id in order])
 
 
-def _published(reader: User | None, module_ids: Collection[UUID], beside: QuerySet[Submission]) -> list[Theorem]:
+def imported_by(theorem: Theorem) -> set[UUID]:
+    """The theorem's module and all that it imports, directly or not."""
+    return set(_closure([theorem.module_id]))
+
+
+def _closure(module_ids: Collection[UUID | None]) -> list[UUID]:
     with connection.cursor() as cursor:
         cursor.execute(MODULES, [list(module_ids), MAX_FILES + 1])
-        closure = [pk for (pk,) in cursor]
+        return [pk for (pk,) in cursor]
+
+
+def _published(reader: User | None, module_ids: Collection[UUID], beside: QuerySet[Submission]) -> list[Theorem]:
+    closure = _closure(module_ids)
     _require_few(len(closure) + beside.count())
     if _size(Module.objects.filter(pk__in=closure), "text") + _size(beside, "source") > MAX_MEBIBYTES << 20:
         raise _too_large(f"{MAX_MEBIBYTES} MiB of Lean")

@@ -81,8 +81,8 @@ def files(kind: str, theorem: Theorem, contents: Contents, **values: str) -> Fil
     } | {path_of(each.module_name): names.with_portable_imports(each.module.text) for each in contents.published}
 
 
-def as_json(rows: list[dict[str, str]]) -> str:
-    return json.dumps(rows, ensure_ascii=False, indent=1) + "\n"
+def as_json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=1) + "\n"
 
 
 def pack(kind: str, theorem: Theorem, texts: Files) -> Download:

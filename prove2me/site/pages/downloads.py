@@ -7,8 +7,8 @@ from django.urls import reverse
 
 from prove2me.site.pages.views import PersonalPage
 from theorems.access import access_theorem
-from theorems.api.downloads import as_attachment
-from theorems.downloads import certificate, workspace
+from theorems.api.downloads import as_attachment, certificate_of
+from theorems.downloads import workspace
 
 
 class DownloadPage(PersonalPage):
@@ -24,4 +24,4 @@ class WorkspaceDownload(DownloadPage):
 
 class CertificateDownload(DownloadPage):
     def get(self, request: HttpRequest, theorem_id: UUID) -> HttpResponse:
-        return as_attachment(certificate.build(self.user, access_theorem(self.user, theorem_id)))
+        return certificate_of(self.user, theorem_id, request.GET.get("submission_id"))

@@ -69,6 +69,39 @@ def test_of_a_cycle_only_the_proofs_that_lead_out_are_taken(api, user):
     assert credit == [(str(each.pk), each.author.username) for each in (direct, from_egg)]
 
 
+def test_a_reviewer_chooses_the_proof_and_the_readme_names_it(api, user):
+    theorem, lemma = make_theorem("goal"), chain(1)
+    first, second = make_proof(theorem), make_proof(theorem, premises=[lemma])
+    assert str(first.pk) in download(api(user), theorem.pk, "certificate")["README.md"]
+    files = download(api(user), theorem.pk, f"certificate?submission_id={second.pk}")
+    assert str(second.pk) in files["README.md"]
+    assert steps(files) == [lemma.name, "goal"]
+    assert json.loads(files["solutions.json"])[-1]["id"] == str(second.pk)
+
+
+def test_a_choice_that_cannot_be_certified_is_refused_and_not_replaced(api, user):
+    theorem, corollary = chain(1), make_theorem()
+    hidden = make_proof(theorem)
+    Submission.objects.filter(pk=hidden.pk).update(is_private=True)
+    choices = {
+        "wrong_theorem": make_proof(corollary, premises=[theorem]),
+        "circular_proof": make_proof(theorem, premises=[corollary]),
+        "not_accepted": make_proof(theorem, premises=[make_theorem()]),
+        "not_found": hidden,
+    }
+    for code, chosen in choices.items():
+        assert api(user).get(f"/theorems/{theorem.pk}/certificate?submission_id={chosen.pk}").json()["code"] == code
+
+
+def test_the_challenge_is_the_statement_with_the_proved_theorems_that_it_imports(api, user):
+    imported, used = chain(1), chain(1)
+    theorem = make_theorem("A.goal", imports=[make_definition("middle", imports=[imported])])
+    make_proof(theorem, premises=[imported, used])
+    files = download(api(user), theorem.pk, "certificate")
+    assert files["Challenge.lean"] == "import Theorems.Thm_A_goal\n"
+    assert json.loads(files["comparator.json"])["theorem_names"] == [imported.name, "A.goal"]
+
+
 def test_a_longer_chain_takes_no_more_queries_and_no_deeper_stack(api, user):
     def effort(theorem):
         depths = [0]

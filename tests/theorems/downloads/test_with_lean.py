@@ -1,5 +1,7 @@
 """Work that the real judge accepted, downloaded and built with real Lake."""
 
+import json
+
 import pytest
 from django.db import transaction
 from django.test import override_settings
@@ -81,6 +83,36 @@ def test_a_diamond_with_colliding_helpers_rests_on_the_standard_axioms_alone(dia
     assert "sorry" not in built.stdout
     assert f"theorem root {ROOT}" in diamond["Theorems/Thm_root.lean"]
     assert f"theorem root {ROOT}" in diamond["Certificate.lean"]
+
+
+# What comparator compares: each constant under the statement, with a proof only where it is no challenge.
+UNDER_THE_STATEMENT = """
+import Lean
+open Lean in
+partial def visit (name : Name) : StateT NameSet CoreM Unit := do
+  unless (← get).contains name do
+    modify (·.insert name)
+    let info ← getConstInfo name
+    let value := if [`root, `leaf].contains name then none else info.value? (allowOpaque := true)
+    IO.println s!"{name} {info.levelParams} {info.all} {info.type} {value}"
+    (info.type :: value.toList).forM (·.getUsedConstants.forM visit)
+#eval (visit `root).run' {}
+"""
+
+
+def test_the_answer_has_the_challenge_s_very_constants(diamond, project):
+    project.build(diamond)
+    built = project.lake("build", "Challenge", "Answer")
+    assert built.returncode == 0, built.stdout
+    seen = []
+    for module in ("Challenge", "Answer"):
+        (project.folder / "Look.lean").write_text(f"import {module}{UNDER_THE_STATEMENT}")
+        looked = project.lake("env", "lean", "Look.lean")
+        assert looked.returncode == 0, looked.stdout
+        seen.append(looked.stdout.splitlines())
+    assert {"root", "Pt", "two", "leaf"} < {line.split()[0] for line in seen[0]}
+    assert seen[0] == seen[1]
+    assert json.loads(diamond["comparator.json"])["theorem_names"] == ["leaf", "root"]
 
 
 TAMPERINGS = {

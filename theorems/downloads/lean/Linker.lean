@@ -7,6 +7,9 @@ import Linker.Universes
 `#certify` takes a list of steps, each a solution and the statement that it settles. A solution was
 compiled against statements that end in `sorry`; here it gets the earlier steps' theorems in their
 place. The last step becomes the theorem `certified`.
+
+`#certify_exactly` does the same for comparator, which wants the statement and all that it rests on
+unchanged. So there the last step, if it is a proof, keeps the statement's name.
 -/
 
 open Lean
@@ -38,36 +41,41 @@ def claims (name : Name) (statement solution : ConstantVal) (disproof : Bool) : 
     solution.instantiateTypeLevelParams claim.value.constLevels! == claim.type
   literal ++ others
 
-unsafe def Step.take (step : Step) (isLast : Bool) : LinkM Unit := do
+unsafe def Step.take (step : Step) (isLast : Bool) : LinkM Name := do
   let statement ← step.statement
   let (target, piece) := (← load step.module, ← load step.solution)
   modify ({ · with target := target.closure })
   let some written := piece.solution? | throwError "{step.solution} declares no `solution`"
   let solution ← getConstVal (← copyConstant piece written)
-  let name ← if isLast then pure resultName else (·.head!) <$> freshNames target [step.name]
+  let name ← if isLast && (step.disproof || !(← get).isExact) then pure resultName
+    else (·.head!) <$> freshNames target [step.name]
   for claim in claims name statement solution step.disproof do
     try add (.thmDecl claim) catch _ => continue
     unless step.disproof do modify fun s => { s with copies := s.copies.insert (target.number, step.name) name }
-    return ()
+    return name
   throwError "{step.solution} does not settle {step.name}: it proves{indentExpr solution.type}"
 
 unsafe def certify (steps : Array Step) : LinkM Unit := do
   let some last := steps.back? | return ()
   let keepNames := (← load last.module).closure
   modify ({ · with keepNames })
-  -- Only so that the statement is first to choose names. It fails for now if it rests on other steps.
-  try discard last.statement catch _ => pure ()
-  for step in steps.pop do step.take (isLast := false)
-  last.take (isLast := true)
-  for name in ← collectAxioms resultName do
+  -- Only so that the statement is first to choose names. What rests on other steps fails for now.
+  let stated ← load last.module
+  for name in (stated.constants[last.name]?.map (·.type.getUsedConstants)).getD #[] do
+    try discard (resolve stated name) catch _ => pure ()
+  for step in steps.pop do discard (step.take (isLast := false))
+  for name in ← collectAxioms (← last.take (isLast := true)) do
     unless [``propext, ``Classical.choice, ``Quot.sound].contains name do throwError "the proof uses the axiom {name}"
 
 syntax step := str (&"proves" <|> &"disproves") str "in" str
 
-elab "#certify" steps:step+ : command => do
+def link (steps : TSyntaxArray ``step) (isExact : Bool) : Elab.Command.CommandElabM Unit := do
   let steps := steps.map fun step =>
     let name (index : Nat) := step.raw[index].isStrLit?.get!.toName
     { solution := name 0, disproof := step.raw[1][0].getAtomVal == "disproves", name := name 2, module := name 4 }
-  Elab.Command.liftCoreM ((unsafe certify steps).run' {})
+  Elab.Command.liftCoreM ((unsafe certify steps).run' { isExact })
+
+elab "#certify" steps:step+ : command => link steps (isExact := false)
+elab "#certify_exactly" steps:step+ : command => link steps (isExact := true)
 
 end Linker

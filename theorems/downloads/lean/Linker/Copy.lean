@@ -27,6 +27,8 @@ structure State where
   byContent : Std.HashMap (Nat × List Expr) Name := {}
   /-- The closure of the certified statement. -/
   keepNames : Nat := 0
+  /-- Whether that closure is copied constant for constant, with no repetition merged. -/
+  isExact : Bool := false
   /-- The closure of the statement that is being settled. -/
   target : Nat := 0
   /-- By plain name, the copies of published definitions, with their pieces' numbers. -/
@@ -104,12 +106,13 @@ private def place (piece : Piece) (block : Block) : LinkM (List Name) := do
   let terms := block.terms.map (·.instantiateLevelParams block.levelParams (params.map .param))
   let key := (block.names.map plainName, params.length, block.rigid?, if block.rigid?.isSome then [] else terms)
   let earlier := (← get).originals.getD key []
-  for (names, theirs) in earlier do
+  let mayMerge := !((← get).isExact && (← get).keepNames.testBit piece.number)
+  for (names, theirs) in earlier.filter fun _ => mayMerge do
     if theirs.isEqv (terms.map (fill names)) (kernelEqual (← getEnv) params) then return names
   let content := (params.length, if block.isProof then terms.take 1 else terms)
   -- The certified statement is shown in its author's words.
   let keepsName := (← get).keepNames.testBit piece.number && !block.isProof && !isHelper (plainName block.names.head!)
-  let alike? := (← get).byContent[content]?.filter fun _ => block.rigid?.isNone && !keepsName
+  let alike? := (← get).byContent[content]?.filter fun _ => block.rigid?.isNone && !keepsName && mayMerge
   let names ← alike?.elim (freshNames piece block.names) (pure [·])
   if alike?.isNone then add (block.rebuild names (block.terms.map (fill names)))
   if block.rigid?.isNone then modify fun s => { s with byContent := s.byContent.insertIfNew content names.head! }

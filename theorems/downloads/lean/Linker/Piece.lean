@@ -71,11 +71,16 @@ def Piece.block? (piece : Piece) (name : Name) : Option Block := do
   let single value (make : ConstantVal → Expr → Declaration) : Block := {
     names := [name], levelParams := info.levelParams, terms := [info.type, value]
     rebuild := fun names terms => make ⟨names[0]!, info.levelParams, terms[0]!⟩ terms[1]! }
+  -- The kernel ignores which definitions were mutual, but comparator does not.
+  let all (base : ConstantVal) := if base.name == name then info.all else [base.name]
   match info with
-  | .thmInfo { value, .. } => some { single value (fun base value => .thmDecl { base with value }) with isProof := true }
-  | .defnInfo { value, hints, .. } => single value fun base value => .defnDecl { base with value, hints, safety := .safe }
+  | .thmInfo { value, .. } =>
+    some { single value (fun base value => .thmDecl { base with value, all := all base }) with isProof := true }
+  | .defnInfo { value, hints, .. } =>
+    single value fun base value => .defnDecl { base with value, hints, safety := .safe, all := all base }
   | .opaqueInfo { value, .. } =>
-    some { single value (fun base value => .opaqueDecl { base with value, isUnsafe := false }) with rigid? := some 0 }
+    let make base value := .opaqueDecl { toConstantVal := base, value, isUnsafe := false, all := all base }
+    some { single value make with rigid? := some 0 }
   | .inductInfo _ => piece.inductiveBlock? name
   | .ctorInfo { induct, .. } => piece.inductiveBlock? induct
   | .recInfo { all, .. } => all.head?.bind piece.inductiveBlock?
