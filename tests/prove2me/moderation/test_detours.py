@@ -9,6 +9,7 @@ from tests.factories import UserFactory
 from tests.missions.factories import make_mission
 from tests.moderators import refusal
 from tests.queries import assert_queries_do_not_grow
+from tests.theorems.factories import make_proof, make_theorem
 
 LOG = "/admin/admin/logentry/"
 LINK = {"title": "Watches", "url": "https://example.org", "type": "other"}
@@ -41,6 +42,12 @@ def test_a_comment_leads_to_its_record_and_an_account_to_its_comments(user, desk
     assert f"/admin/discussions/comment/?q={user.pk}" in links_on(desk.client, page_of(user))
     desk.client.force_login(user)
     assert page_of(comment) not in links_on(desk.client, f"/missions/{mission.pk}/discussion")
+
+
+def test_a_theorem_and_a_submission_lead_to_their_records(desk):
+    proof = make_proof(make_theorem())
+    for path, row in (("theorems", proof.theorem), ("submissions", proof)):
+        assert page_of(row) in links_on(desk.client, f"/{path}/{row.pk}")
 
 
 def test_one_action_takes_down_a_spammers_public_comments_or_resources(user, desk):
