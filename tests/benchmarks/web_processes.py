@@ -51,7 +51,15 @@ def web_processes(options):
 def _reads_per_second(live, solver, reads):
     """From curl, which takes less of the machine than a client in Python."""
     url = f"{live.url}/api/v1/theorems/{solver.theorem_id}#[1-{reads}]"
-    options = ["--silent", "--noproxy", "*", "--parallel", "--parallel-immediate", "--parallel-max", str(AT_ONCE)]
+    options = [
+        "--no-progress-meter",
+        "--noproxy",
+        "*",
+        "--parallel",
+        "--parallel-immediate",
+        "--parallel-max",
+        str(AT_ONCE),
+    ]
     options += ["--header", f"Authorization: {solver.client.headers['Authorization']}"]
     started = time.perf_counter()
     replies = subprocess.check_output(["curl", *options, "--write-out", "<status %{http_code}>", url])
