@@ -69,6 +69,8 @@ class Toolchain:
     def build_programs(self, cache_dir: Path) -> Path:
         """The folder with the judge's programs, built if this toolchain has not built this version yet."""
         built = built_programs(cache_dir, self.commit)
+        if built.exists():
+            return built  # without waiting for another version's build
         cache_dir.mkdir(parents=True, exist_ok=True)
         with (cache_dir / "judge.lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)

@@ -17,7 +17,7 @@ private def styles : List (Options → Options) :=
 private def maxLength := 50000
 
 /-- What follows the theorem's name. Hypotheses after a `let` stand right of the colon. -/
-private def signature (closed : Closed) : MetaM String := do
+private def signature (closed : Closed) : MetaM Format := do
   forallBoundedTelescope closed.type (min closed.arguments.size closed.type.getNumHeadForalls) fun hypotheses goal => do
     let declared ← hypotheses.toList.mapM (·.fvarId!.getDecl)
     let groups := (declared.zip closed.arguments.toList).splitBy fun (a, _) (b, _) =>
@@ -27,7 +27,7 @@ private def signature (closed : Closed) : MetaM String := do
       let inside := f!"{" ".intercalate (group.map (·.2))} : {← ppExpr first.type}"
       return .line ++ if first.binderInfo.isExplicit then inside.paren else inside.sbracket
     let whole := Format.group (.fill (.join binders) ++ " :" ++ .line ++ (← ppExpr goal))
-    return (Format.nest 4 whole).pretty 100 (column := 30)
+    return Format.nest 4 whole
 
 /-- `state`'s environment, so that only its notation is printed, and what the printer needs to show each `match`. -/
 private def withMatchers (hole : Hole) (type : Expr) (state : Command.State) : IO Environment := do
@@ -51,9 +51,13 @@ private def signatures (hole : Hole) (closed : Closed) (state : Command.State) (
   let print (proofs : Bool) :=
     { hole.context with env, currNamespace, openDecls, options := options.set `pp.proofs proofs }.runMetaM {}
       (signature closed)
-  let short := (← print false).replace "⋯" "(by first | assumption | omega | simp_all | grind)"
-  let long ← print true
-  return (if long.length < 2 * short.length then [long, short] else [short, long]).filter (·.length < maxLength)
+  let (withoutProofs, withProofs) := (← print false, ← print true)
+  -- Where the printer breaks a line inside a `let`, the parser may not read on. Unbroken lines are the way out.
+  return [100, maxLength].flatMap fun width =>
+    let short := withoutProofs.pretty width (column := 30)
+      |>.replace "⋯" "(by first | assumption | omega | simp_all | grind)"
+    let long := withProofs.pretty width (column := 30)
+    (if long.length < 2 * short.length then [long, short] else [short, long]).filter (·.length < maxLength)
 
 /-- A theorem called `name` that can stand where `state` is. The kernel finds its type equal to `closed`'s. -/
 def Closed.state (closed : Closed) (hole : Hole) (state : Command.State) (name : Name) :
