@@ -121,7 +121,9 @@ def real_proofs(options):
             kind = "disprove" if "(disprove)" in how else "prove"
             (target,) = solver.client.get("/theorems", params={"theorem_name": name}).json()["theorems"]
             solver.pose(": True", _imports(target["preamble"]))
-            pairs.append(_first_and_second_try(live, solver, plain, code, target["theorem_id"], kind))
+            first, second, is_ready = _first_and_second_try(live, solver, plain, code, target["theorem_id"], kind)
+            pairs.append((first, second, is_ready))
+            yield Figure(f"{name}, {'ready' if is_ready else 'cold'}", *first)
     for label, chosen in [
         ("that start ready", [first for first, _, is_ready in pairs if is_ready]),
         ("under a library header of their own", [first for first, _, is_ready in pairs if not is_ready]),

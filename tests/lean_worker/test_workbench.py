@@ -32,6 +32,17 @@ def test_each_hole_becomes_a_lemma_or_has_its_reason(judge, shelf):
     assert len(sorries) == len(lemmas) + len(["data", "example", "stated"])
 
 
+def test_a_hypothesis_whose_let_is_longer_than_a_line_is_lifted(judge, shelf):
+    f, x = "f" * 40, "x" * 40
+    source = f"""theorem long ({f} : Nat → Nat → Nat → Nat) ({x} : Nat) : True := by
+  have h : let r := {f} {x} {x} {x}; r = r := rfl
+  have k : {x} = {x} := by sorry
+  trivial"""
+    code, holes = workbench.extract(judge, source, shelf.imports())
+    assert [each.lemmas for each in holes] == [["long_k"]]
+    judge.compile(code, shelf.imports())
+
+
 def test_a_hole_stays_if_the_file_would_not_compile_without_it(judge, shelf):
     source = (
         "theorem both : 1 = 1 ∧ 2 = 2 := by\n  have one : 1 = 1 := sorry\n"
