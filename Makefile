@@ -25,7 +25,7 @@ test: lint
 quick: lint
 	$(PYTEST) --quick
 
-# All of them, or some as in `make bench ARGS="latency peers"`.
+# All of them, or some as in `make bench ARGS="first_try peers"`.
 bench: .venv/installed-dev
 	$(BIN)/python -m tests.benchmarks $(ARGS)
 
