@@ -62,7 +62,10 @@ def test_a_moderator_cancels_private_work_without_seeing_it(api, user, desk):
     assert "do/cancel/" in page
     assert desk.use(submission.job, "cancel").status_code == 302
     log = desk.client.get("/admin/admin/logentry/").text
-    assert not any(secret in page + log for secret in ("hidden_name", str(user.pk), "submission job"))
+    assert not any(secret in page + log for secret in ("hidden_name", "submission job"))
+    # Moderators see who fills the queue, but only while the job is in it.
+    assert str(user.pk) in page
+    assert str(user.pk) not in log + desk.client.get(page_of(submission.job)).text
     shown = api(user).get(f"/submissions/{submission.pk}").json()
     assert (shown["status"], shown["error_code"], shown["retryable"]) == ("ERROR", "cancelled", False)
     assert "moderator" in shown["error_message"]

@@ -50,7 +50,7 @@ def test_files_deleted_under_a_running_job_are_not_the_proof_s_fault(other_judge
         return links
 
     monkeypatch.setattr(other_judge.cache, "link", link_then_delete)
-    with pytest.raises(ServiceFault, match="deleted"):
+    with pytest.raises(ServiceFault, match="unreadable"):
         shelf.prove("sharedIsOne", PROOF)
 
 

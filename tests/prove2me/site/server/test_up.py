@@ -12,6 +12,7 @@ import pytest
 
 from prove2me import home
 from prove2me.runtime import programs
+from tests.factories import PASSWORD
 from tests.live import Live, running
 from tests.processes import eventually, is_alive, kill_all
 
@@ -65,7 +66,7 @@ def test_it_says_where_it_runs_and_what_to_do_next(live):
 
 
 def test_without_smtp_the_code_is_in_the_log(live):
-    live.anonymous().post("/register", json={"email": "new@example.org", "password": "secret"}).raise_for_status()
+    live.anonymous().post("/register", json={"email": "new@example.org", "password": PASSWORD}).raise_for_status()
     assert "Your confirmation code is" in live.log
 
 
