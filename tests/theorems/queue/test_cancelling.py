@@ -63,9 +63,10 @@ def test_a_moderator_cancels_private_work_without_seeing_it(api, user, desk):
     assert desk.use(submission.job, "cancel").status_code == 302
     log = desk.client.get("/admin/admin/logentry/").text
     assert not any(secret in page + log for secret in ("hidden_name", "submission job"))
-    # Moderators see who fills the queue, but only while the job is in it.
+    # Moderators see who fills the queue and whose job they cancelled, but not who sent finished private work.
     assert str(user.pk) in page
-    assert str(user.pk) not in log + desk.client.get(page_of(submission.job)).text
+    assert str(user.pk) in log
+    assert str(user.pk) not in desk.client.get(page_of(submission.job)).text
     shown = api(user).get(f"/submissions/{submission.pk}").json()
     assert (shown["status"], shown["error_code"], shown["retryable"]) == ("ERROR", "cancelled", False)
     assert "moderator" in shown["error_message"]
