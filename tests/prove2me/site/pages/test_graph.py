@@ -144,8 +144,9 @@ def test_a_graph_is_drawn_inside_its_frame_with_no_box_on_another():
 
 
 def test_a_graph_that_would_take_minutes_is_given_up():
-    chance = random.Random(1)
-    tangle = {(box, box // 100 * 100 + 100 + chance.randrange(100)) for box in range(900) for _ in range(10)}
+    # Chains, with long lines from the start of one to the ends of the others. None is a shortcut.
+    tangle = {(box, box + 1) for box in range(1000) if box % 10 != 9}
+    tangle |= {(10 * one, 10 * other + 9) for one in range(95) for other in range(95) if one != other}
     assert len(tangle) < layout.MAX_LINES
     assert layout.arrange([(90, 30)] * 1000, tangle) is None
 
