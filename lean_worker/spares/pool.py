@@ -72,7 +72,7 @@ class Spares:
         try:
             yield
         finally:
-            if isinstance(base, tuple):
+            if self.is_on and isinstance(base, tuple):
                 self._uses.append((account, base))
             self._idle_since, self._has_failed = time.monotonic(), False
             self._wake.set()

@@ -194,3 +194,4 @@ def test_it_judges_with_a_lean_that_could_not_build_spares(installation, tmp_pat
         shelf = Shelf(judge)
         shelf.pose("two", ": 1 + 1 = 2")
         assert start_of(shelf, "") == "off"
+        assert not judge.spares._uses
