@@ -72,6 +72,7 @@ INSTALLED_APPS = [
     "prove2me.accounts",
     "theorems",
     "missions",
+    "projects",
     "discussions",
     "campaigns",
     "prove2me.site",

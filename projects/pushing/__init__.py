@@ -1,0 +1,1 @@
+"""What a worker does with a push: compiling, cutting and publishing."""
