@@ -71,6 +71,10 @@ class Checker:
         request = {"key": key, "imports": imports, "theorem": theorem, "print": True}
         return self._load(request, export, seconds)
 
+    def verify(self, imports: Sequence[str], export: bytes, seconds: float) -> None:
+        """Check a definition, and keep nothing of it."""
+        self._ask({"op": "verify", "key": "", "imports": imports}, export, seconds)
+
     def judge(self, target: str, imports: Sequence[str], export: bytes, seconds: float, *, disproof: bool) -> list[str]:
         """Check a solution. Gives the keys of the modules whose theorems it assumes."""
         reply = self._ask({"op": "judge", "key": target, "imports": imports, "disproof": disproof}, export, seconds)

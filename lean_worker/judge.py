@@ -179,6 +179,13 @@ class Judge:
         with self._limited():
             return self.checker.judge(target, imports.direct, export, self._limits_now().seconds, disproof=disproof)
 
+    def verify(self, export: bytes, imports: Imports) -> None:
+        """The last step of `publish` alone, for a definition. It keeps nothing, and has the time of a comparison."""
+        self.checker.start()
+        self.checker.hold(imports)
+        with self.within(self.limits.comparison_seconds), self._limited():
+            self.checker.verify(imports.direct, export, self._limits_now().seconds)
+
     def _limits_now(self) -> Limits:
         return replace(self.limits, seconds=self._clock[1] - time.monotonic()) if self._clock else self.limits
 

@@ -168,3 +168,16 @@ def test_a_rebuild_cannot_change_what_was_published(shelf):
     shelf.judge.cache.discard(published.key)
     with pytest.raises(ServiceFault, match="something other than what was published"):
         shelf.prove("truth", "import Definitions.Def_limit\ntheorem solution : True := trivial")
+
+
+def test_an_export_is_verified_against_its_imports_alone(shelf, judge):
+    shelf.define("two", "def two := 2")
+    shelf.define("three", "def two := 3")
+    export = judge.compile(
+        "import Definitions.Def_two\ntheorem same : two = 2 := rfl", shelf.imports("Definitions.Def_two")
+    ).export
+    judge.verify(export, shelf.imports("Definitions.Def_two"))
+    with pytest.raises(Rejection, match="kernel"):
+        judge.verify(export, shelf.imports("Definitions.Def_three"))
+    with pytest.raises(Rejection):
+        judge.verify(export, shelf.imports())

@@ -71,6 +71,7 @@ def serve (roots : Array Name) : IO Unit := do
     match request.op with
     | "header" => reply (← Tools.readHeader library (String.fromUTF8! bytes))
     | "load" => world ← load world faults request bytes
+    | "verify" => discard (load world faults request bytes)
     | "judge" => judge world faults request bytes
     | op => throw (.userError s!"unknown request {op}")
 
