@@ -70,6 +70,7 @@ INSTALLED_APPS = [
     "rest_framework",
     "drf_spectacular_sidecar",
     "prove2me.accounts",
+    "prove2me.teams",
     "theorems",
     "missions",
     "projects",

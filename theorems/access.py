@@ -1,4 +1,7 @@
-"""Who sees what. Fetching by id and checking the reader are one call, and private work is its owner's alone."""
+"""Who sees what. Fetching by id and checking the reader are one call, and private work has one audience.
+
+That is its team's present members, or without a team its owner. So whoever leaves a team loses what they wrote there.
+"""
 
 from typing import TypeVar
 from uuid import UUID
@@ -8,32 +11,60 @@ from django.db.models import Q, QuerySet
 from prove2me.accounts.models import User
 from prove2me.errors import NotFound
 from prove2me.lookups import get_by_id
+from prove2me.teams.access import team_ids
+from prove2me.teams.models import Work
 from theorems.models import DescriptionVersion, Publication, Submission, Theorem
 from theorems.models.search import Indexed
 
 Entry = TypeVar("Entry", bound=Indexed)
+AnyWork = TypeVar("AnyWork", bound=Work)
 
 # The same rules for raw SQL, in which `%(reader)s` is the reader's id. A test holds all the forms equal.
-VISIBLE_THEOREM = "(NOT is_private OR creator_id = %(reader)s)"
-VISIBLE_SUBMISSION = "(NOT is_private OR author_id = %(reader)s)"
+_SEEN = """(
+    NOT is_private OR (team_id IS NULL AND {owner}_id = %(reader)s)
+    OR team_id IN (SELECT team_id FROM teams_member WHERE user_id = %(reader)s AND joined)
+)"""
+VISIBLE_THEOREM = _SEEN.format(owner="creator")
+VISIBLE_SUBMISSION = f"({_SEEN.format(owner='author')} AND (NOT is_author_only OR author_id = %(reader)s))"
+
+
+def seen_by(reader: User | None, owner: str, through: str = "") -> Q:
+    """The rule, for rows with `is_private`, `team` and the account `owner`. `through` is a path such as `theorem__`."""
+    is_public = Q((f"{through}is_private", False))
+    if not reader:
+        return is_public
+    is_own = Q((f"{through}team", None), (f"{through}{owner}", reader.pk))
+    return is_public | is_own | Q((f"{through}team__in", team_ids(reader.pk)))
+
+
+def visible(reader: User | None, model: type[AnyWork]) -> QuerySet[AnyWork]:
+    return model._default_manager.filter(seen_by(reader, model.OWNER))
 
 
 def visible_theorems(reader: User | None) -> QuerySet[Theorem]:
-    return Theorem.objects.filter(Q(is_private=False) | Q(creator=reader) if reader else Q(is_private=False))
+    return visible(reader, Theorem)
+
+
+def theorems_open_to(private_to: UUID | None) -> QuerySet[Theorem]:
+    """What work with this audience may import or name: public work, and work with the very same audience."""
+    same = Q(team=private_to) | Q(team=None, creator=private_to) if private_to else Q()
+    return Theorem.objects.filter(Q(is_private=False) | same)
 
 
 def visible_submissions(reader: User | None) -> QuerySet[Submission]:
-    return Submission.objects.filter(Q(is_private=False) | Q(author=reader) if reader else Q(is_private=False))
+    return visible(reader, Submission).filter(Q(is_author_only=False) | Q(author=reader) if reader else Q())
 
 
 def visible_entries(reader: User | None, index: type[Entry]) -> QuerySet[Entry]:
     """The rows of a search index that come from `visible_theorems`."""
-    return index._default_manager.filter(Q(private_to=None) | Q(private_to=reader.pk) if reader else Q(private_to=None))
+    is_theirs = Q(private_to=reader.pk) | Q(private_to__in=team_ids(reader.pk)) if reader else Q()
+    return index._default_manager.filter(Q(private_to=None) | is_theirs)
 
 
 def visible_descriptions(reader: User | None) -> QuerySet[DescriptionVersion]:
-    is_public = Q(is_private=False, theorem__is_private=False)
-    return DescriptionVersion.objects.filter(is_public | Q(theorem__creator=reader) if reader else is_public)
+    """Each version keeps the audience for which it was written."""
+    versions = DescriptionVersion.objects.filter(seen_by(reader, "theorem__creator"))
+    return versions.filter(seen_by(reader, Theorem.OWNER, "theorem__"))
 
 
 def access_theorem(reader: User | None, theorem_id: UUID | str) -> Theorem:
@@ -52,4 +83,4 @@ def access_submission(reader: User | None, submission_id: UUID | str) -> Submiss
 
 
 def access_publication(reader: User, publication_id: UUID) -> Publication:
-    return get_by_id(Publication.objects.filter(account=reader), publication_id)
+    return get_by_id(visible(reader, Publication).filter(account=reader), publication_id)

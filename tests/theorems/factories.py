@@ -33,6 +33,7 @@ def make_theorem(
     creator=None,
     environment=None,
     private=False,
+    team=None,
     imports=(),
     description="It holds.",
     claim="True",
@@ -43,13 +44,13 @@ def make_theorem(
     name = name or f"claim{next(_numbers)}"
     statement = f"theorem {name} : {claim} := by sorry"
     item = publishing.problem(name, statement, description, preamble=_header(imports), **fields)
-    return _publish(item, creator, environment, private, imports, constants)
+    return _publish(item, creator, environment, private, team, imports, constants)
 
 
-def make_definition(name=None, *, creator=None, environment=None, private=False, imports=(), **fields):
+def make_definition(name=None, *, creator=None, environment=None, private=False, team=None, imports=(), **fields):
     name = name or f"notion{next(_numbers)}"
     item = publishing.definition(name, f"{_header(imports)}def {name} := 0", **fields)
-    return _publish(item, creator, environment, private, imports)
+    return _publish(item, creator, environment, private, team, imports)
 
 
 def make_pending(theorem, *, author=None, imports=(), disprove=False, explanation=""):
@@ -75,9 +76,10 @@ def _header(imports):
 
 
 @transaction.atomic
-def _publish(item, creator, environment, private, imports, constants=()):
+def _publish(item, creator, environment, private, team, imports, constants=()):
     environment = environment or default_environment()
-    (publication,) = publishing.publish(creator or UserFactory(), environment, [item], private=private)
+    audience = {"private": private or bool(team), "team_id": team and team.pk}
+    (publication,) = publishing.publish(creator or UserFactory(), environment, [item], **audience)
     Job.objects.filter(pk=publication.job_id).update(state=Job.State.DONE)
     published = Published(
         str(uuid.uuid4()), Frozen(modules.draft_of(publication), b"", False), "True", [], None, constants

@@ -55,14 +55,14 @@ def edit_description(editor: User, theorem: Theorem, description: str, reason: s
     if not description.strip():
         raise Invalid("invalid", "natural_language_statement is empty: say in words what the Lean text says.")
     lock_environment(theorem.environment_id)
-    theorem.refresh_from_db(fields=["description", "is_private"])
+    theorem.refresh_from_db(fields=["description", "is_private", "team"])
     if description == theorem.description:
         return
-    versions, is_private = theorem.description_versions, theorem.is_private
+    versions, audience = theorem.description_versions, {"is_private": theorem.is_private, "team": theorem.team}
     since = versions.aggregate(latest=Max("created_at", default=theorem.created_at))["latest"]
     original = {"content": theorem.description, "created_at": since}
-    versions.get_or_create(editor=None, is_private=is_private, defaults=original)
-    versions.create(editor=editor, is_private=is_private, content=description, reason=reason)
+    versions.get_or_create(editor=None, defaults=original, **audience)
+    versions.create(editor=editor, content=description, reason=reason, **audience)
     theorem.description = description
     theorem.save(update_fields=["description"])
 

@@ -87,9 +87,9 @@ def make_public(owner: User, theorems: Sequence[Theorem]) -> Disclosure:
             f"Submission {pending.pk} is pending, so what it imports is not known yet: wait for its verdict.",
         )
     with standing.tallying(released):
-        Theorem.objects.filter(pk__in=released).update(is_private=False)
+        Theorem.objects.filter(pk__in=released).update(is_private=False, team=None)
         freed = [str(each.id) for each in disclosure.attachments if each.kind == "submission"]
-        Submission.objects.filter(pk__in=freed).update(is_private=False, updated_at=timezone.now())
+        Submission.objects.filter(pk__in=freed).update(is_private=False, team=None, updated_at=timezone.now())
     for theorem in theorems:
         theorem.is_private = False
     return disclosure

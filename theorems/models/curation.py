@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from prove2me.teams.models import Team
 from theorems.models.submissions import Submission
 from theorems.models.theorems import Theorem
 
@@ -22,13 +23,17 @@ class DescriptionVersion(models.Model):
     content = models.TextField(blank=True)
     reason = models.TextField(blank=True)
     is_private = models.BooleanField(default=False, help_text="Written while the work was private. It stays so.")
+    team = models.ForeignKey(Team, models.PROTECT, null=True, blank=True, related_name="+", db_index=False)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     class Meta:
         ordering = ["-created_at"]
         constraints = [
             models.UniqueConstraint(
-                fields=["theorem", "is_private"], condition=Q(editor=None), name="one_original_description"
+                fields=["theorem", "is_private", "team"],
+                condition=Q(editor=None),
+                nulls_distinct=False,
+                name="one_original_description",
             )
         ]
 

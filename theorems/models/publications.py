@@ -5,6 +5,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from prove2me.teams.models import team_implies_private
 from theorems.models.environments import Environment
 from theorems.models.jobs import Job, Outcome
 from theorems.models.modules import Module
@@ -25,6 +26,7 @@ class Publication(Declaration, Outcome):
         ERROR = "ERROR"
 
     UNFINISHED = (Status.PENDING, Status.COMPILING)
+    OWNER = "account"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     account = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
@@ -53,11 +55,12 @@ class Publication(Declaration, Outcome):
             ),
         ]
         constraints = [
+            team_implies_private("publication"),
             models.CheckConstraint(
                 condition=Q(status="PUBLISHED", theorem__isnull=False)
                 | (~Q(status="PUBLISHED") & Q(theorem__isnull=True)),
                 name="publication_published_as_a_theorem",
-            )
+            ),
         ]
 
     def __str__(self) -> str:

@@ -21,7 +21,7 @@ HAS_LONE_WORD = Q(label__regex=r"\| [^ ]+ \|")
 
 class Indexed(models.Model):
     environment_id = models.IntegerField()
-    private_to = models.UUIDField(null=True, help_text="The owner of private work.")
+    private_to = models.UUIDField(null=True, help_text="The team of private work, or else its owner.")
 
     class Meta:
         abstract = True

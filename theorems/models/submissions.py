@@ -5,11 +5,12 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from prove2me.teams.models import Work, team_implies_private
 from theorems.models.jobs import Job, Outcome
 from theorems.models.theorems import Theorem
 
 
-class Submission(models.Model):
+class Submission(Work):
     """An attempt to prove or disprove a theorem."""
 
     class ProofType(models.TextChoices):
@@ -27,6 +28,7 @@ class Submission(models.Model):
         ERROR = "ERROR"
 
     CHECKED = (Status.ACCEPTED, Status.SKETCH_ACCEPTED)
+    OWNER = "author"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     theorem = models.ForeignKey(Theorem, models.CASCADE, related_name="submissions", db_index=False)
@@ -39,6 +41,9 @@ class Submission(models.Model):
     is_agent = models.BooleanField(default=False)
     agent = models.TextField(blank=True, default="", db_default="", help_text="Tells one account's agents apart.")
     is_private = models.BooleanField(default=False, help_text="Its theorem, or something that it imports, is private.")
+    is_author_only = models.BooleanField(
+        default=False, db_default=False, help_text="It is on a team's theorem, and names work that the team cannot see."
+    )
     status = models.CharField(max_length=15, choices=Status, default=Status.PENDING)
     verdict = models.OneToOneField("Verdict", models.RESTRICT, null=True, blank=True, related_name="+")
     vote_count = models.IntegerField(default=0)
@@ -59,6 +64,7 @@ class Submission(models.Model):
             models.Index(fields=["author"], condition=Q(status="PENDING"), name="submission_pending"),
         ]
         constraints = [
+            team_implies_private("submission"),
             models.CheckConstraint(
                 condition=Q(status="ACCEPTED", accepted_at__isnull=False)
                 | (~Q(status="ACCEPTED") & Q(accepted_at__isnull=True)),

@@ -7,6 +7,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from prove2me.digests import digest_of
+from prove2me.teams.models import Work, team_implies_private
 from theorems.models.environments import Environment
 from theorems.models.modules import Module
 
@@ -14,7 +15,7 @@ NAMING = ("name", "title", "status", "deprecated_at")
 """The fields that it takes to name a theorem and show its status."""
 
 
-class Declaration(models.Model):
+class Declaration(Work):
     """What an author sends to publish a problem or a definition."""
 
     name = models.TextField()
@@ -25,7 +26,6 @@ class Declaration(models.Model):
     description = models.TextField(blank=True)
     source = models.TextField(blank=True)
     tags = ArrayField(models.TextField(), default=list, blank=True)
-    is_private = models.BooleanField(default=False)
 
     class Meta:
         abstract = True
@@ -33,10 +33,6 @@ class Declaration(models.Model):
     @property
     def is_definition(self) -> bool:
         return not self.formal_statement
-
-    @property
-    def visibility(self) -> str:
-        return "private" if self.is_private else "public"
 
 
 class Theorem(Declaration):
@@ -47,6 +43,8 @@ class Theorem(Declaration):
         PROVED = "Proved"
         DISPROVED = "Disproved"
         DEFINITION = "Definition"
+
+    OWNER = "creator"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)
@@ -74,8 +72,10 @@ class Theorem(Declaration):
             models.Index(fields=["creator", "-created_at"], name="theorem_by_creator"),
             models.Index(fields=["-created_at"], name="theorem_by_age"),
             models.Index(fields=["id"], condition=Q(is_private=True), name="theorem_private"),
+            models.Index(fields=["team", "-created_at"], condition=Q(team__isnull=False), name="theorem_by_team"),
         ]
         constraints = [
+            team_implies_private("theorem"),
             models.UniqueConstraint(fields=["environment", "module_name"], name="theorem_module_name_unique"),
             models.CheckConstraint(
                 condition=Q(status__in=["Proved", "Disproved"], first_solution__isnull=False)

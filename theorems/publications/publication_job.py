@@ -148,6 +148,7 @@ def attach(publication: Publication, module_id: UUID) -> Theorem:
         source=publication.source,
         tags=tags.normalise(publication.tags),
         is_private=publication.is_private,
+        team_id=publication.team_id,
     )
     with standing.tallying([theorem.pk]):
         theorem.save(force_insert=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
+from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
@@ -93,14 +94,22 @@ def require_batch_size(size: int) -> None:
 
 @transaction.atomic
 def publish(
-    account: User, environment: Environment, items: Sequence[Publishable], *, private: bool, priority: int = 0
+    account: User,
+    environment: Environment,
+    items: Sequence[Publishable],
+    *,
+    private: bool,
+    team_id: UUID | None = None,
+    priority: int = 0,
 ) -> list[Publication]:
     """Queue all of them in order, or none. An item that was sent before gives its earlier job."""
     registry.require_sound(environment)
     require_batch_size(len(items))
     lock_account(account.pk)
     own = Publication.objects.filter(account=account)
-    earlier = own.filter(environment=environment, is_private=private, module_name__in=[i.module_name for i in items])
+    earlier = own.filter(
+        environment=environment, is_private=private, team=team_id, module_name__in=[i.module_name for i in items]
+    )
     known = {_identity(each): each for each in earlier.exclude(status__in=["FAILED", "ERROR"])}
     new = {_identity(item): item for item in items if _identity(item) not in known}
     if new:
@@ -108,14 +117,20 @@ def publish(
     for identity, item in new.items():
         job = jobs.enqueue(publication_job.KIND, account, environment, priority=priority)
         known[identity] = Publication.objects.create(
-            account=account, environment=environment, job=job, is_private=private, **asdict(item)
+            account=account, environment=environment, job=job, is_private=private, team_id=team_id, **asdict(item)
         )
     return [known[_identity(item)] for item in items]
 
 
 @transaction.atomic
 def publish_together(
-    kind: jobs.Kind, account: User, environment: Environment, items: Sequence[Publishable], *, private: bool
+    kind: jobs.Kind,
+    account: User,
+    environment: Environment,
+    items: Sequence[Publishable],
+    *,
+    private: bool,
+    team_id: UUID | None = None,
 ) -> list[Publication]:
     """Queue them as one job of a kind that calls `publication_job.judge_one` in each turn."""
     registry.require_sound(environment)
@@ -123,7 +138,9 @@ def publish_together(
     _require_room(account, len(items))
     job = jobs.enqueue(kind, account, environment)
     return Publication.objects.bulk_create(
-        Publication(account=account, environment=environment, job=job, is_private=private, **asdict(item))
+        Publication(
+            account=account, environment=environment, job=job, is_private=private, team_id=team_id, **asdict(item)
+        )
         for item in items
     )
 

@@ -66,6 +66,7 @@ def submit(
         is_agent=is_agent,
         agent=agent,
         is_private=theorem.is_private or dependencies.may_be_private(author.pk, theorem.environment_id, source),
+        team_id=theorem.team_id,
     )
 
 

@@ -1,0 +1,1 @@
+"""Teams: groups of accounts that share private work."""

@@ -1,0 +1,64 @@
+import uuid
+from typing import ClassVar
+from uuid import UUID
+
+from django.conf import settings
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+
+class Team(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    name = models.CharField(max_length=100)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Member(models.Model):
+    """An invitation until it is `joined`. Leaving deletes it."""
+
+    class Role(models.TextChoices):
+        MEMBER = "member"
+        OWNER = "owner"
+
+    team = models.ForeignKey(Team, models.CASCADE, related_name="members", db_index=False)
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    role = models.CharField(max_length=6, choices=Role)
+    joined = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["created_at", "id"]
+        constraints = [models.UniqueConstraint(fields=["team", "user"], name="team_member_once")]
+
+    def __str__(self) -> str:
+        return f"{self.user_id} in {self.team_id}"
+
+
+class Work(models.Model):
+    """What has an audience: everybody, one team, or its owner alone. `theorems.access.seen_by` is the rule."""
+
+    OWNER: ClassVar[str]
+    """The field that holds the owning account."""
+
+    is_private = models.BooleanField(default=False)
+    team = models.ForeignKey(Team, models.PROTECT, null=True, blank=True, related_name="+", db_index=False)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def visibility(self) -> str:
+        return "private" if self.is_private else "public"
+
+    @property
+    def private_to(self) -> UUID | None:
+        """Its audience: the id of its team or else of its owner, and None if it is public."""
+        return (self.team_id or getattr(self, f"{self.OWNER}_id")) if self.is_private else None
+
+
+def team_implies_private(table: str) -> models.CheckConstraint:
+    return models.CheckConstraint(condition=Q(is_private=True) | Q(team=None), name=f"{table}_of_a_team_is_private")
