@@ -1,6 +1,7 @@
 """Lean identifiers, and the module names that the platform derives from them."""
 
 import re
+from collections.abc import Iterable
 
 THEOREMS = "Theorems"
 DEFINITIONS = "Definitions"
@@ -17,12 +18,25 @@ _FIRST = (
 _REST = _FIRST + "0-9'!?\u2080-\u2089\u2090-\u209c\u1d62-\u1d6a\u2c7c"
 _PART = f"[{_FIRST}][{_REST}]*"
 _IDENTIFIER = re.compile(rf"{_PART}(?:\.{_PART})*")
+_ANY_PART = f"«[^»]*»|{_PART}"
 _MODULE_MENTION = re.compile(f"(Thm|Def)_[{_REST}]+")
 _THEOREM_IMPORT = re.compile(rf"(\bimport\s++(?:all\s++)?«?{THEOREMS}»?\.)«?(Thm_[{_REST}]+)»?")
 
 
 def is_theorem_name(name: str) -> bool:
     return bool(_IDENTIFIER.fullmatch(name)) and len(name.encode()) <= MAX_NAME_BYTES
+
+
+def printed(parts: Iterable[str]) -> str:
+    """As Lean's `Name.toString` prints the name of a module."""
+    return ".".join(part if re.fullmatch(_PART, part) else f"«{part}»" for part in parts)
+
+
+def parts_of(name: str) -> tuple[str, ...]:
+    """The other way round. Empty if it is no name."""
+    if not re.fullmatch(rf"(?:{_ANY_PART})(?:\.(?:{_ANY_PART}))*", name):
+        return ()
+    return tuple(part.removeprefix("«").removesuffix("»") for part in re.findall(_ANY_PART, name))
 
 
 def is_definition_name(name: str) -> bool:

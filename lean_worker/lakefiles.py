@@ -1,0 +1,61 @@
+"""Has Lean parse a `lakefile.lean`, without running any of it. No verdict rests on it."""
+
+import json
+import shutil
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from lean_worker import diagnostics, messages
+from lean_worker.errors import Rejection, ServiceFault
+from lean_worker.installation import JOB, LEAN, Installation
+from lean_worker.limits import Limits
+from lean_worker.sandbox.base import LimitExceeded
+
+# It is run by Lean's interpreter, so it is no part of the judge's programs or of their version.
+SCRIPT = Path(__file__).with_name("scripts") / "Lakefile.lean"
+INVALID_LAKEFILE = "invalid_lakefile"
+
+
+@dataclass(frozen=True)
+class Node:
+    kind: str
+    """The last part of the name of Lean's syntax kind, or `ident`, `name`, `str` or `num`."""
+    parts: list[Any]
+    """Nodes and keywords. Of those four kinds, the name's parts or the value."""
+    line: int
+
+    @property
+    def nodes(self) -> list["Node"]:
+        return [part for part in self.parts if isinstance(part, Node)]
+
+    def find(self, kind: str) -> list["Node"]:
+        """The outermost nodes of that kind."""
+        return [self] if self.kind == kind else [found for node in self.nodes for found in node.find(kind)]
+
+
+def parse(installation: Installation, limits: Limits, text: str) -> list[Node]:
+    """Gives its commands. Raises `RecursionError` if they are nested too deeply."""
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(SCRIPT, folder)
+        Path(folder, "lakefile.lean").write_bytes(text.encode())
+        try:
+            with installation.start([LEAN, f"{JOB}/{SCRIPT.name}"], Path(folder), limits) as sandbox:
+                status = sandbox.finish(limits.seconds)
+        except LimitExceeded as exceeded:
+            reason = messages.over_limit(exceeded.resource, limits).detail
+            raise Rejection(INVALID_LAKEFILE, f"Lean gave up on lakefile.lean: {reason}") from None
+    said = (sandbox.result[-500:] + sandbox.messages[-500:]).decode(errors="replace")
+    if status and ("deep recursion" in said or "Stack overflow" in said):
+        raise RecursionError
+    if status:
+        raise ServiceFault(f"Lean stopped with status {status} while it parsed a lakefile: {said}")
+    parsed = json.loads(sandbox.result)
+    if parsed["errors"]:
+        raise Rejection(INVALID_LAKEFILE, f"lakefile.lean, {diagnostics.from_message(parsed['errors'][0])}")
+    return [_node(*command) for command in parsed["commands"]]
+
+
+def _node(kind: str, line: int, *parts: Any) -> Node:
+    return Node(kind, [_node(*part) if isinstance(part, list) else part for part in parts], line)

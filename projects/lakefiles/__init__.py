@@ -1,0 +1,1 @@
+"""Reads `lakefile.toml` and `lakefile.lean`. Neither is ever run."""

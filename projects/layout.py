@@ -1,0 +1,109 @@
+"""Which files of a push are modules, as Lake would see them, and whether the project's environment can build them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from lean_worker import diagnostics, names
+from lean_worker.errors import Rejection
+from lean_worker.judge import Judge
+from lean_worker.lakefiles import INVALID_LAKEFILE
+from projects import needs
+from projects.lakefiles import reading
+from projects.lakefiles.package import Options, Package
+from projects.models import Push, SourceFile
+from projects.needs import Needs, Offer
+from theorems.models import Environment
+
+
+@dataclass(frozen=True)
+class Source:
+    file: SourceFile
+    module: str
+    """As `names.printed` gives it."""
+    options: Options
+    """A name keeps its prefix `weak.`, which tells Lean to skip an option that no import defines."""
+    is_target: bool
+    """Whether a library's roots or globs name it. Test and lint drivers do not count, nor do executables."""
+
+
+def read(judge: Judge, push: Push) -> list[Source]:
+    """By module. Raises a `Rejection` whose `detail` is the whole message."""
+    files = {file.path: file for file in push.files.all()}
+    lakefile = files.get("lakefile.lean") or files["lakefile.toml"]
+    package = reading.read(judge, lakefile)
+    sources = _sources(package, {path: file for path, file in files.items() if file != lakefile})
+    try:
+        wanted = needs.read({path: files[path].text for path in files.keys() & needs.FILES}, package.requires)
+    except ValueError as fault:
+        raise Rejection("invalid_manifest", str(fault)) from None
+    _require_met(wanted, push.project.environment_id, judge, sources)
+    return sources
+
+
+def _sources(package: Package, files: Mapping[str, SourceFile]) -> list[Source]:
+    pushed = [target for target in package.targets if target.is_pushed]
+    for target in pushed:
+        for glob in target.globs:
+            if glob.itself and (path := target.path_of(glob.name)) not in files:
+                message = f"The library {names.printed(target.name)} needs the file {path}, which is not in the push."
+                raise _rejection("missing_file", message)
+    sources = {
+        module: Source(file, names.printed(module), target.options, any(each.names(module) for each in pushed))
+        for target in package.targets
+        for path, file in files.items()
+        if (module := target.module_at(path))
+    }
+    if not any(source.is_target for source in sources.values()):
+        raise Rejection(INVALID_LAKEFILE, "The lakefile has no `lean_lib` with a Lean file, apart from test drivers.")
+    return [sources[module] for module in sorted(sources)]
+
+
+def _require_met(wanted: Needs, environment_id: int, judge: Judge, sources: list[Source]) -> None:
+    offers = {
+        each.pk: Offer(each.revision, each.toolchain, each.library_name, each.display_name)
+        for each in Environment.objects.defer("roots")
+    }
+    own = offers.pop(environment_id)
+    others = wanted.fitting(list(offers.values()))
+    with_package = list(filter(wanted.has_package, others))
+    if not wanted.has_toolchain(own):
+        lack = f"lean-toolchain asks for {wanted.toolchain}, and {own} has {own.toolchain}."
+        raise _unmet("unknown_toolchain", lack, with_package if own.library in wanted.revisions else others)
+    if wanted.has_other_revision(own):
+        lack = f"The project depends on {wanted.described(own.library)}, and {own} has another revision."
+        raise _unmet("unknown_dependency", lack, with_package)
+    # A dependency that no file imports, such as doc-gen4, is no reason to refuse.
+    absent = [package for package in wanted.direct if package != own.library]
+    if absent and (found := _unknown_import(judge, sources)):
+        listed = ", ".join(map(wanted.described, absent))
+        lack = f"{found}, which {own} lacks. The project depends on {listed}."
+        raise _unmet("unknown_dependency", lack, [each for each in with_package if each.library in absent])
+
+
+def _unknown_import(judge: Judge, sources: list[Source]) -> str | None:
+    """The first import that a target needs and that is neither the project's nor the environment's."""
+    judge.checker.start()
+    own = {source.module: source for source in sources}
+    reached = [source for source in sources if source.is_target]
+    seen = {source.module for source in reached}
+    for source in reached:
+        for each in judge.checker.read_header(source.file.text).get("imports", []):
+            module = names.printed(each["parts"])
+            if module in own and module not in seen:
+                seen.add(module)
+                reached.append(own[module])
+            elif module not in own and not each["held"] and each["parts"][0] not in names.PLATFORM_ROOTS:
+                return f"{source.file.path} imports {module}"
+    return None
+
+
+def _unmet(code: str, lack: str, others: list[Offer]) -> Rejection:
+    if not others:
+        return _rejection(code, f"{lack} No environment here has that: ask the operator to run `prove2me env add`.")
+    return _rejection(
+        code, f"{lack} The environment {others[0]} has that: push with `--env {others[0].revision[:12]}`."
+    )
+
+
+def _rejection(code: str, message: str) -> Rejection:
+    return Rejection(code, diagnostics.storable(message))
