@@ -50,8 +50,8 @@ def _chosen(commands: list[Node], terms: Terms) -> Iterator[Node]:
 def _add(command: Node, table: dict[str, Any], terms: Terms) -> None:
     if command.kind == "declaration":
         match command.nodes[-1].nodes:
-            case [Node("declId") as name, signature, Node("declValSimple") as value, *_] if _is_constant(signature):
-                terms.define(name.nodes[0].parts[-1], value.nodes[0])
+            case [Node("declId") as declared, signature, Node("declValSimple") as value, *_] if _is_constant(signature):
+                terms.define(declared.nodes[0].parts[-1], value.nodes[0])
     elif command.kind == "requireDecl":
         table["require"].append(_requirement(command, terms))
     elif command.kind == "packageCommand":

@@ -2,13 +2,20 @@ import uuid
 
 from django.conf import settings
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 
-from theorems.models import Environment
+from prove2me.teams.models import Work
+from theorems.models import Environment, Theorem
 
 
-class Project(models.Model):
-    """A Lake package that is kept elsewhere, and pushed here whenever it changes."""
+class Project(Work):
+    """A Lake package that is kept elsewhere, and pushed here whenever it changes.
+
+    Unlike other work it keeps its team once it is public, since every push is private at first.
+    """
+
+    OWNER = "creator"
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     name = models.TextField()
@@ -25,5 +32,32 @@ class Project(models.Model):
     )
     created_at = models.DateTimeField(default=timezone.now)
 
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["team", "name", "environment"], condition=Q(team__isnull=False), name="project_of_team_unique"
+            ),
+            models.UniqueConstraint(
+                fields=["creator", "name", "environment"], condition=Q(team=None), name="project_of_account_unique"
+            ),
+        ]
+
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def audience_id(self) -> uuid.UUID:
+        """The `private_to` of all that is pushed, whether or not the project is public."""
+        return self.team_id or self.creator_id
+
+
+class PublicPiece(models.Model):
+    """A piece as it was when its project was last made public. Outsiders see these, and so nothing of later pushes."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="public_pieces")
+    file = models.TextField()
+    line = models.PositiveIntegerField()
+    theorem = models.OneToOneField(Theorem, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}"
