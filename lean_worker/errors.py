@@ -7,6 +7,9 @@ from lean_worker.diagnostics import Diagnostic
 COMPARISON_TIMEOUT = "comparison_timeout"
 """The code of a `WA` that came from the clock, so that the same file may pass on a quieter server."""
 
+OUTDATED = "outdated"
+"""The code for a file that rests on private work which has been replaced."""
+
 
 class SetupError(Exception):
     """The host or an environment is not fit to judge. The text tells the operator what to do."""

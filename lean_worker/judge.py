@@ -45,6 +45,8 @@ class Checked:
     premises: list[str]
     """Keys of the modules whose theorems the proof assumes."""
     diagnostics: list[Diagnostic]
+    against: Sequence[str] = ()
+    """Keys of its target and of its direct imports."""
 
 
 class Judge:
@@ -161,7 +163,7 @@ class Judge:
                 raise messages.reported_sorry(solution.diagnostics, checked=rejection) or said from None
         if sorry := messages.reported_sorry(solution.diagnostics):
             raise sorry
-        return Checked(premises, solution.diagnostics)
+        return Checked(premises, solution.diagnostics, [*target.direct, *imports.direct])
 
     def compile(self, source: str, imports: Imports) -> Exported:
         """The first step of `judge` alone, which proves nothing."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lean_worker import diagnostics
-from lean_worker.errors import COMPARISON_TIMEOUT, Rejection, ServiceFault, Undecided
+from lean_worker.errors import COMPARISON_TIMEOUT, OUTDATED, Rejection, ServiceFault, Undecided
 from lean_worker.limits import MIB, Limits
 from lean_worker.sandbox.base import Resource
 
@@ -29,6 +29,7 @@ SOLUTION_VERDICTS = {
     **dict.fromkeys(["native_evaluation", "prelude", "unsafe", "kernel", "damaged"], ("FAILED", GUARD)),
     "time_limit": ("ERROR", "Verification timed out after "),
     "resource_limit": ("ERROR", "Verification stopped: "),
+    OUTDATED: ("ERROR", ""),
 }
 
 PUBLICATION_OPENINGS = {

@@ -1,16 +1,13 @@
 """What moderators may do to a public mission, its milestones and fields. The admin logs their reasons."""
 
-from typing import Any
-from uuid import UUID
-
 from django.db import transaction
 
 from missions import naming
 from missions.locks import lock_mission
-from missions.models import Field, Milestone, MilestoneEvent, Mission, Proposal, ProposalItem
+from missions.models import Field, Milestone, MilestoneEvent, Mission
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
-from prove2me.errors import Conflict, Invalid, NotFound
+from prove2me.errors import Invalid, NotFound
 from theorems.curation.moderation import TAKEN_DOWN
 
 
@@ -60,17 +57,6 @@ def take_down_milestone(moderator: User, milestone: Milestone) -> None:
 def take_down_field(moderator: User, field: Field) -> None:
     require_moderator(moderator)
     field.delete()
-
-
-def let_go(theorem_ids: list[UUID], **signal: Any) -> None:
-    """An admin is removing private theorems. Only a private mission can have one as its goal."""
-    items = ProposalItem.objects.filter(theorem__in=theorem_ids)
-    if items.filter(proposal__job__isnull=False).exists():
-        raise Conflict("publishing", "A proposal that holds this is being published: try again in a minute.")
-    missions = Mission.objects.filter(goal__in=theorem_ids)
-    Proposal.objects.filter(mission__in=missions).update(status=Proposal.Status.CHANGES_REQUESTED)
-    missions.delete()
-    items.delete()
 
 
 def _lock_public(moderator: User, mission: Mission) -> None:

@@ -5,6 +5,7 @@ class TheoremsConfig(AppConfig):
     name = "theorems"
 
     def ready(self) -> None:
+        from theorems.curation import revising
         from theorems.publications import publication_job
         from theorems.queue import jobs
         from theorems.submissions import rejudging, submission_job
@@ -14,4 +15,5 @@ class TheoremsConfig(AppConfig):
         jobs.register(reduction_job.KIND)
         jobs.register(publication_job.KIND)
         jobs.register(rejudging.KIND)
+        jobs.register(revising.KIND)
         jobs.register(submission_job.KIND)

@@ -22,9 +22,10 @@ def lock_catalogue() -> None:
     _lock(Scope.CATALOGUE, 0)
 
 
-def lock_proposals(owner_id: UUID) -> None:
-    """For any write to one of this account's proposals, or to the mission that it became."""
-    _lock(Scope.PROPOSALS, owner_id.int % 2**31)
+def lock_proposals(*owner_ids: UUID) -> None:
+    """For any write to one of an account's proposals, or to the mission that it became."""
+    for key in sorted({owner_id.int % 2**31 for owner_id in owner_ids}):
+        _lock(Scope.PROPOSALS, key)
 
 
 def lock_account(account_id: UUID) -> None:

@@ -168,6 +168,9 @@ class ProposalItem(models.Model):
         """Of the text that a person confirms. It stays the same when a draft is published."""
         text = self.text
         statement = [text.name, text.title or text.name, text.preamble, text.formal_statement]
+        if self.theorem and self.theorem.replaced_at:
+            # The same text means something else once a definition under it has changed.
+            statement.append(str(self.theorem.module_id))
         readback = self.current_readback and [text.readback, text.readback_model]
         milestone = [self.milestone_title, self.milestone_description]
         return digest_of(statement, text.description, text.source, readback, milestone)

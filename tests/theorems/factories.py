@@ -2,6 +2,7 @@
 
 import itertools
 import uuid
+from dataclasses import asdict
 
 from django.db import transaction
 
@@ -10,9 +11,11 @@ from lean_worker.errors import Rejection
 from lean_worker.judge import Checked, Published
 from lean_worker.sources import Frozen
 from tests.factories import UserFactory
+from theorems.curation import revising
 from theorems.locks import lock_environment
-from theorems.models import Environment, Job, Submission
+from theorems.models import Environment, Job, Publication, Submission
 from theorems.publications import modules, publication_job, publishing
+from theorems.queue import jobs
 from theorems.submissions import submitting, verdicts
 
 _numbers = itertools.count()
@@ -47,10 +50,12 @@ def make_theorem(
     return _publish(item, creator, environment, private, team, imports, constants)
 
 
-def make_definition(name=None, *, creator=None, environment=None, private=False, team=None, imports=(), **fields):
+def make_definition(
+    name=None, *, creator=None, environment=None, private=False, team=None, imports=(), has_metaprograms=False, **fields
+):
     name = name or f"notion{next(_numbers)}"
     item = publishing.definition(name, f"{_header(imports)}def {name} := 0", **fields)
-    return _publish(item, creator, environment, private, team, imports)
+    return _publish(item, creator, environment, private, team, imports, has_metaprograms=has_metaprograms)
 
 
 def make_pending(theorem, *, author=None, imports=(), disprove=False, explanation=""):
@@ -71,18 +76,43 @@ def make_failure(theorem, *, imports=(), error="no", **options):
     return _judge(make_pending(theorem, imports=imports, **options), rejection, imports)
 
 
+def make_version(theorem, *, imports=(), claim="2 = 2", **fields):
+    """A publication that has passed, for `revising.replace`."""
+    if theorem.is_definition:
+        item = publishing.definition(theorem.name, f"{_header(imports)}def {theorem.name} := {claim}", **fields)
+    else:
+        statement = f"theorem {theorem.name} : {claim} := by sorry"
+        item = publishing.problem(
+            theorem.name, statement, fields.pop("description", ""), preamble=_header(imports), **fields
+        )
+    job = jobs.enqueue(publication_job.KIND, theorem.creator, theorem.environment)
+    Job.objects.filter(pk=job.pk).update(state=Job.State.DONE)
+    place = {"environment": theorem.environment, "is_private": True, "team_id": theorem.team_id}
+    publication = Publication.objects.create(account=theorem.creator, job=job, **place, **asdict(item))
+    published = Published(str(uuid.uuid4()), Frozen(modules.draft_of(publication), b"", False), claim, [])
+    publication_job.keep(publication, published, [each.module_id for each in imports])
+    return publication
+
+
+@transaction.atomic
+def replace(theorem, **options):
+    """`options` are those of `make_version`. It does not catch up."""
+    lock_environment(theorem.environment_id)
+    revising.replace([(theorem, make_version(theorem, **options))])
+
+
 def _header(imports):
     return "".join(f"import {each.module_name}\n" for each in imports)
 
 
 @transaction.atomic
-def _publish(item, creator, environment, private, team, imports, constants=()):
+def _publish(item, creator, environment, private, team, imports, constants=(), has_metaprograms=False):
     environment = environment or default_environment()
     audience = {"private": private or bool(team), "team_id": team and team.pk}
     (publication,) = publishing.publish(creator or UserFactory(), environment, [item], **audience)
     Job.objects.filter(pk=publication.job_id).update(state=Job.State.DONE)
     published = Published(
-        str(uuid.uuid4()), Frozen(modules.draft_of(publication), b"", False), "True", [], None, constants
+        str(uuid.uuid4()), Frozen(modules.draft_of(publication), b"", has_metaprograms), "True", [], None, constants
     )
     lock_environment(environment.pk)
     module = modules.store(environment.pk, published, [each.module_id for each in imports])

@@ -22,7 +22,7 @@ def build(world):
         leaf=make_theorem(f"{MARKER}_leaf", **hidden),
     )
     world.hide(
-        publication=world.theorem.publication,
+        publication=world.theorem.publications.get(),
         proof=make_proof(world.lemma, explanation=MARKER),
         sketch=make_proof(world.theorem, premises=[world.lemma, world.leaf, world.public_theorem], explanation=MARKER),
         # An attempt at a public theorem that only its import makes private.
@@ -74,6 +74,9 @@ ROWS = [
     Row("GET /theorems/{theorem.pk}/reopenings", PRIVATE),
     Row("GET /submissions/{attempt.pk}/solution", PRIVATE, reveals=True),
     Row("GET /theorems/{theorem.pk}", PRIVATE, reveals=True),
+    Row("DELETE /theorems/{leaf.pk}", private(409), reveals=True),
+    Row("DELETE /theorems/{definition.pk}?cascade=true", PRIVATE, reveals=True),
+    Row("DELETE /theorems/{public_theorem.pk}", logged_in(409)),
     Row("GET /theorems/{definition.pk}", PRIVATE, reveals=True),
     Row("GET /theorems/{public_theorem.pk}", LOGGED_IN),
     Row("GET /theorems/{theorem.pk}/decompositions", PRIVATE, reveals=True),

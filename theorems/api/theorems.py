@@ -15,7 +15,7 @@ from theorems.access import access_definition, access_theorem, visible_descripti
 from theorems.api import guidelines
 from theorems.api.claims import ClaimReply
 from theorems.api.fields import Description, Reason, Source, TagsField, Title
-from theorems.curation import editing, ratings
+from theorems.curation import editing, ratings, removal
 from theorems.models import Audit, Claim, Theorem
 from theorems.models.modules import light_module
 
@@ -69,6 +69,7 @@ class Metadata(Schema):
     created_by_username = TextField(source="creator.username")
     created_at = serializers.DateTimeField()
     deprecated_at = serializers.DateTimeField(allow_null=True)
+    outdated = serializers.BooleanField(source="is_outdated", help_text="Private work that it imports was replaced.")
 
 
 class RatingSummary(Schema):
@@ -81,6 +82,8 @@ class RatingSummary(Schema):
 
 class Detail(Metadata):
     deprecated_by = serializers.UUIDField(source="deprecated_by_id", allow_null=True)
+    replaced_at = serializers.DateTimeField(allow_null=True, help_text="When it last got new Lean, or new imports.")
+    recompile_error = TextField(help_text="Lean's message, if it is outdated and no longer compiles.")
     readback = TextField()
     audits = AuditReply(many=True)
     rating = RatingSummary()
@@ -134,6 +137,14 @@ class TheoremPatch(TypedDict, total=False):
     reason: Reason
 
 
+class DeleteQuery(TypedDict, total=False):
+    cascade: bool
+
+
+class DeletedWork(Schema):
+    deleted = serializers.ListField(child=serializers.UUIDField())
+
+
 class Editor(Schema):
     id = serializers.UUIDField()
     username = TextField()
@@ -153,13 +164,21 @@ class TheoremView(ApiView):
     def get(self, theorem_id: UUID) -> Response:
         return self.reply(access_theorem(self.user, theorem_id))
 
-    @operation("Edit your theorem's texts and tags, or deprecate it. Its Lean code cannot change.", reply=EditedTheorem)
+    @operation("Edit your theorem's texts and tags, or deprecate it. This changes no Lean code.", reply=EditedTheorem)
     def patch(self, theorem_id: UUID, body: TheoremPatch) -> Response:
         theorem = access_theorem(self.user, theorem_id)
         earlier = theorem.description
         editing.edit_theorem(self.user, theorem, **body)
         reminder: dict[str, Any] = {"guidelines": guidelines.STATEMENT} if theorem.description != earlier else {}
         return self.reply(theorem, **reminder)
+
+    @operation(
+        "Delete a private theorem or definition with its submissions, and free its name. "
+        "409 if other work rests on it, unless `cascade`.",
+        reply=DeletedWork,
+    )
+    def delete(self, theorem_id: UUID, query: DeleteQuery) -> Response:
+        return self.reply({"deleted": removal.delete(self.user, access_theorem(self.user, theorem_id), **query)})
 
 
 class DefinitionView(ApiView):

@@ -56,8 +56,12 @@ def edit_description(editor: User, theorem: Theorem, description: str, reason: s
         raise Invalid("invalid", "natural_language_statement is empty: say in words what the Lean text says.")
     lock_environment(theorem.environment_id)
     theorem.refresh_from_db(fields=["description", "is_private", "team"])
-    if description == theorem.description:
-        return
+    if description != theorem.description:
+        describe(editor, theorem, description, reason)
+
+
+def describe(editor: User, theorem: Theorem, description: str, reason: str) -> None:
+    """Hold the environment's lock, and read `theorem` under it."""
     versions, audience = theorem.description_versions, {"is_private": theorem.is_private, "team": theorem.team}
     since = versions.aggregate(latest=Max("created_at", default=theorem.created_at))["latest"]
     original = {"content": theorem.description, "created_at": since}

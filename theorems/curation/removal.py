@@ -1,63 +1,141 @@
-"""Frees a name that private work holds. Nothing public can rest on such work, so only its owner loses anything."""
+"""Deleting private work, which frees its name. Nothing public can rest on it."""
 
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from uuid import UUID
 
-from django.db import connection, transaction
-from django.db.models import Q
+from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 
 from lean_worker import names
 from lean_worker.errors import Rejection
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_admin
-from prove2me.errors import Invalid
+from prove2me.errors import Conflict, Forbidden, Invalid
+from prove2me.teams.access import controls
 from theorems import standing
+from theorems.access import access_theorem, visible_submissions, visible_theorems
+from theorems.curation import revising
 from theorems.locks import lock_environment, lock_proposals
 from theorems.models import Environment, Job, Premise, Publication, Rejudgement, Submission, SubmissionImport, Theorem
 from theorems.models.publications import REMOVED
+from theorems.publications import dependencies, versions
 from theorems.queue import jobs
 from theorems.submissions import verdicts
 
+finding_uses = Signal()
+"""Higher apps add to `uses` each `Use` of the theorems with these `theorem_ids`, as `reader` sees it."""
 removing = Signal()
 """Sent with the `theorem_ids` that are about to be deleted, for higher apps to let go of them."""
 
-IMPORTERS = """
-WITH RECURSIVE reached(id) AS (
-    SELECT %s::uuid
-    UNION
-    SELECT edge.module_id FROM theorems_moduleimport edge JOIN reached ON edge.imported_id = reached.id
-)
-SELECT theorem.id FROM theorems_theorem theorem JOIN reached ON theorem.module_id = reached.id
-"""
+IS_PROOF = Q(status__in=Submission.CHECKED) | revising.IS_OUTDATED
+GONE = Rejection("unknown_import", "unknown import: private work that this imports has been deleted.")
+
+
+@dataclass(frozen=True)
+class Use:
+    """A mission or a proposal has chosen the theorem."""
+
+    theorem_id: UUID
+    owner_id: UUID
+    """Whose `lock_proposals` guards it."""
+    label: str
+    """Empty if the reader may not see it."""
+
+
+def may_revise(user: User, theorem: Theorem) -> bool:
+    """Whether someone who sees this private work may delete or replace it."""
+    return theorem.creator_id == user.pk or controls(user, theorem)
+
+
+@transaction.atomic
+def delete(sender: User, theorem: Theorem, *, cascade: bool = False) -> list[UUID]:
+    """Gives the ids of all that was deleted, as far as the sender saw it."""
+    _lock(theorem)
+    theorem = access_theorem(sender, theorem.pk)
+    if not theorem.is_private:
+        raise Conflict("public_work", f"{theorem.name} is public, and public work is never deleted: deprecate it.")
+    if not may_revise(sender, theorem):
+        raise Forbidden("not_submitter", "Only its submitter or an owner of its team may delete this.")
+    doomed = versions.work_above([theorem.pk])
+    if not cascade:
+        _require_unused(sender, theorem, doomed)
+    seen = list(visible_theorems(sender).filter(pk__in=doomed).order_by("created_at").values_list("pk", flat=True))
+    _delete(theorem.environment, doomed, "This has been deleted.")
+    return seen
 
 
 @transaction.atomic
 def remove_private(admin: User, environment: Environment, name: str) -> None:
-    """Delete it with its submissions, and the statements that import it. Other proofs that import it are rejected."""
+    """As `delete` with `cascade`, for work that the admin need not see."""
     require_admin(admin)
-    lock_proposals(_private_work(environment, name).creator_id)
-    lock_environment(environment.pk)
+    _lock(_private_work(environment, name))
     # It may have been made public or removed during the wait.
-    module_id = _private_work(environment, name).module_id
-    with connection.cursor() as cursor:
-        cursor.execute(IMPORTERS, [module_id])
-        doomed = [pk for (pk,) in cursor]
-    removing.send(Theorem, theorem_ids=doomed)
-    # Only the import keeps a failed attempt on a public theorem hidden, so it has to go too.
-    hidden = SubmissionImport.objects.filter(imported__in=doomed, submission__theorem__is_private=False)
-    lost = Submission.objects.filter(
-        Q(theorem__in=doomed) | Q(pk__in=list(hidden.values_list("submission", flat=True)))
+    _delete(environment, versions.work_above([_private_work(environment, name).pk]), "An admin has removed this.")
+
+
+def delete_unused(theorems: Collection[Theorem], disposable: QuerySet[Submission]) -> list[UUID]:
+    """Delete those of these private theorems that nothing else needs, and give their ids.
+
+    One stays if a mission or a proposal has chosen it, if a statement that stays imports it, or if it has a submission
+    or an importing proof that is not `disposable`. Disposable submissions that import a deleted one go too.
+    They are of one environment, whose lock the caller holds.
+    """
+    rows = Theorem.objects.filter(pk__in=[each.pk for each in theorems], is_private=True)
+    ids = set(rows.values_list("pk", flat=True))
+    others = revising.resting_on(ids).exclude(pk__in=disposable.values("pk"))
+    imports = defaultdict(list)
+    for importer, imported in versions.importers(ids):
+        imports[importer].append(imported)
+    kept = [
+        *(use.theorem_id for use in _uses(None, ids)),
+        *others.filter(theorem__in=ids).values_list("theorem", flat=True),
+        *others.filter(IS_PROOF, imports__imported__in=ids).values_list("imports__imported", flat=True),
+        *imports.keys() - ids,
+    ]
+    while kept:
+        ids.discard(pk := kept.pop())
+        kept += imports.pop(pk, [])
+    if ids:
+        along = revising.resting_on(ids).filter(pk__in=disposable.values("pk")).values_list("pk", flat=True)
+        _delete(next(iter(theorems)).environment, list(ids), "This has been deleted.", list(along))
+    return list(ids)
+
+
+def _lock(theorem: Theorem) -> None:
+    lock_proposals(theorem.creator_id, *(use.owner_id for use in _uses(None, versions.work_above([theorem.pk]))))
+    lock_environment(theorem.environment_id)
+
+
+def _uses(reader: User | None, theorem_ids: Collection[UUID]) -> list[Use]:
+    uses: list[Use] = []
+    finding_uses.send(Theorem, theorem_ids=theorem_ids, reader=reader, uses=uses)
+    return uses
+
+
+def _require_unused(sender: User, theorem: Theorem, doomed: Sequence[UUID]) -> None:
+    statements = [pk for pk in doomed if pk != theorem.pk]
+    proofs = revising.resting_on(doomed).filter(IS_PROOF).exclude(theorem__in=doomed)
+    uses = _uses(sender, doomed)
+    if not (statements or uses or proofs.exists()):
+        return
+    seen = visible_theorems(sender).filter(pk__in=statements).order_by("created_at").values_list("name", flat=True)
+    proved = visible_submissions(sender).filter(pk__in=proofs).order_by("created_at")
+    labels = [*seen, *(f"a proof of {name}" for name in proved.values_list("theorem__name", flat=True))]
+    labels += [use.label for use in uses if use.label]
+    distinct = list(dict.fromkeys(labels))
+    named = distinct[: dependencies.NAMES_SHOWN]
+    if more := len(distinct) - len(named):
+        named.append(f"{more} more")
+    if len(labels) < len(statements) + proofs.count() + len(uses):
+        named.append("work that you cannot see")
+    raise Conflict(
+        "in_use",
+        f"Other work rests on {theorem.name}: {', '.join(named)}. With cascade=true, the statements that import it and "
+        "any mission whose goal is among them are deleted too, and other proofs that import them are rejected.",
     )
-    rejudges = Rejudgement.objects.filter(submission__in=lost).values("job")
-    jobs.drop(Job.objects.filter(Q(submission__in=lost) | Q(pk__in=rejudges)))
-    _reject_importers(doomed)
-    # Its owner keeps the text, and attempts that name it stay hidden: see `dependencies.may_be_private`.
-    Publication.objects.filter(theorem__in=doomed).update(
-        theorem=None, status=Publication.Status.FAILED, error_code=REMOVED, error_message="An admin has removed this."
-    )
-    with standing.tallying(doomed):
-        lost.exclude(theorem__in=doomed).delete()
-        Theorem.objects.filter(pk__in=doomed).delete()
 
 
 def _private_work(environment: Environment, name: str) -> Theorem:
@@ -69,11 +147,27 @@ def _private_work(environment: Environment, name: str) -> Theorem:
     return found[0]
 
 
-def _reject_importers(doomed: list[UUID]) -> None:
-    imports = SubmissionImport.objects.filter(imported__in=doomed)
-    importers = Submission.objects.filter(pk__in=imports.values("submission"), status__in=Submission.CHECKED)
-    gone = Rejection("unknown_import", "unknown import: an admin has removed private work that this imports.")
-    for submission in importers.exclude(theorem__in=doomed).select_related("theorem__environment"):
-        verdicts.revise(submission, gone, None)
-    imports.delete()
+def _delete(environment: Environment, doomed: list[UUID], why: str, along: Collection[UUID] = ()) -> None:
+    """With their submissions, and the submissions `along`. Other proofs that import them are rejected."""
+    removing.send(Theorem, theorem_ids=doomed)
+    touched = revising.resting_on(doomed)
+    # Only the import keeps a failed attempt on a public theorem hidden, so it has to go too.
+    lost = touched.filter(Q(theorem__in=doomed) | Q(theorem__is_private=False) | Q(pk__in=along))
+    lost_ids = list(lost.values_list("pk", flat=True))
+    jobs.drop(Job.objects.filter(submission__in=lost_ids))
+    jobs.drop(Job.objects.filter(pk__in=Rejudgement.objects.filter(submission__in=lost_ids).values("job")))
+    revising.call_off(doomed)
+    verdicts.revoke(environment, touched.filter(IS_PROOF).exclude(theorem__in=doomed), GONE)
+    SubmissionImport.objects.filter(imported__in=doomed).delete()
     Premise.objects.filter(theorem__in=doomed).delete()
+    # Its owner keeps the text, and attempts that name it stay hidden: see `dependencies.may_be_private`.
+    Publication.objects.filter(theorem__in=doomed).update(
+        theorem=None, status=Publication.Status.FAILED, error_code=REMOVED, error_message=why
+    )
+    rows = Theorem.objects.filter(pk__in=doomed)
+    versions.retire(dict.fromkeys(rows.values_list("module", flat=True)))
+    elsewhere = Submission.objects.filter(pk__in=lost_ids).exclude(theorem__in=doomed)
+    with standing.tallying({*doomed, *elsewhere.values_list("theorem", flat=True)}):
+        elsewhere.only("pk").delete()
+        rows.only("pk").delete()
+    versions.delete_unused(environment.pk)

@@ -16,6 +16,7 @@ from theorems import claims, standing
 from theorems.locks import lock_environment
 from theorems.models import Rating, Submission, SubmissionImport, Theorem
 from theorems.publications import dependencies
+from theorems.submissions import submitting
 
 disclosing = Signal()
 """Higher apps add to `attachments` what would show if the theorems with these `theorem_ids` were public."""
@@ -81,6 +82,8 @@ def make_public(owner: User, theorems: Sequence[Theorem]) -> Disclosure:
     lock_environment(*(each.environment_id for each in theorems))
     disclosure = disclosure_of(owner, theorems)
     released = disclosure.theorem_ids
+    submitting.require_up_to_date(disclosure.theorems)
+    _require_no_metaprograms(owner, released)
     if pending := Submission.objects.filter(theorem__in=released, status=Submission.Status.PENDING).first():
         raise Conflict(
             "submission_pending",
@@ -93,6 +96,13 @@ def make_public(owner: User, theorems: Sequence[Theorem]) -> Disclosure:
     for theorem in theorems:
         theorem.is_private = False
     return disclosure
+
+
+def _require_no_metaprograms(sender: User, released: Collection[UUID]) -> None:
+    """A pushed project may hold some, but in public only an admin may vouch for code that runs in others' files."""
+    found = Theorem.objects.filter(pk__in=released, module__has_metaprograms=True).order_by("created_at")
+    if not sender.is_admin and (names := dependencies.listed(list(found.only("module_name")))):
+        raise Forbidden("metaprogram", f"Only an admin may make macros and other metaprograms public: {names}.")
 
 
 def disclosure_of(owner: User, roots: Sequence[Theorem]) -> Disclosure:

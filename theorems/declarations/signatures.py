@@ -1,8 +1,10 @@
 """The index of published theorems and definitions. Who may see a row is read from its theorem, at each search."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from uuid import UUID
 
 from django.contrib.postgres.search import SearchQuery
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Left
 
@@ -23,11 +25,18 @@ MAX_EXPORT_BYTES = 8 * 2**20
 def index(theorems: QuerySet[Theorem]) -> None:
     """Those of them that are not indexed yet."""
     for pk in theorems.filter(signature=None).values_list("pk", flat=True):
-        # None, if an admin has removed it meanwhile.
+        # None, if it was deleted meanwhile.
         for theorem in Theorem.objects.filter(pk=pk).select_related("module"):
             size = size_of(theorem.name, theorem.module.checked_statement or theorem.preamble)
             row = Signature(theorem=theorem, size=size, terms=_terms(theorem.name, theorem.module))
-            Signature.objects.bulk_create([row], ignore_conflicts=True)
+            with transaction.atomic():
+                if Theorem.objects.filter(pk=pk, module=theorem.module_id).select_for_update(no_key=True).exists():
+                    Signature.objects.bulk_create([row], ignore_conflicts=True)
+
+
+def index_on_commit(theorem_ids: Collection[UUID]) -> None:
+    """Reading a large export takes a while, so it waits until the environment's lock is free."""
+    transaction.on_commit(lambda: index(Theorem.objects.filter(pk__in=theorem_ids)), robust=True)
 
 
 def _terms(name: str, module: Module) -> list[str]:
@@ -69,7 +78,7 @@ def declaring(reader: User | None, environment_id: int, name: str) -> QuerySet[T
 
 
 def _current(reader: User | None, environment_id: int) -> QuerySet[Theorem]:
-    return visible_theorems(reader).filter(environment_id=environment_id, deprecated_at=None)
+    return visible_theorems(reader).filter(environment_id=environment_id, deprecated_at=None, is_outdated=False)
 
 
 def _having(*terms: str) -> Q:

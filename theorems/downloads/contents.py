@@ -12,6 +12,7 @@ from prove2me.accounts.models import User
 from prove2me.errors import Conflict, Invalid, TooLarge
 from theorems.access import visible_submissions, visible_theorems
 from theorems.models import Module, Submission, Theorem
+from theorems.submissions import submitting
 
 MAX_FILES = 30_000
 MAX_MEBIBYTES = 64
@@ -63,6 +64,7 @@ class Contents:
 
 def statement(reader: User | None, theorem: Theorem) -> Contents:
     """The theorem and all that it imports."""
+    submitting.require_up_to_date([theorem])
     return Contents(_published(reader, [theorem.module_id], Submission.objects.none()))
 
 
@@ -89,10 +91,11 @@ def whole_proof(reader: User | None, theorem: Theorem, chosen: Submission | None
     _require_all(submissions.count(), rows)
     stated = submissions.values_list("theorem__module_id", flat=True)
     imported = submissions.filter(imports__isnull=False).values_list("imports__imported__module_id", flat=True)
-    published = _published(reader, {*stated, *imported.distinct()}, submissions)
+    published = _published(reader, {theorem.module_id, *stated, *imported.distinct()}, submissions)
 
     fields = ("pk", "theorem__name", "theorem__module_name", "proof_type", "author__username", "source")
     proofs = {row[0]: Proof(*row) for row in submissions.values_list(*fields)}
+    _require_all(submissions.filter(status=Submission.Status.ACCEPTED).count(), rows)
     order = TopologicalSorter({theorem_id: premises for _, theorem_id, premises in rows}).static_order()
     return Contents(published, [proofs[proof_of[theorem_id]] for theorem_id in order])
 
@@ -136,6 +139,9 @@ def _too_large(limit: str) -> TooLarge:
 
 
 def _require_all(visible: int, needed: Collection[object]) -> None:
-    """Whoever sees a theorem sees all that it rests on. Should that ever fail, nothing private leaves."""
+    """Whoever sees a theorem sees all that it rests on. Should that ever fail, nothing private leaves.
+
+    It also fails if private work is replaced or deleted between two queries, so that no download mixes two versions.
+    """
     if visible != len(needed):
-        raise Conflict("incomplete", "Part of what this theorem rests on is not available to you: tell an admin.")
+        raise Conflict("incomplete", "Part of what this rests on has just changed, or is hidden from you: try again.")

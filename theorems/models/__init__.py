@@ -7,6 +7,7 @@ from theorems.models.likeness import Likeness, Trait
 from theorems.models.modules import CompiledModule, Module, ModuleImport
 from theorems.models.publications import Publication
 from theorems.models.rejudgements import Rejudgement, Reopening
+from theorems.models.revisions import FormerModule, Recompilation
 from theorems.models.search import SearchEntry, Term, WordTotal
 from theorems.models.submissions import Premise, Submission, SubmissionImport, Verdict
 from theorems.models.theorems import Audit, Theorem
@@ -21,6 +22,7 @@ __all__ = [
     "CompiledModule",
     "DescriptionVersion",
     "Environment",
+    "FormerModule",
     "Job",
     "LibraryIndex",
     "Likeness",
@@ -29,6 +31,7 @@ __all__ = [
     "Premise",
     "Publication",
     "Rating",
+    "Recompilation",
     "Reduction",
     "Rejudgement",
     "Reopening",

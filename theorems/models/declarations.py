@@ -19,7 +19,7 @@ class LibraryIndex(models.Model):
 
 
 class Signature(models.Model):
-    """What a published theorem or definition declares. Its Lean never changes, so neither does this."""
+    """What a published theorem or definition declares. It is made again when private work is replaced."""
 
     theorem = models.OneToOneField(Theorem, models.CASCADE, primary_key=True, related_name="signature")
     size = models.IntegerField(db_index=True, help_text="Of the name and the type. The shortest come first.")

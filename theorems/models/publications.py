@@ -12,7 +12,7 @@ from theorems.models.modules import Module
 from theorems.models.theorems import Declaration, Theorem
 
 REMOVED = "removed"
-"""The error code of private work that was published, and that an admin has removed."""
+"""The error code of private work that was published, and then deleted."""
 
 
 class Publication(Declaration, Outcome):
@@ -42,7 +42,7 @@ class Publication(Declaration, Outcome):
         related_name="+",
         help_text="Kept until its job ends.",
     )
-    theorem = models.OneToOneField(Theorem, models.CASCADE, null=True, blank=True)
+    theorem = models.ForeignKey(Theorem, models.CASCADE, null=True, blank=True, related_name="publications")
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(auto_now=True)
 

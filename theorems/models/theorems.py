@@ -11,7 +11,7 @@ from prove2me.teams.models import Work, team_implies_private
 from theorems.models.environments import Environment
 from theorems.models.modules import Module
 
-NAMING = ("name", "title", "status", "deprecated_at")
+NAMING = ("name", "title", "status", "deprecated_at", "is_outdated")
 """The fields that it takes to name a theorem and show its status."""
 
 
@@ -66,6 +66,9 @@ class Theorem(Declaration):
     created_at = models.DateTimeField(default=timezone.now)
     deprecated_at = models.DateTimeField(null=True, blank=True)
     deprecated_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
+    replaced_at = models.DateTimeField(null=True, blank=True, help_text="When it last got a new module.")
+    is_outdated = models.BooleanField(default=False, db_default=False, help_text="Its module imports a former one.")
+    recompile_error = models.TextField(blank=True, default="", db_default="", help_text="Why it stays outdated.")
 
     class Meta:
         indexes = [
@@ -87,6 +90,10 @@ class Theorem(Declaration):
                 | (~Q(status="Definition") & ~Q(formal_statement="")),
                 name="theorem_has_a_statement",
             ),
+            models.CheckConstraint(
+                condition=Q(is_outdated=False) | Q(is_private=True, status__in=["Open", "Definition"]),
+                name="theorem_outdated_is_private_and_open",
+            ),
         ]
 
     def __str__(self) -> str:
@@ -94,7 +101,9 @@ class Theorem(Declaration):
 
     @property
     def shown_status(self) -> str:
-        """What a page calls it. Nobody should work on one that is deprecated, so that is not called open."""
+        """What a page calls it. Nobody should work on one that is deprecated or outdated, so neither is open."""
+        if self.is_outdated:
+            return "Outdated"
         return "Deprecated" if self.deprecated_at and self.status == self.Status.OPEN else self.status
 
     @property
@@ -109,9 +118,10 @@ class Theorem(Declaration):
 
     @property
     def digest(self) -> str:
-        """Of its words and of the warnings beside it. Its Lean cannot change, and a proof alters nobody's opinion."""
+        """Of its Lean, its words and the warnings beside it. A proof alters nobody's opinion."""
         warnings = [self.status == self.Status.DISPROVED, bool(self.deprecated_at), [flag.pk for flag in self.flags]]
-        return digest_of(self.pk, self.title, self.description, self.source, self.readback, warnings)
+        lean = [self.module_id, self.is_outdated]
+        return digest_of(self.pk, lean, self.title, self.description, self.source, self.readback, warnings)
 
 
 class Audit(models.Model):

@@ -33,7 +33,7 @@ class Reduction(Outcome):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")
-    theorem_id = models.UUIDField(help_text="An admin may remove it, if it is private.")
+    theorem_id = models.UUIDField(help_text="It may be deleted, if it is private.")
     code = models.TextField()
     explanation = models.TextField(blank=True)
     described = models.JSONField(default=dict, help_text="Lemmas' descriptive fields, by their names.")

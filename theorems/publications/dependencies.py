@@ -6,7 +6,7 @@ from uuid import UUID
 from django.db import connection
 from django.db.models import Q, QuerySet
 
-from lean_worker.errors import Rejection
+from lean_worker.errors import OUTDATED, Rejection
 from lean_worker.judge import Judge
 from lean_worker.names import mentioned_modules, respelled
 from lean_worker.sources import Draft, Frozen, Imports, ModuleRef
@@ -17,7 +17,7 @@ from theorems.publications.compiled import SharedBuilds
 from theorems.queue.jobs import MustWait
 
 NAMES_SHOWN = 20
-FIELDS = ("name", "module_name", "module", "status", "is_private")
+FIELDS = ("name", "module_name", "module", "status", "is_outdated", "is_private")
 
 CLOSURE = """
 WITH RECURSIVE reached(id) AS (
@@ -45,6 +45,7 @@ def find(job: Job, names: Sequence[str]) -> list[Theorem]:
 
 
 def require_all(job: Job, names: Sequence[str], found: Sequence[Theorem]) -> None:
+    require_up_to_date(found)
     known = {each.module_name for each in found}
     missing = [name for name in names if name not in known][:NAMES_SHOWN]
     if not missing:
@@ -58,6 +59,20 @@ def require_all(job: Job, names: Sequence[str], found: Sequence[Theorem]) -> Non
     else:
         advice = "This environment has no such published module: check the name, or publish it first."
     raise Rejection("unknown_import", f"unknown import: {', '.join(missing)}. {advice}")
+
+
+def require_up_to_date(theorems: Sequence[Theorem]) -> None:
+    if reason := why_outdated(theorems):
+        raise Rejection(OUTDATED, reason)
+
+
+def why_outdated(theorems: Sequence[Theorem]) -> str:
+    """Empty if none of them is."""
+    names = listed([each for each in theorems if each.is_outdated])
+    return names and (
+        f"Outdated, because work that it imports was replaced: {names}. "
+        "Wait until the server has compiled it again, or replace it if it no longer compiles."
+    )
 
 
 def of_source(job: Job, judge: Judge, source: str) -> Imports:

@@ -57,6 +57,6 @@ def store(environment_id: int, published: Published, imported_ids: Sequence[UUID
 
 
 def discard(module_ids: Sequence[UUID]) -> None:
-    """Delete modules that never got a name. Only these themselves can import them."""
+    """Delete modules that have no name, and that only these themselves import."""
     ModuleImport.objects.filter(module__in=module_ids).delete()
     Module.objects.filter(pk__in=module_ids).only("pk").delete()

@@ -9,7 +9,6 @@ from dataclasses import asdict
 from functools import partial
 from uuid import UUID
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
@@ -21,12 +20,13 @@ from prove2me import waiting
 from theorems import standing
 from theorems.declarations import advice, signatures
 from theorems.models import Job, ModuleImport, Publication, Theorem
-from theorems.publications import dependencies, modules
+from theorems.publications import dependencies, modules, versions
 from theorems.queue import jobs
 from theorems.search import tags
 
 Status = Publication.Status
 WITHHELD = "withheld"
+GONE = "unknown import: private work that this imports was replaced or deleted meanwhile. Send it again."
 
 
 def run(job: Job, judge: Judge) -> jobs.Write:
@@ -82,10 +82,14 @@ def _module_of_sibling(sibling: Publication) -> UUID:
     if not sibling.is_definition:
         reason = "Imported platform theorems must be Proved at submission time"
         raise Rejection("unproved_import", f"{reason}, and {name} is only a draft.")
+    staged = versions.imports_of(list(sibling.job.publications.exclude(checked=None).values_list("checked", flat=True)))
+    if not versions.are_current(staged):
+        raise Rejection("unknown_import", GONE)
     return sibling.checked_id
 
 
 def keep(publication: Publication, published: Published, imported_ids: Sequence[UUID]) -> None:
+    versions.require_current(imported_ids)
     publication.checked = modules.store(publication.environment_id, published, imported_ids)
     publication.diagnostics = [asdict(each) for each in modules.draft_of(publication).in_fields(published.diagnostics)]
     publication.save(update_fields=["checked", "diagnostics", "updated_at"])
@@ -118,8 +122,8 @@ def _require_imports(module_id: UUID, siblings: Sequence[UUID], *, private: bool
     edges = ModuleImport.objects.filter(module=module_id).exclude(imported__in=siblings)
     wanted = list(edges.values_list("imported", flat=True))
     imported = list(Theorem.objects.filter(module__in=wanted).only(*dependencies.FIELDS))
-    if len(imported) < len(wanted):
-        raise Rejection("unknown_import", "unknown import: an admin has removed private work that this imports.")
+    if len(imported) < len(wanted) or any(each.is_outdated for each in imported):
+        raise Rejection("unknown_import", GONE)
     modules.require_importable(imported, private=private)
 
 
@@ -134,6 +138,7 @@ def require_free_name(publication: Publication) -> None:
 
 def attach(publication: Publication, module_id: UUID) -> Theorem:
     """Publish a checked module under the publication's name. The caller holds the environment's lock."""
+    versions.require_current(versions.imports_of([module_id]))
     theorem = Theorem(
         environment_id=publication.environment_id,
         module_id=module_id,
@@ -152,11 +157,14 @@ def attach(publication: Publication, module_id: UUID) -> Theorem:
     )
     with standing.tallying([theorem.pk]):
         theorem.save(force_insert=True)
-    # Reading a large export takes a while, so it waits until the lock is free.
-    transaction.on_commit(lambda: signatures.index(Theorem.objects.filter(pk=theorem.pk)), robust=True)
+    signatures.index_on_commit([theorem.pk])
+    succeed(publication, theorem)
+    return theorem
+
+
+def succeed(publication: Publication, theorem: Theorem) -> None:
     publication.theorem = theorem
     _finish(publication, Status.PUBLISHED)
-    return theorem
 
 
 def fail(publication: Publication, rejection: Rejection) -> None:

@@ -68,6 +68,10 @@ class MustWait(Exception):
         self.job_id = job_id
 
 
+class Stale(Exception):
+    """Private work that the job read has since been replaced or deleted, so nothing is stored and it runs again."""
+
+
 kinds: dict[str, Kind] = {}
 
 
@@ -81,12 +85,12 @@ def enqueue(kind: Kind, account: User, environment: Environment, *, priority: in
     return job
 
 
-def enqueue_background(kind: Kind, owners: Sequence[tuple[uuid.UUID, int]]) -> list[Job]:
-    """One job for each account and environment. They run in order, when nothing else is ready."""
+def enqueue_many(kind: Kind, owners: Sequence[tuple[uuid.UUID, int]], *, priority: int = 0) -> list[Job]:
+    """One job for each account and environment, in order."""
     for environment_id in {environment_id for _, environment_id in owners}:
         _wake_on_commit(environment_id)
     return Job.objects.bulk_create(
-        Job(kind=kind.name, account_id=account_id, environment_id=environment_id, priority=BACKGROUND)
+        Job(kind=kind.name, account_id=account_id, environment_id=environment_id, priority=priority)
         for account_id, environment_id in owners
     )
 
@@ -173,9 +177,9 @@ def postpone(job: Job, until_job_id: int | None = None) -> None:
     _release(job, Job.State.QUEUED, waits_for_id=until_job_id, attempts=F("attempts") - 1, due_at=Now())
 
 
-def retry(job: Job) -> None:
+def retry(job: Job, delay: timedelta = RETRY_DELAY) -> None:
     if job.attempts < MAX_ATTEMPTS:
-        _release(job, Job.State.QUEUED, due_at=Now() + RETRY_DELAY * job.attempts)
+        _release(job, Job.State.QUEUED, due_at=Now() + delay * job.attempts)
     else:
         logger.error("Gave up on %s after %d attempts", job, job.attempts)
         finish(job, partial(kinds[job.kind].give_up, job, SERVICE_FAILURE))

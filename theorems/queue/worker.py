@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from datetime import timedelta
 
 from django.db import close_old_connections, connection
 
@@ -50,6 +51,9 @@ def _attempt(job: Job, judge: Judge) -> None:
         raise
     except jobs.MustWait as wait:
         jobs.postpone(job, wait.job_id)
+    except jobs.Stale:
+        logger.info("What %s read has been replaced or deleted, so it will be judged again", job)
+        jobs.retry(job, timedelta(0))
     except interruption.Interrupted:
         logger.info("Stopped %s, which was cancelled or put back into the queue", job)
     except Busy:

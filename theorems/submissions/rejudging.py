@@ -1,7 +1,6 @@
 """Judges finished submissions again, behind live work."""
 
 import logging
-from functools import partial
 from itertools import islice
 
 from django.db import transaction
@@ -25,7 +24,9 @@ PASSED = Q(status__in=Submission.CHECKED) | CONTRADICTED
 
 
 @transaction.atomic
-def order(submissions: QuerySet[Submission], reason: str = "", *, strict: bool = False) -> int:
+def order(
+    submissions: QuerySet[Submission], reason: str = "", *, strict: bool = False, priority: int = jobs.BACKGROUND
+) -> int:
     """Queue the finished ones, oldest first, and tell how many. One that is queued already takes the new order."""
     finished = submissions.exclude(status=Submission.Status.PENDING).exclude(source_digest="")
     finished = finished.exclude(verdict__error_code=CANCELLED)
@@ -34,7 +35,8 @@ def order(submissions: QuerySet[Submission], reason: str = "", *, strict: bool =
     new = finished.filter(~Exists(queued.filter(submission=OuterRef("pk")))).order_by("created_at")
     rows = iter(new.values_list("pk", "author", "theorem__environment"))
     while batch := list(islice(rows, BATCH)):
-        batch_jobs = jobs.enqueue_background(KIND, [(author, environment) for _, author, environment in batch])
+        owners = [(author, environment) for _, author, environment in batch]
+        batch_jobs = jobs.enqueue_many(KIND, owners, priority=priority)
         Rejudgement.objects.bulk_create(
             Rejudgement(submission_id=pk, job=job, reason=reason, is_strict=strict)
             for (pk, _, _), job in zip(batch, batch_jobs, strict=True)
@@ -58,7 +60,12 @@ def run(job: Job, judge: Judge) -> jobs.Write:
     if submission.status in Submission.CHECKED and isinstance(finding.outcome, Rejection):
         # Much may rest on it, so it falls only if it fails twice.
         finding = _examine(job, judge, submission)
-    return partial(conclude, job, finding)
+
+    def write() -> None:
+        verdicts.require_current(submission, finding.outcome, finding.imported)
+        conclude(job, finding)
+
+    return write
 
 
 def _examine(job: Job, judge: Judge, submission: Submission) -> Finding:

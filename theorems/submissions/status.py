@@ -28,7 +28,7 @@ CONTRADICTION = (
 
 ABOVE = """
 WITH RECURSIVE reached(id) AS (
-    SELECT %(start)s::uuid
+    SELECT unnest(%(start)s::uuid[])
     UNION
     SELECT parent.id FROM reached
     JOIN theorems_premise premise ON premise.theorem_id = reached.id
@@ -74,9 +74,19 @@ def settle(theorem_id: UUID, *, lost_proof: bool = False) -> Settled:
     completes the sketch, which settles G. If B later loses that proof, the same two start as Open again and nothing
     settles them, so both are returned. Starting from Open is why two sketches that use each other prove nothing.
     """
+    if lost_proof:
+        return reopen([theorem_id])
+    return _settle([theorem_id], _above([theorem_id], through_settled=False) if _has_just_closed(theorem_id) else set())
+
+
+def reopen(theorem_ids: Collection[UUID]) -> Settled:
+    """`settle` for many that have lost a proof."""
+    return _settle(theorem_ids, _above(theorem_ids, through_settled=True))
+
+
+def _settle(theorem_ids: Collection[UUID], in_doubt: set[UUID]) -> Settled:
     now = timezone.now()
-    in_doubt = _above(theorem_id, through_settled=lost_proof) if lost_proof or _has_just_closed(theorem_id) else set()
-    proofs = _proofs_touching(theorem_id, in_doubt, now)
+    proofs = _proofs_touching(theorem_ids, in_doubt, now)
     rows = Theorem.objects.filter(pk__in={*in_doubt, *(proof.theorem_id for proof in proofs)})
     before: Settled = {pk: (status, first) for pk, status, first in rows.values_list("pk", "status", "first_solution")}
     after = before | dict.fromkeys(in_doubt, (OPEN, None))
@@ -105,15 +115,15 @@ def _has_just_closed(theorem_id: UUID) -> bool:
     return proofs.exclude(premises__theorem__status__in=[OPEN, DISPROVED]).exists()
 
 
-def _above(theorem_id: UUID, *, through_settled: bool) -> set[UUID]:
+def _above(theorem_ids: Collection[UUID], *, through_settled: bool) -> set[UUID]:
     with connection.cursor() as cursor:
-        cursor.execute(ABOVE, {"start": theorem_id, "through_settled": through_settled})
+        cursor.execute(ABOVE, {"start": list(theorem_ids), "through_settled": through_settled})
         return {pk for (pk,) in cursor}
 
 
-def _proofs_touching(theorem_id: UUID, in_doubt: Collection[UUID], now: datetime) -> list[Proof]:
+def _proofs_touching(theorem_ids: Collection[UUID], in_doubt: Collection[UUID], now: datetime) -> list[Proof]:
     users = Premise.objects.filter(theorem__in=in_doubt).values_list("submission_id", flat=True)
-    touching = Q(theorem__in=[theorem_id, *in_doubt]) | Q(pk__in=list(users))
+    touching = Q(theorem__in={*theorem_ids, *in_doubt}) | Q(pk__in=list(users))
     rows = Submission.objects.filter(touching, status__in=Submission.CHECKED).values_list(
         "accepted_at", "theorem__first_solution", "created_at", "pk", "theorem_id", "proof_type", "status"
     )
@@ -157,9 +167,14 @@ def _record_events(submission_ids: list[UUID], now: datetime) -> None:
         each.status, each.event = (
             (ACCEPTED, Verdict.Event.CLOSED) if each.status == SKETCH else (SKETCH, Verdict.Event.REOPENED)
         )
-    Verdict.objects.bulk_create(events)
-    newest = Verdict.objects.filter(submission=OuterRef("pk")).order_by("-pk").values("pk")[:1]
-    Submission.objects.filter(pk__in=[each.submission_id for each in events]).update(verdict=Subquery(newest))
+    put_in_force(events)
+
+
+def put_in_force(verdicts: list[Verdict], **changes: object) -> None:
+    """Store new verdicts, one for each submission, and make `changes` to those submissions."""
+    Verdict.objects.bulk_create(verdicts)
+    newest = Subquery(Verdict.objects.filter(submission=OuterRef("pk")).order_by("-pk").values("pk")[:1])
+    Submission.objects.filter(pk__in=[each.submission_id for each in verdicts]).update(verdict=newest, **changes)
 
 
 def _record_contradiction(submission_id: UUID) -> None:

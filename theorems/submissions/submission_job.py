@@ -51,6 +51,7 @@ def examine(job: Job, judge: Judge, submission: Submission) -> Finding:
 
 def judge_under(judge: Judge, submission: Submission, closure: Imports) -> Checked:
     target = submission.theorem
+    dependencies.require_up_to_date([target])
     if any(module.key == str(target.module_id) for module in closure.closure):
         raise Rejection(
             "imports_target",

@@ -1,15 +1,16 @@
 """Takes solutions in and queues them. `submission_job` has them judged."""
 
 import hashlib
+from collections.abc import Sequence
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import F, Q
 
-from lean_worker.errors import COMPARISON_TIMEOUT
+from lean_worker.errors import COMPARISON_TIMEOUT, OUTDATED
 from lean_worker.toolchain import judge_version
 from prove2me.accounts.models import User
-from prove2me.errors import Forbidden, Invalid, TooMany
+from prove2me.errors import Conflict, Forbidden, Invalid, TooMany
 from theorems.environments import registry
 from theorems.locks import lock_account
 from theorems.models import Submission, Theorem
@@ -44,6 +45,10 @@ def submit(
     same = same.exclude(verdict__error_code=COMPARISON_TIMEOUT)
     # What an earlier judge refused, this one may accept.
     same = same.filter(Q(status__in=[Status.PENDING, *Submission.CHECKED]) | Q(verdict__judge_version=judge_version()))
+    # What was refused for an earlier version of private work may suit this one.
+    judged_at = F("verdict__created_at")
+    is_past = Q(theorem__replaced_at__gt=judged_at) | Q(imports__imported__replaced_at__gt=judged_at)
+    same = same.exclude(pk__in=same.filter(is_past).exclude(status__in=Submission.CHECKED).values("pk"))
     # A sketch whose premise has since been disproved would be FAILED now, and its sender should hear that.
     same = same.exclude(premises__theorem__status=Theorem.Status.DISPROVED)
     if earlier := same.defer("source").order_by("created_at").first():
@@ -73,6 +78,12 @@ def submit(
 def require_provable(theorem: Theorem) -> None:
     if theorem.is_definition:
         raise Invalid("not_a_theorem", f"{theorem.name} is a definition: only a theorem can be proved or disproved.")
+    require_up_to_date([theorem])
+
+
+def require_up_to_date(theorems: Sequence[Theorem]) -> None:
+    if reason := dependencies.why_outdated(theorems):
+        raise Conflict(OUTDATED, reason)
 
 
 def cancel(sender: User, submission: Submission) -> None:

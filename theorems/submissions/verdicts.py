@@ -7,17 +7,19 @@ from functools import partial
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.dispatch import Signal
+from django.utils import timezone
 
 from lean_worker import messages
-from lean_worker.errors import Rejection, ServiceFault
+from lean_worker.errors import OUTDATED, Rejection, ServiceFault
 from lean_worker.judge import Checked
 from lean_worker.toolchain import judge_version
 from prove2me import waiting
 from theorems import standing
 from theorems.locks import lock_environment
-from theorems.models import Premise, Submission, SubmissionImport, Theorem, Verdict
-from theorems.publications import dependencies
+from theorems.models import Environment, Premise, Submission, SubmissionImport, Theorem, Verdict
+from theorems.publications import dependencies, versions
 from theorems.queue.jobs import Unjudged
 from theorems.submissions import status
 
@@ -29,6 +31,7 @@ proof_accepted = Signal()
 """Sent with the `submission` of a proof or a sketch that has passed, in its transaction and under the lock."""
 
 REVOKED = "\n\nThis proof had passed, and lost that verdict when it was judged again."
+TRIED_AGAIN = "\n\nThis proof is kept, and will be tried again once all that it rests on is up to date."
 
 
 def record(
@@ -41,6 +44,7 @@ def record(
     and G is public, it is FAILED. If it failed and names private work, only its author sees it.
     """
     lock_environment(submission.theorem.environment_id)
+    require_current(submission, outcome, imported)
     is_kept_hidden = False
     if isinstance(outcome, Rejection):
         file = (submission.author_id, submission.theorem.environment_id, submission.source)
@@ -64,12 +68,36 @@ def record(
         premises = _premises_of(submission, outcome)
         _require_usable(submission, premises)
     except Rejection as rejection:
-        _append(submission, *worded(rejection), rejection, seconds)
+        rejected_as, message = worded(rejection)
+        _append(submission, rejected_as, message + TRIED_AGAIN * (rejection.code == OUTDATED), rejection, seconds)
         return
     Premise.objects.bulk_create(Premise(submission=submission, theorem=each) for each in premises)
     _append(submission, _status_on(premises), "", outcome, seconds)
     status.settle(submission.theorem_id)
     proof_accepted.send(Submission, submission=submission)
+
+
+def require_current(submission: Submission, outcome: Checked | Rejection, imported: Sequence[Theorem]) -> None:
+    """What Lean said of a module that has since been replaced says nothing of the new one. The job then runs again."""
+    read = [submission.theorem, *imported]
+    if isinstance(outcome, Rejection):
+        versions.require_unchanged(read)
+    else:
+        versions.require_current([*(each.module_id for each in read), *map(UUID, outcome.against)])
+
+
+def revoke(environment: Environment, submissions: QuerySet[Submission], rejection: Rejection) -> None:
+    """Reject all of these at once, without Lean, and let statuses follow. Hold the environment's lock."""
+    theorem_of = dict(submissions.values_list("pk", "theorem"))
+    if not theorem_of:
+        return
+    rejected_as, message = worded(rejection)
+    said = [_verdict(environment, pk, rejected_as, message, rejection, None) for pk in theorem_of]
+    theorem_ids = set(theorem_of.values())
+    with standing.tallying(theorem_ids):
+        Premise.objects.filter(submission__in=list(theorem_of)).delete()
+        status.put_in_force(said, status=rejected_as, accepted_at=None, updated_at=timezone.now())
+    status.reopen(theorem_ids)
 
 
 def revise(
@@ -99,6 +127,7 @@ def revise(
 
 def foresee(submission: Submission, outcome: Checked) -> tuple[str, list[Theorem]]:
     """The status and premises that `record` would give a file that has passed. Raises the `Rejection`, if any."""
+    require_current(submission, outcome, [])
     premises = _premises_of(submission, outcome)
     _require_usable(submission, premises)
     return _status_on(premises), premises
@@ -113,7 +142,9 @@ def _require_usable(submission: Submission, premises: Sequence[Theorem]) -> None
     if false := dependencies.listed([each for each in premises if each.status == Theorem.Status.DISPROVED]):
         raise Rejection("disproved_premise", f"The proof uses a Disproved theorem: {false}. Find another way.")
     unproved = dependencies.listed([each for each in premises if each.status == Theorem.Status.OPEN])
-    if unproved and submission.proof_type == Submission.ProofType.DISPROVE:
+    # When outdated proofs are tried again, those of its premises may come later.
+    is_retried = submission.verdict and submission.verdict.error_code == OUTDATED
+    if unproved and submission.proof_type == Submission.ProofType.DISPROVE and not is_retried:
         raise Rejection("open_premise", f"A disproof may use only Proved theorems, and these are Open: {unproved}.")
 
 
@@ -138,10 +169,22 @@ def worded(rejection: Rejection) -> tuple[str, str]:
 def _create(
     submission: Submission, verdict: str, message: str, outcome: Checked | Rejection, seconds: float | None
 ) -> Verdict:
-    environment = submission.theorem.environment
     transaction.on_commit(partial(logger.info, "Submission %s was judged %s", submission.pk, verdict))
-    return Verdict.objects.create(
-        submission=submission,
+    row = _verdict(submission.theorem.environment, submission.pk, verdict, message, outcome, seconds)
+    row.save(force_insert=True)
+    return row
+
+
+def _verdict(
+    environment: Environment,
+    submission_id: UUID,
+    verdict: str,
+    message: str,
+    outcome: Checked | Rejection,
+    seconds: float | None,
+) -> Verdict:
+    return Verdict(
+        submission_id=submission_id,
         status=verdict,
         error_code=outcome.code if isinstance(outcome, Rejection) else "",
         error_message=message,

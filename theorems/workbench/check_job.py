@@ -81,7 +81,7 @@ def _try_proof(job: Job, judge: Judge, question: Question) -> Answer:
 def target_of(job: Job, theorem_id: UUID | str) -> Theorem:
     if theorem := visible_theorems(job.account).filter(pk=theorem_id).first():
         return theorem
-    raise Rejection("removed", "An admin has removed this theorem.")
+    raise Rejection("removed", "This theorem has been deleted.")
 
 
 def as_lemma(theorem: Theorem) -> dict[str, str]:

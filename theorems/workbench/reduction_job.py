@@ -20,7 +20,7 @@ from prove2me import waiting
 from theorems.access import visible_theorems
 from theorems.declarations import advice
 from theorems.models import Job, Publication, Reduction, Submission, Theorem
-from theorems.publications import dependencies, modules, publication_job
+from theorems.publications import dependencies, modules, publication_job, versions
 from theorems.publications.publishing import Publishable
 from theorems.queue import jobs
 from theorems.submissions import submission_job, submitting, verdicts
@@ -157,6 +157,7 @@ def _publish_or_fail(job: Job, reduction: Reduction, result: Result) -> None:
 def _publish(job: Job, reduction: Reduction, result: Result) -> None:
     """Names, visibility and statuses may all have changed since Lean started."""
     target = _target(job, reduction)
+    versions.require_unchanged([result.sketch.theorem])
     for each in result.passed:
         each.publication.is_private, each.publication.agent = target.is_private, reduction.agent
         each.publication.save(force_insert=True)

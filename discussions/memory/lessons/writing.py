@@ -147,7 +147,7 @@ def _inherit_credit(merged: Lesson, parts: dict[UUID, credit.Standing]) -> None:
 
 
 def forget(theorem_ids: list[UUID], **signal: Any) -> None:
-    """An admin is removing private theorems. A lesson or a reaction that lost its tie to one would become public."""
+    """Private theorems are being deleted. A lesson or a reaction that lost its tie to one would become public."""
     Reaction.objects.filter(theorem__in=theorem_ids).delete()
     Lesson.objects.filter(theorems__in=theorem_ids).delete()
 

@@ -258,7 +258,7 @@ def test_the_index_follows_every_change(client, user):
     make_proof(theorem)
     for flag in (True, False):
         deprecation.set_deprecated(kept.creator, kept, flag)
-    doomed.publication.delete()
+    doomed.publications.get().delete()
     doomed.delete()
 
     assert names(client, "after", status="Proved") == names(client, "pear") == ["claim"]

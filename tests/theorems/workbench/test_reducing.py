@@ -71,7 +71,7 @@ def test_a_theorem_is_proved_through_a_check_and_a_reduction(solver, check, redu
     assert definitions.preamble == "namespace Twice\n\ndef double : Nat → Nat | 0 => 0 | n + 1 => double n + 2\n"
     assert not any(word in adds.preamble for word in ("earlier", "Unrelated", "helper"))
     sketch = Submission.objects.get(pk=done["submission_id"])
-    assert (sketch.explanation, sketch.agent, adds.publication.agent) == ("Two steps.", "ada", "ada")
+    assert (sketch.explanation, sketch.agent, adds.publications.get().agent) == ("Two steps.", "ada", "ada")
 
     before = stored()
     again = reduce(target, checked["extracted"])
