@@ -7,6 +7,9 @@ from lean_worker.diagnostics import Diagnostic
 COMPARISON_TIMEOUT = "comparison_timeout"
 """The code of a `WA` that came from the clock, so that the same file may pass on a quieter server."""
 
+CRASH = "crash"
+"""The code of a `CE` for which Lean stopped without naming an error, as it also does when the host kills it."""
+
 OUTDATED = "outdated"
 """The code for a file that rests on private work which has been replaced."""
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from lean_worker import diagnostics
-from lean_worker.errors import COMPARISON_TIMEOUT, OUTDATED, Rejection, ServiceFault, Undecided
+from lean_worker.errors import COMPARISON_TIMEOUT, CRASH, OUTDATED, Rejection, ServiceFault, Undecided
 from lean_worker.limits import MIB, Limits
 from lean_worker.sandbox.base import Resource
 
@@ -18,11 +18,12 @@ GUARD = "Submission rejected by the soundness guard: "
 SEND_AS_DISPROOF = "`solution` proves the theorem's negation: send the same file with `proof_type` set to `disprove`."
 SEND_AS_PROOF = "`solution` proves the theorem itself: send the same file with `proof_type` set to `prove`."
 
+COMPILE_CODES = ("compile_error", CRASH)
 MISMATCH_CODES = ("mismatch", COMPARISON_TIMEOUT)
 
 # By code: a submission's status and opening. Any other code is FAILED, and its detail stands alone.
 SOLUTION_VERDICTS = {
-    "compile_error": ("CE", "Compile error in your proof:\n"),
+    **dict.fromkeys(COMPILE_CODES, ("CE", "Compile error in your proof:\n")),
     "sorry": ("SORRY", SORRY),
     **dict.fromkeys(["no_solution", *MISMATCH_CODES], ("WA", MISMATCH)),
     "axioms": ("WA", "Proof uses disallowed axioms: "),
@@ -48,7 +49,7 @@ def for_solution(rejection: Rejection) -> tuple[str, str]:
 
 
 def for_publication(rejection: Rejection, *, is_problem: bool) -> str:
-    if rejection.code == "compile_error":
+    if rejection.code in COMPILE_CODES:
         return _worded(f"{'formal statement' if is_problem else 'definition'} does not compile:\n", rejection)
     return _worded(PUBLICATION_OPENINGS.get(rejection.code, ""), rejection)
 

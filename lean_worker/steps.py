@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from lean_worker import diagnostics, relay, timing
 from lean_worker.diagnostics import Diagnostic
-from lean_worker.errors import Rejection, ServiceFault, Undecided
+from lean_worker.errors import CRASH, Rejection, ServiceFault, Undecided
 from lean_worker.installation import JOB, LEAN, Installation
 from lean_worker.limits import Limits
 from lean_worker.sandbox.base import LimitExceeded
@@ -171,7 +171,7 @@ class Steps:
             raise Rejection("compile_error", "", messages)
         if output.status:
             last_words = diagnostics.storable(output.messages[-500:].decode(errors="replace")).strip()
-            raise Crash("compile_error", f"Lean stopped with status {output.status}. {last_words}".strip(), messages)
+            raise Crash(CRASH, f"Lean stopped with status {output.status}. {last_words}".strip(), messages)
         raise Rejection("damaged", "Lean ended without writing the compiled file.")
 
 

@@ -3,7 +3,7 @@ from django.db import models
 from django.db.models import Q
 from django.db.models.functions import Now
 
-from lean_worker.errors import COMPARISON_TIMEOUT
+from lean_worker.errors import COMPARISON_TIMEOUT, CRASH
 from theorems.models.environments import Environment
 
 
@@ -65,8 +65,9 @@ class Outcome(models.Model):
     @property
     def retryable(self) -> bool:
         """Whether sending the same file again may well succeed."""
-        return self.error_code in (SERVICE_ERROR, COMPARISON_TIMEOUT)
+        return self.error_code in RETRYABLE
 
 
 SERVICE_ERROR = "service_error"
 CANCELLED = "cancelled"
+RETRYABLE = (SERVICE_ERROR, COMPARISON_TIMEOUT, CRASH)

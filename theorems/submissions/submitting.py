@@ -7,13 +7,14 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Q
 
-from lean_worker.errors import COMPARISON_TIMEOUT, OUTDATED
+from lean_worker.errors import OUTDATED
 from lean_worker.toolchain import judge_version
 from prove2me.accounts.models import User
 from prove2me.errors import Conflict, Forbidden, Invalid, TooMany
 from theorems.environments import registry
 from theorems.locks import lock_account
 from theorems.models import Submission, Theorem
+from theorems.models.jobs import RETRYABLE
 from theorems.publications import dependencies, publishing
 from theorems.queue import jobs
 from theorems.submissions import submission_job
@@ -42,7 +43,7 @@ def submit(
     digest = digest_of(source)
     same = own.filter(theorem=theorem, proof_type=proof_type, source_digest=digest, deprecated_at=None)
     same = same.exclude(status__in=[Status.ERROR, Status.FAILED])
-    same = same.exclude(verdict__error_code=COMPARISON_TIMEOUT)
+    same = same.exclude(verdict__error_code__in=RETRYABLE)
     # What an earlier judge refused, this one may accept.
     same = same.filter(Q(status__in=[Status.PENDING, *Submission.CHECKED]) | Q(verdict__judge_version=judge_version()))
     # What was refused for an earlier version of private work may suit this one.

@@ -109,6 +109,15 @@ def test_a_comparison_that_ran_out_of_time_can_be_sent_again(api, user):
     assert upload(client, theorem).json()["submission_id"] == second["submission_id"]
 
 
+def test_a_file_on_which_lean_crashed_is_judged_again_when_it_is_sent_again(solver):
+    problem = solver.pose("crashed", ": True")
+    first, second = (solver.prove(problem, f"#eval (IO.Process.forceExit 134 : IO Unit)\n{CODE}") for _ in range(2))
+    assert (first["status"], first["error_code"], first["retryable"]) == ("CE", "crash", True)
+    assert first["error_message"].startswith("Compile error in your proof:\nLean stopped with status 134.")
+    assert second["id"] != first["id"]
+    assert second["status"] == "CE"
+
+
 def test_what_an_earlier_judge_refused_is_judged_again_when_it_is_sent_again(user, monkeypatch):
     theorem = make_theorem()
     with monkeypatch.context() as earlier:
