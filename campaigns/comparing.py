@@ -14,7 +14,7 @@ from django.db.models import QuerySet
 
 from campaigns.models import Campaign, Comparison
 from campaigns.models.campaigns import DECIMAL
-from lean_worker import messages, names
+from lean_worker import exports, messages, names
 from lean_worker.errors import Rejection, Undecided
 from lean_worker.judge import Judge
 from lean_worker.sources import Draft, Imports, ModuleRef
@@ -116,8 +116,9 @@ def _run(job: Job, judge: Judge) -> jobs.Write:
         return partial(_store, job, _result_of(rejection), f"The error is in the template itself: {why}")
     if goal is None:
         return partial(_store, job, Result.SAME, "")
-    constant = "@" + ".".join(f"«{part}»" for part in goal.name.split("."))
-    source = f"import {goal.module_name}\ntheorem solution : type_of% {constant} := {constant}\n"
+    levels = exports.universes(bytes(goal.module.export), goal.name)
+    constant = "@" + ".".join(f"«{part}»" for part in goal.name.split(".")) + levels
+    source = f"import {goal.module_name}\ntheorem solution{levels} : type_of% {constant} := {constant}\n"
     try:
         checked = judge.judge(source, dependencies.closure([goal.module_id]), target, disproof=False)
     except Rejection as rejection:

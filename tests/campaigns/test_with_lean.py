@@ -146,3 +146,13 @@ def test_attaching_compares_too_and_blames_a_broken_template(solver, work, desk,
     assert attach().status_code == 302
     assert campaign.entries.get().value == "-3"
     assert "create a new campaign" in refusal(desk.use(campaign, "edit", template_preamble="", **mended))
+
+
+def test_a_goal_whose_universes_stand_only_under_max_matches_its_template(solver, work, desk, foundation):
+    claim = "(α : Type (max u v)) : α = α ∧ gap ≤"
+    goal = solver.pose("wide", f"{claim} 7", preamble=f"{HEADER}\nuniverse u v")
+    mission = make_mission(goal=Theorem.objects.get(pk=goal["theorem_id"]))
+    template = TEMPLATE | {"template_statement": f"theorem gap_bound.{{u, v}} {claim} {{{{value}}}} := by sorry"}
+    campaign = make_campaign(foundation, "Wide", **template)
+    assert press_twice(work, partial(desk.use, campaign, "attach", mission=mission.pk, value="7")).status_code == 302
+    assert campaign.entries.get().value == "7"

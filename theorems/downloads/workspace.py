@@ -1,8 +1,9 @@
 """A Lake project in which to solve one theorem."""
 
+from lean_worker import exports
 from prove2me.accounts.models import User
 from theorems.downloads import contents, project
-from theorems.models import Theorem
+from theorems.models import Module, Theorem
 from theorems.publications.lean_text import LeanText
 
 
@@ -20,6 +21,7 @@ def as_solution(theorem: Theorem, statement: str) -> str:
     copy = LeanText(statement)
     if theorem.name == "solution":
         return copy.text.rstrip() + "\n"
-    problem = copy.problem(theorem.module_name)
-    naming = project.render("solution.lean", name=theorem.name, levels=problem.levels if problem else "")
+    export = Module.objects.values_list("export", flat=True).get(pk=theorem.module_id)
+    levels = exports.universes(bytes(export), theorem.name, beside=statement)
+    naming = project.render("solution.lean", name=theorem.name, levels=levels)
     return f"{copy.closed()}\n{naming}"

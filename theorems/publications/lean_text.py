@@ -17,7 +17,7 @@ _NESTING = re.compile("/-|-/")
 _IMPORT = re.compile(r"\s*+(?:(?:module|prelude|public|meta)\s++)*+import\s+(?:all\s+)?(\S+)")
 _HEADER = re.compile(r"(?:\s*+(?:module\b|prelude\b|(?:(?:public|meta)\s++)*+import\s+(?:all\s+)?\S+))*+")
 _LANDMARK = re.compile(
-    r"(?<![\w.'`«?!])(?:(?:theorem|lemma)\s+(?P<theorem>[^\s:({\[⦃]+)(?P<levels>(?<=\.)\{[^{}]*\})?"
+    r"(?<![\w.'`«?!])(?:(?:theorem|lemma)\s+(?P<theorem>[^\s:({\[⦃]+)"
     r"|(?P<scope>namespace|section|mutual|end)(?![\w.'?!])[ \t]*(?P<label>\S*))"
 )
 _DECLARATION = re.compile(r"\b(?:def|abbrev|theorem|lemma|instance|structure|class|inductive|opaque|notation)\b")
@@ -35,8 +35,6 @@ class Problem:
     preamble: str
     statement: str
     docstring: str
-    levels: str
-    """Such as `.{u, v}`, if the theorem lists its universes."""
 
 
 @dataclass(frozen=True)
@@ -134,8 +132,7 @@ class LeanText:
         # Solvers copy the preamble, and a `solution` inside a namespace would not count.
         if namespace is not None and not _DECLARATION.search(self._code, namespace, start):
             start = min(start, namespace)
-        levels = f".{found['levels']}" if found["levels"] else ""
-        return Problem(name, self.text[:start].rstrip(), self.text[start:].rstrip(), docstring, levels)
+        return Problem(name, self.text[:start].rstrip(), self.text[start:].rstrip(), docstring)
 
     def _prose(self, start: int, end: int) -> str:
         return inspect.cleandoc(self.text[start + len("/--") : end - len("-/")]).strip()

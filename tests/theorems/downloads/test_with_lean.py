@@ -162,7 +162,7 @@ def test_a_workspace_builds_and_its_filled_in_solution_is_accepted(solver, insta
     files = download(solver.client, theorem["theorem_id"], "workspace")
     project, path = Project(tmp_path, installation.toolchain), "Solutions/Sol_Open_at%3F.lean"
 
-    assert files[path].splitlines()[-1].startswith("theorem solution :")
+    assert files[path].splitlines()[-1].startswith("theorem solution.{u_1} :")
     blank = project.build(files)
     assert blank.returncode == 0, blank.stdout
     assert blank.stdout.count("warning") == 1
@@ -180,6 +180,8 @@ def test_a_workspace_builds_and_its_filled_in_solution_is_accepted(solver, insta
     [
         ("variable (n : Nat) (h : 0 < n) [Inhabited Nat]\ninclude h", "theorem ns.goal : n = n := by sorry"),
         ("noncomputable section\nsection Part", "theorem ns.goal.{u, v} (α : Type (max u v)) : α = α := by sorry"),
+        ("universe v u_1 unused", "theorem ns.goal (α : Type (max u_1 v)) : α = α := by sorry"),
+        ("universe u", "theorem ns.goal.{v} (α : Type (max u v)) (β : Type _) : (α × β) = (α × β) := by sorry"),
         ("module\nimport Std -- all\nvariable (n : Nat)", "namespace ns\npublic theorem goal : n = n := by sorry"),
     ],
 )
