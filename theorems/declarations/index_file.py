@@ -10,7 +10,8 @@ from contextlib import closing
 from pathlib import Path
 
 from lean_worker.declarations import Declared
-from theorems.declarations.queries import MAX_DOCSTRING, Closeness, Hit, Query, clipped, size_of, words_of
+from lean_worker.diagnostics import storable
+from theorems.declarations.queries import MAX_DOCSTRING, Closeness, Hit, Query, size_of, words_of
 
 VERSION = 1
 """Raise it when the file's layout or the script that reads a library changes. Libraries are then read again."""
@@ -43,7 +44,7 @@ def write(path: Path, declarations: Iterable[Declared]) -> None:
 
 
 def _row(each: Declared) -> tuple[object, ...]:
-    shown = (each.name, each.module, each.type, clipped(each.docstring, MAX_DOCSTRING))
+    shown = (each.name, each.module, each.type, storable(each.docstring.strip(), MAX_DOCSTRING))
     words = (" ".join(words_of(text)) for text in (each.name, each.docstring))
     return size_of(each.name, each.type), *shown, *words, " ".join(map(_token, each.uses)), _token(each.concludes)
 

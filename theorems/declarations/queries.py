@@ -57,8 +57,3 @@ def words_of(text: str) -> list[str]:
 def size_of(name: str, type_: str) -> int:
     """The basic lemmas are the short ones."""
     return 3 * len(name) + len(type_)
-
-
-def clipped(text: str, limit: int) -> str:
-    text = text.strip()
-    return text if len(text) <= limit else f"{text[:limit]} ⋯"

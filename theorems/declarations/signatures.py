@@ -8,10 +8,11 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Left
 
-from lean_worker import diagnostics, exports
+from lean_worker import exports
+from lean_worker.diagnostics import storable
 from prove2me.accounts.models import User
 from theorems.access import visible_theorems
-from theorems.declarations.queries import MAX_DOCSTRING, MAX_TYPE, Closeness, Hit, Query, clipped, size_of, words_of
+from theorems.declarations.queries import MAX_DOCSTRING, MAX_TYPE, Closeness, Hit, Query, size_of, words_of
 from theorems.models import Module, Signature, Theorem
 
 NAME, WORD, USES, CONCLUDES = "=", "~", "@", ">"
@@ -49,7 +50,7 @@ def _terms(name: str, module: Module) -> list[str]:
     terms = [NAME + each for each in ([name] if module.theorem_name else found.names)]
     terms += [WORD + word for word in words_of(" ".join([name, *found.names]))]
     terms += [CONCLUDES + each for each in found.concludes] + [USES + each for each in found.uses]
-    return [diagnostics.storable(term, MAX_TERM) for term in terms[:MAX_TERMS]]
+    return [storable(term, MAX_TERM) for term in terms[:MAX_TERMS]]
 
 
 def search(reader: User | None, environment_id: int, query: Query, most: int) -> Iterator[Hit]:
@@ -67,8 +68,8 @@ def search(reader: User | None, environment_id: int, query: Query, most: int) ->
         texts = [Left(text, MAX_TYPE + 1) for text in ("module__checked_statement", "preamble", "description")]
         shown = rows.values_list("signature__size", "name", "module_name", "id", "status", *texts)
         for size, name, module, pk, status, statement, code, words in shown.order_by("signature__size", "name")[:most]:
-            type_ = clipped(statement or code, MAX_TYPE)
-            yield Hit(tier, size, name, module, type_, clipped(words, MAX_DOCSTRING), pk, status)
+            type_ = storable((statement or code).strip(), MAX_TYPE)
+            yield Hit(tier, size, name, module, type_, storable(words.strip(), MAX_DOCSTRING), pk, status)
 
 
 def declaring(reader: User | None, environment_id: int, name: str) -> QuerySet[Theorem]:

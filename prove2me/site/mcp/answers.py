@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from lean_worker.diagnostics import storable
 from prove2me.site.mcp.api import WAIT_SECONDS
-from theorems.declarations.queries import clipped
 
 Reply = Mapping[str, Any]
 
@@ -90,4 +90,4 @@ def _named(theorem: Reply) -> str:
 
 
 def _short(text: str) -> str:
-    return clipped(" ".join(text.split()), MAX_STATEMENT)
+    return storable(" ".join(text.split()), MAX_STATEMENT)
