@@ -4,6 +4,7 @@ from collections.abc import Collection
 from typing import Any
 from uuid import UUID
 
+from django.contrib.postgres.aggregates import ArrayAgg
 from django.db import connection
 from django.db.models import QuerySet
 
@@ -61,6 +62,13 @@ def follow_proof(submission: Submission, **signal: Any) -> None:
     """Receives `theorems.submissions.verdicts.proof_accepted`."""
     if mission_ids := list(Membership.objects.filter(theorem=submission.theorem_id).values_list("mission", flat=True)):
         _spread(mission_ids, [submission.theorem_id])
+
+
+def follow_statements(theorem_ids: Collection[UUID]) -> None:
+    """Members that were replaced may import other definitions now."""
+    members = Membership.objects.filter(theorem__in=theorem_ids).values_list("mission")
+    for mission_id, own in members.annotate(own=ArrayAgg("theorem")):
+        _spread([mission_id], own)
 
 
 def went_public(mission: Mission) -> None:

@@ -5,7 +5,7 @@ class TheoremsConfig(AppConfig):
     name = "theorems"
 
     def ready(self) -> None:
-        from theorems.curation import revising
+        from theorems.curation import replacement_job, revising
         from theorems.publications import publication_job
         from theorems.queue import jobs
         from theorems.submissions import rejudging, submission_job
@@ -15,5 +15,6 @@ class TheoremsConfig(AppConfig):
         jobs.register(reduction_job.KIND)
         jobs.register(publication_job.KIND)
         jobs.register(rejudging.KIND)
+        jobs.register(replacement_job.KIND)
         jobs.register(revising.KIND)
         jobs.register(submission_job.KIND)

@@ -39,6 +39,7 @@ POLL = "Poll GET /api/v1/publish-jobs/{job_id}?wait=60 until the status is PUBLI
 
 class Placement(Privacy, total=False):
     env: Annotated[str, OptionalText(help_text="A mathlib_rev; the default environment if left out.")]
+    replace: Annotated[bool, serializers.BooleanField(help_text="Replace your private work of that name, if any.")]
 
 
 class ProblemsBody(Placement):
@@ -159,10 +160,12 @@ class SubmitProblemView(ApiView):
         sent = body.get("problems", [sent_body(self.request)])
         publishing.require_batch_size(len(sent))
         environment, private = registry.find(body.get("env")), body.get("is_private", False)
-        items, refused = [], []
+        items, refused, replace = [], [], body.get("replace", False)
         for index, problem in enumerate(sent):
             try:
                 _require_no_placement(problem, environment, private=private)
+                if validate(Placement, problem).get("replace", replace) != replace:
+                    raise Invalid("misplaced_key", "`replace` applies to the whole batch: put it beside `problems`.")
                 fields = validate(ProblemBody, problem)
                 fields["agent"] = fields.get("agent") or body.get("agent", "")
                 items.append(publishing.problem(**fields))
@@ -171,7 +174,7 @@ class SubmitProblemView(ApiView):
                     raise
                 name = problem.get("theorem_name", "") if isinstance(problem, dict) else ""
                 refused.append({"index": index, "name": name or "", "reason": error.message, "code": error.code})
-        queued = publishing.publish(self.user, environment, items, private=private)
+        queued = publishing.publish(self.user, environment, items, private=private, replace=replace)
         advice = POLL if queued else "See `errors`."
         reply = {"jobs": queued, "errors": refused, "message": f"{len(queued)}/{len(sent)} queued. {advice}"}
         return self.reply(reply | {"guidelines": guidelines.STATEMENT}, **_warning(queued))
@@ -191,7 +194,8 @@ class SubmitDefinitionView(ApiView):
     def post(self, body: PlacedDefinition) -> Response:
         environment, private = registry.find(body["place"].get("env")), body["place"].get("is_private", False)
         definition = publishing.definition(**body["definition"])
-        (queued,) = publishing.publish(self.user, environment, [definition], private=private)
+        replace = body["place"].get("replace", False)
+        (queued,) = publishing.publish(self.user, environment, [definition], private=private, replace=replace)
         return self.reply(queued, **_warning([queued]))
 
 

@@ -11,12 +11,14 @@ from uuid import UUID
 
 from django.db import connection, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 
 from lean_worker import messages
 from lean_worker.errors import OUTDATED, Rejection
 from lean_worker.judge import Judge, Published
 from prove2me.rows import assign
+from theorems.access import theorems_open_to, visible_theorems
 from theorems.curation import editing
 from theorems.declarations import signatures
 from theorems.locks import lock_environment
@@ -25,6 +27,9 @@ from theorems.publications import dependencies, modules, publication_job, versio
 from theorems.queue import jobs
 from theorems.search import tags
 from theorems.submissions import rejudging, verdicts
+
+replaced = Signal()
+"""Sent with the `theorem_ids` that have a new module, under the environment's lock."""
 
 REPLACED = "Its theorem, or work that it imports, was replaced."
 IS_OUTDATED = Q(verdict__error_code=OUTDATED)
@@ -110,6 +115,7 @@ def _swap(new: dict[Theorem, Version]) -> None:
     Audit.objects.filter(theorem__in=ids).delete()
     Signature.objects.filter(theorem__in=ids).delete()
     signatures.index_on_commit(ids)
+    replaced.send(Theorem, theorem_ids=ids)
 
 
 def resting_on(theorem_ids: Collection[UUID]) -> QuerySet[Submission]:
@@ -135,6 +141,7 @@ def catch_up(environment_id: int, replaced_ids: Collection[UUID]) -> None:
     )
     ready = list(creators.keys() - versions.importing_outdated(list(creators)))
     queued = jobs.enqueue_many(KIND, [(creators[pk], environment_id) for pk in ready])
+    Theorem.objects.filter(pk__in=ready).exclude(recompile_error="").update(recompile_error="")
     Recompilation.objects.bulk_create(
         Recompilation(theorem_id=pk, job=job) for pk, job in zip(ready, queued, strict=True)
     )
@@ -152,6 +159,7 @@ def _recompile(job: Job, judge: Judge) -> jobs.Write:
     imported_ids = [each.module_id for each in imported]
     outcome: Published | Rejection
     try:
+        _require_seen(theorem, imported)
         dependencies.require_up_to_date(imported)
         had_metaprograms = Theorem.objects.filter(pk=theorem.pk, module__has_metaprograms=True).exists()
         imports = dependencies.closure(imported_ids)
@@ -168,6 +176,14 @@ def _recompile(job: Job, judge: Judge) -> jobs.Write:
         return catch_up(job.environment_id, [theorem.pk])
 
     return write
+
+
+def _require_seen(theorem: Theorem, imported: Sequence[Theorem]) -> None:
+    """Someone's own work can import what they gave to a team, and they may have left that team since."""
+    seen = theorems_open_to(theorem.team_id) if theorem.team_id else visible_theorems(theorem.creator)
+    seen_ids = set(seen.filter(pk__in=[each.pk for each in imported]).values_list("pk", flat=True))
+    if hidden := dependencies.listed([each for each in imported if each.pk not in seen_ids]):
+        raise Rejection("unknown_import", f"unknown import: {hidden}.")
 
 
 def _leave_outdated(job: Job, rejection: Rejection) -> None:

@@ -62,7 +62,7 @@ def open_leaves(reader: User | None, *roots: Theorem) -> list[Leaf]:
         if premises:
             own.append([premise.int for premise in premises])
     ranked = rank_leaves(TOP, sketches)
-    for unwanted in (NEVER_PROVED, *(root.pk.int for root in roots if root.deprecated_at)):
+    for unwanted in (NEVER_PROVED, *(root.pk.int for root in roots if root.deprecated_at or root.is_outdated)):
         ranked.pop(unwanted, None)
     order = sorted(ranked, key=lambda leaf: (-ranked[leaf], leaf))
     return [Leaf(UUID(int=leaf), names[leaf], ranked[leaf]) for leaf in order]

@@ -13,6 +13,8 @@ from theorems.models.theorems import Declaration, Theorem
 
 REMOVED = "removed"
 """The error code of private work that was published, and then deleted."""
+REPLACEMENT = "replacement"
+"""The kind of job of a publication that may replace private work."""
 
 
 class Publication(Declaration, Outcome):

@@ -11,10 +11,10 @@ from lean_worker.judge import Judge
 from lean_worker.names import mentioned_modules, respelled
 from lean_worker.sources import Draft, Frozen, Imports, ModuleRef
 from theorems.access import visible_theorems
-from theorems.models import Job, Module, Publication, Theorem
-from theorems.models.publications import REMOVED
+from theorems.models import Job, Module, Publication, Recompilation, Theorem
+from theorems.models.publications import REMOVED, REPLACEMENT
 from theorems.publications.compiled import SharedBuilds
-from theorems.queue.jobs import MustWait
+from theorems.queue.jobs import MustWait, Stale
 
 NAMES_SHOWN = 20
 FIELDS = ("name", "module_name", "module", "status", "is_outdated", "is_private")
@@ -41,7 +41,31 @@ def find(job: Job, names: Sequence[str]) -> list[Theorem]:
     for name, job_id in queued.items():
         if name not in found:
             raise MustWait(job_id)
+    wait_for_revisions(job, list(found.values()))
     return [found[name] for name in names if name in found]
+
+
+def wait_for_revisions(job: Job, theorems: Sequence[Theorem]) -> None:
+    """For the replacements of these that its account queued earlier, and for outdated ones to be compiled again."""
+    if private := [each.module_name for each in theorems if each.is_private]:
+        _wait_for(_earlier(job, private).filter(job__kind=REPLACEMENT))
+    if outdated := [each.pk for each in theorems if each.is_outdated]:
+        # Not for its own job, which is queued only once all that it imports is current.
+        under_way = Recompilation.objects.filter(job__environment=job.environment_id).order_by("job").first()
+        errors = Theorem.objects.filter(pk__in=outdated, is_outdated=True).values_list("recompile_error", flat=True)
+        if len(errors) < len(outdated):
+            raise Stale
+        if under_way and not any(errors):
+            raise MustWait(under_way.job_id)
+
+
+def wait_for_earlier(job: Job, names: Sequence[str]) -> None:
+    _wait_for(_earlier(job, names))
+
+
+def _wait_for(publications: QuerySet[Publication]) -> None:
+    if last := publications.filter(status__in=Publication.UNFINISHED).order_by("job").only("job").last():
+        raise MustWait(last.job_id)
 
 
 def require_all(job: Job, names: Sequence[str], found: Sequence[Theorem]) -> None:

@@ -44,10 +44,17 @@ def unjudged(job: Job) -> QuerySet[Publication]:
 
 
 def judge_one(
-    job: Job, judge: Judge, publication: Publication, on_pass: Callable[[Published, Imports], None] | None = None
+    job: Job,
+    judge: Judge,
+    publication: Publication,
+    on_pass: Callable[[Published, Imports], None] | None = None,
+    *,
+    check_name: Callable[[Publication], object] | None = None,
 ) -> jobs.Write:
-    """The write keeps its module or its error, and publishes nothing."""
+    """The write keeps its module or its error, and publishes nothing. Without `check_name`, its name must be free."""
+    imported_ids: list[UUID] = []
     try:
+        (check_name or require_free_name)(publication)
         imported_ids = imports_of(job, judge, publication)
         job.publications.filter(pk=publication.pk, status=Status.PENDING).update(
             status=Status.COMPILING, updated_at=Now()
@@ -56,14 +63,13 @@ def judge_one(
         published = judge.publish(modules.draft_of(publication), imports, allow_metaprograms=job.account.is_admin)
     except Rejection as rejection:
         reader = job.account if publication.is_private else None
-        return partial(fail, publication, advice.with_imports(rejection, job.environment, reader))
+        return partial(_fail_on, imported_ids, publication, advice.with_imports(rejection, job.environment, reader))
     if on_pass:
         on_pass(published, imports)
     return partial(keep, publication, published, imported_ids)
 
 
 def imports_of(job: Job, judge: Judge, publication: Publication) -> list[UUID]:
-    require_free_name(publication)
     names = judge.platform_imports(modules.draft_of(publication).text)
     siblings = job.publications.filter(module_name__in=names).exclude(pk=publication.pk)
     found = {each.module_name: _module_of_sibling(each) for each in siblings}
@@ -88,6 +94,11 @@ def _module_of_sibling(sibling: Publication) -> UUID:
     return sibling.checked_id
 
 
+def _fail_on(imported_ids: Sequence[UUID], publication: Publication, rejection: Rejection) -> None:
+    versions.require_current(imported_ids)
+    fail(publication, rejection)
+
+
 def keep(publication: Publication, published: Published, imported_ids: Sequence[UUID]) -> None:
     versions.require_current(imported_ids)
     publication.checked = modules.store(publication.environment_id, published, imported_ids)
@@ -104,7 +115,7 @@ def publish_passed(job: Job, *, dry: bool = False) -> None:
         try:
             # Either may have changed since Lean started.
             require_free_name(publication)
-            _require_imports(module_id, module_ids, private=publication.is_private)
+            require_imports(publication, module_id, module_ids)
         except Rejection as rejection:
             fail(publication, rejection)
             del passed[publication]
@@ -118,13 +129,13 @@ def publish_passed(job: Job, *, dry: bool = False) -> None:
             attach(publication, module_id)
 
 
-def _require_imports(module_id: UUID, siblings: Sequence[UUID], *, private: bool) -> None:
+def require_imports(publication: Publication, module_id: UUID, siblings: Sequence[UUID] = ()) -> None:
     edges = ModuleImport.objects.filter(module=module_id).exclude(imported__in=siblings)
     wanted = list(edges.values_list("imported", flat=True))
     imported = list(Theorem.objects.filter(module__in=wanted).only(*dependencies.FIELDS))
     if len(imported) < len(wanted) or any(each.is_outdated for each in imported):
         raise Rejection("unknown_import", GONE)
-    modules.require_importable(imported, private=private)
+    modules.require_importable(imported, private=publication.is_private)
 
 
 def require_free_name(publication: Publication) -> None:
@@ -132,7 +143,7 @@ def require_free_name(publication: Publication) -> None:
         raise Rejection(
             "name_taken",
             f"The module {publication.module_name} already exists in this environment, "
-            f"so the name {publication.name} is taken: choose another.",
+            f"so the name {publication.name} is taken: choose another. Your own private work can be replaced.",
         )
 
 

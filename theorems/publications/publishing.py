@@ -6,6 +6,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import F, Q
 
 from lean_worker import names
 from prove2me.accounts.models import User
@@ -13,6 +14,7 @@ from prove2me.errors import Invalid, TooLarge, TooMany
 from theorems.environments import judges, registry
 from theorems.locks import lock_account
 from theorems.models import Environment, Publication
+from theorems.models.publications import REPLACEMENT
 from theorems.publications import publication_job
 from theorems.queue import jobs
 
@@ -100,9 +102,12 @@ def publish(
     *,
     private: bool,
     team_id: UUID | None = None,
+    replace: bool = False,
     priority: int = 0,
 ) -> list[Publication]:
-    """Queue all of them in order, or none. An item that was sent before gives its earlier job."""
+    """Queue all of them in order, or none. An item that was sent before gives its earlier job, unless `replace`."""
+    if replace and not private:
+        raise Invalid("public_work", "Public work never changes, so `replace` goes only with `private` or `team_id`.")
     registry.require_sound(environment)
     require_batch_size(len(items))
     lock_account(account.pk)
@@ -110,12 +115,16 @@ def publish(
     earlier = own.filter(
         environment=environment, is_private=private, team=team_id, module_name__in=[i.module_name for i in items]
     )
-    known = {_identity(each): each for each in earlier.exclude(status__in=["FAILED", "ERROR"])}
+    still_stands = Q(theorem__preamble=F("preamble"), theorem__formal_statement=F("formal_statement"))
+    earlier = earlier.filter(Q(status__in=Publication.UNFINISHED) | still_stands)
+    known = {} if replace else {_identity(each): each for each in earlier}
     new = {_identity(item): item for item in items if _identity(item) not in known}
     if new:
         _require_room(account, len(new))
     for identity, item in new.items():
-        job = jobs.enqueue(publication_job.KIND, account, environment, priority=priority)
+        job = jobs.enqueue(
+            jobs.kinds[REPLACEMENT] if replace else publication_job.KIND, account, environment, priority=priority
+        )
         known[identity] = Publication.objects.create(
             account=account, environment=environment, job=job, is_private=private, team_id=team_id, **asdict(item)
         )

@@ -34,6 +34,7 @@ def run(job: Job, judge: Judge) -> jobs.Write:
 
 def examine(job: Job, judge: Judge, submission: Submission) -> Finding:
     target = submission.theorem
+    dependencies.wait_for_revisions(job, [target])
     started = time.monotonic()
     imported: list[Theorem] = []
     outcome: Checked | Rejection

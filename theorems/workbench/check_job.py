@@ -103,6 +103,7 @@ def _try_problem(job: Job, judge: Judge, question: Question) -> Answer:
     unsent = Publication(environment_id=job.environment_id, **question["problem"])
     draft = modules.draft_of(unsent)
     try:
+        publication_job.require_free_name(unsent)
         imports = dependencies.closure(publication_job.imports_of(job, judge, unsent))
         published = judge.publish(draft, imports)
     except Rejection as rejection:

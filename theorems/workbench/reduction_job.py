@@ -124,6 +124,8 @@ def _target(job: Job, reduction: Reduction) -> Theorem:
 
 def _examine(job: Job, judge: Judge, reduction: Reduction) -> Result:
     target, code = _target(job, reduction), without_bom(reduction.code)
+    dependencies.wait_for_revisions(job, [target])
+    dependencies.require_up_to_date([target])
     staging, header = Staging(job, judge, private=target.is_private), judge.platform_imports(code)
     outline = workbench.outline(judge, code, staging.imports(header))
     with workbench.distrusting():

@@ -95,6 +95,9 @@ class Sources:
             found.append((f"It is {theorem.status} already, by submission {theorem.first_solution_id}.", quotes()))
         if theorem.deprecated_at:
             found.append(("It is deprecated: look for what replaced it.", quotes()))
+        if theorem.is_outdated:
+            advice = "It is outdated: work that it imports was replaced, and it takes no proof until it compiles again."
+            found.append((advice, quotes(error=theorem.recompile_error)))
         if claim := claims.claim_on(theorem):
             holder = "Your account" if claim.account == self.reader else "Another account"
             texts = quotes(by=claim.account.username, agent=claim.agent, note=claim.note)
@@ -184,6 +187,8 @@ class Sources:
     def failure(self) -> Section:
         """The commonest error first. Attempts with the same error and the same explanation are one item."""
         failed = self._attempts.filter(status__in=credit.REJECTED).select_related("verdict").order_by("-created_at")
+        if replaced_at := self.theorem.replaced_at:
+            failed = failed.filter(verdict__created_at__gt=replaced_at)
         attempts = list(failed[:MAX_READ])
         groups: dict[tuple[str, str], dict[str, list[UUID]]] = defaultdict(lambda: defaultdict(list))
         for attempt in attempts:

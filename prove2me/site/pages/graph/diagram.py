@@ -23,7 +23,7 @@ LARGE = 60
 SMALLEST_GRID = 5
 MARGIN = 4
 READY = "Ready"
-SIGNS = {READY: "▶", "Open": "○", "Proved": "✓", "Disproved": "✕", "Deprecated": "⊘"}
+SIGNS = {READY: "▶", "Open": "○", "Proved": "✓", "Disproved": "✕", "Deprecated": "⊘", "Outdated": "↻"}
 
 Node = Theorem | Submission
 Lines = dict[tuple[Node, Node], str]

@@ -28,7 +28,7 @@ TONES = {
     "ready": {"Ready"},
     "open": {"Open", "SKETCH_ACCEPTED", "In review", "Active"},
     "bad": {"Disproved", "CE", "SORRY", "WA", "FAILED", "Changes requested", "Flagged", "Dead sketch"},
-    "wait": {"PENDING", "ERROR", "Publishing", "Unconfirmed", "Deprecated"},
+    "wait": {"PENDING", "ERROR", "Publishing", "Unconfirmed", "Deprecated", "Outdated"},
 }
 
 

@@ -1,14 +1,20 @@
-"""Missions' and proposals' part in deleting private theorems. These receive `theorems.curation.removal`'s signals."""
+"""Missions' and proposals' part when private theorems are replaced or deleted. Each function receives a signal."""
 
 from collections.abc import Collection
 from typing import Any
 from uuid import UUID
 
+from missions import membership
 from missions.access import own_proposals, visible_missions
 from missions.models import Milestone, Mission, Proposal, ProposalItem
 from prove2me.accounts.models import User
 from prove2me.errors import Conflict
 from theorems.curation.removal import Use
+
+
+def follow_replacement(theorem_ids: Collection[UUID], **signal: Any) -> None:
+    ProposalItem.objects.filter(theorem__in=theorem_ids).update(findings=[], checked_statement="")
+    membership.follow_statements(theorem_ids)
 
 
 def find_uses(theorem_ids: Collection[UUID], reader: User | None, uses: list[Use], **signal: Any) -> None:
