@@ -67,7 +67,7 @@ class Checker:
                     raise ServiceFault(f"the published module {module.key} did not load: {fault}") from fault
 
     def admit(self, key: str, imports: Sequence[str], theorem: str | None, export: bytes, seconds: float) -> Reply:
-        """Check a new problem or definition. Gives a problem's printed `statement`, and the `constants` in it."""
+        """Check a new problem or definition. Gives its `statement` and the `constants` in it, or what it `declared`."""
         request = {"key": key, "imports": imports, "theorem": theorem, "print": True}
         return self._load(request, export, seconds)
 

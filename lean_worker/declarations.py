@@ -1,12 +1,14 @@
-"""Reads what a library declares, for search. No verdict rests on it."""
+"""Reads what a library or a definition declares, for search. No verdict rests on it."""
 
 import json
 import shutil
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from lean_worker.diagnostics import storable
 from lean_worker.errors import ServiceFault
 from lean_worker.installation import JOB, LEAN, Installation
 from lean_worker.limits import Limits
@@ -17,6 +19,8 @@ SCRIPT = Path(__file__).with_name("scripts") / "Declarations.lean"
 RUN_SECONDS = 24 * 3600
 # Every compiled file that a process touches counts towards its memory limit, so each reads only so many declarations.
 PER_RUN = 20_000
+# Of one definition. A page of results may read a hundred.
+MAX_KEPT_CHARACTERS = 100_000
 
 
 @dataclass(frozen=True)
@@ -27,8 +31,19 @@ class Declared:
     concludes: str
     """The constant at the head of its type, after the binders. Empty if there is none."""
     type: str
-    docstring: str
-    module: str
+    docstring: str = ""
+    module: str = ""
+
+
+def kept(printed: Iterable[dict[str, Any]]) -> Iterator[Declared]:
+    """The first of what the checker has printed of a definition, in a form that can be stored."""
+    room = MAX_KEPT_CHARACTERS
+    for each in printed:
+        name, concludes, type_ = (storable(each[key]) for key in ("name", "concludes", "type"))
+        uses = [storable(name) for name in each["uses"]]
+        if (room := room - sum(map(len, [name, concludes, type_, *uses]))) < 0:
+            return
+        yield Declared(name, uses, concludes, type_)
 
 
 def read(installation: Installation, limits: Limits, left_out: Collection[str]) -> Iterator[Declared]:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from lean_worker import diagnostics, messages, names, timing
+from lean_worker import declarations, diagnostics, messages, names, timing
 from lean_worker.checker import Checker, Reply
 from lean_worker.diagnostics import Diagnostic
 from lean_worker.errors import Rejection, ServiceFault
@@ -38,6 +38,8 @@ class Published:
     diagnostics: list[Diagnostic]
     build: Build | None = None
     constants: Sequence[str] = ()
+    declared: Sequence[declarations.Declared] = ()
+    """By a definition."""
 
 
 @dataclass(frozen=True)
@@ -142,7 +144,8 @@ class Judge:
         printed = diagnostics.storable(admitted["statement"], messages.MAX_LENGTH)
         build = Build(self.installation.toolchain.commit, compiled.files)
         constants = [diagnostics.storable(name, MAX_NAME) for name in admitted["constants"][:MAX_CONSTANTS]]
-        return Published(key, Frozen(draft, export, has_metaprograms), printed, remarks, build, constants)
+        declared = list(declarations.kept(admitted["declared"]))
+        return Published(key, Frozen(draft, export, has_metaprograms), printed, remarks, build, constants, declared)
 
     def judge(self, source: str, imports: Imports, target: Imports, *, disproof: bool) -> Checked:
         """Check a solution against the problem that is `target`'s one direct import."""

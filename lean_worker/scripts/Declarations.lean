@@ -51,7 +51,7 @@ unsafe def main (args : List String) : IO Unit := do
     let module := modules[index]!
     if leftOut.contains module.getRoot then continue
     for info in contents[index]!.constants do
-      unless isWanted env info.name info && env.const2ModIdx[info.name]? == some index do continue
+      unless isWanted env info.name info && env.getModuleIdxFor? info.name == some index do continue
       let context : Core.Context := { fileName := "", fileMap := default, initHeartbeats := ← IO.getNumHeartbeats }
       IO.println (← (row module info).run'.toIO context { env }).1.compress
       count := count + 1

@@ -33,7 +33,7 @@ class DeclarationsQuery(TypedDict):
 
 class DeclarationReply(Schema):
     name = TextField()
-    type = TextField(help_text="For a published definition, the start of its code.")
+    type = TextField(help_text="For a published definition as a whole, a `name : type` for each thing in it.")
     docstring = TextField(help_text="Its start. For published work, the description.")
     module = TextField(help_text="What to import.")
     theorem_id = serializers.UUIDField(allow_null=True, help_text="Null for the library.")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from prove2me.accounts.models import User
-from theorems.declarations import index_file, libraries, signatures
+from theorems.declarations import definitions, index_file, libraries, signatures
 from theorems.declarations.queries import Hit, Query
 from theorems.models import Environment
 
@@ -26,4 +26,4 @@ def search(reader: User | None, environment: Environment, query: Query, source: 
     best: dict[tuple[str, str], Hit] = {}
     for hit in sorted(hits):
         best.setdefault((hit.name, hit.module), hit)
-    return Found(list(best.values())[offset:end], len(best) > end, all(files))
+    return Found(definitions.narrowed(list(best.values())[offset:end], query), len(best) > end, all(files))

@@ -19,6 +19,7 @@ class Module(models.Model):
     export = models.BinaryField(help_text="Its constants: what it means from now on.")
     checked_statement = models.TextField(blank=True)
     constants = ArrayField(models.TextField(), default=list, help_text="Those that the checked statement names.")
+    declared = models.JSONField(default=list, db_default=[], help_text="A definition's constants, with printed types.")
     has_metaprograms = models.BooleanField(default=False)
     depth = models.PositiveIntegerField(help_text="More than that of any import.")
     judge_version = models.CharField(max_length=40)

@@ -1,6 +1,7 @@
 """What a publication may stand on, and the module that it becomes."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from uuid import UUID
 
 from django.db.models import Max
@@ -43,6 +44,7 @@ def store(environment_id: int, published: Published, imported_ids: Sequence[UUID
         export=published.frozen.export,
         checked_statement=published.checked_statement,
         constants=list(published.constants),
+        declared=[asdict(each) for each in published.declared],
         has_metaprograms=published.frozen.has_metaprograms,
         depth=deepest + 1,
         judge_version=judge_version(),

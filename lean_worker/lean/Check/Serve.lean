@@ -1,4 +1,5 @@
 import Check.Verdict
+import Tools.Declared
 import Tools.Difference
 import Tools.Header
 
@@ -39,7 +40,9 @@ private def load (world : World) (faults : LibraryFaults) (request : Request) (b
     let stated := stated.filter fun _ => request.print == some true
     let printed ← stated.mapM (Tools.printType world module.closure ·.type)
     let constants := (stated.elim #[] (·.type.getUsedConstants)).map (toString <| world.shownName module.closure ·)
-    reply [("statement", printed.getD ""), ("constants", toJson constants)]
+    let declared ← if request.print == some true && theorem?.isNone then Tools.declared world module.closure bytes
+      else pure #[]
+    reply [("statement", printed.getD ""), ("constants", toJson constants), ("declared", toJson declared)]
     return world
 
 private def judge (world : World) (faults : LibraryFaults) (request : Request) (bytes : ByteArray) : IO Unit := do

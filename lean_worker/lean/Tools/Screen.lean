@@ -29,7 +29,7 @@ private def declarativeCommands : List String := scopeCommands ++ attributeComma
 
 private def evaluatingWords : List String := [
   "by_elab", "run_tac", "run_conv", "eval%", "include_str", "idbg", "native_decide", "bv_decide", "bv_decide?",
-  "bv_check", "plausible"]
+  "bv_check", "epr", "plausible"]
 
 /-- Attributes that hand a constant to the parser, the elaborator, the printer or the compiler. -/
 private def registersCode (name : String) : Bool :=

@@ -52,6 +52,32 @@ def test_published_work_is_found_by_its_type_at_once_and_after_an_upgrade(solver
         signatures.index(Theorem.objects.all())
 
 
+def test_a_definition_shows_the_type_of_what_was_asked_for_and_not_its_file(solver):
+    solver.define("shapes", f"{SHAPES}private def hidden := 0\ndef twiceOver : Bool := true")
+
+    def shown(**query):
+        (each,) = found(solver, source="platform", **query)
+        assert (each["module"], each["status"]) == ("Definitions.Def_shapes", "Definition")
+        return each["name"], each["type"]
+
+    assert shown(q="twice") == shown(concludes="Nat") == ("twice", "Nat → Nat")
+    assert shown(q="over twice") == ("twiceOver", "Bool")
+    assert shown(q="Shape.pair") == ("Shape.pair", "Shape → Shape → Shape")
+    assert shown(uses="Shape", concludes="String") == ("Shape.label", "Shape → String")
+    name, listed = shown(q="shapes")
+    assert (name, sorted(listed.splitlines())) == (
+        "shapes",
+        [
+            "Shape : Type",
+            "Shape.dot : Shape",
+            "Shape.label : Shape → String",
+            "Shape.pair : Shape → Shape → Shape",
+            "twice : Nat → Nat",
+            "twiceOver : Bool",
+        ],
+    )
+
+
 def test_an_unknown_constant_names_its_import(solver, api):
     solver.define("shapes", SHAPES)
     solver.define("hidden", "def secret := 1", private=True)
