@@ -52,6 +52,11 @@ class Checker:
     def read_header(self, source: str) -> Reply:
         return self._ask({"op": "header"}, source.encode(), self._limits.seconds)
 
+    def repeated(self, modules: Sequence[str]) -> list[bool]:
+        """For each of the library's modules, whether importing those before it has brought it in."""
+        header = "".join(f"import {name}\n" for name in modules)
+        return list(self._ask({"op": "repeated"}, header.encode(), self._limits.seconds)["repeated"])
+
     def hold(self, imports: Imports) -> None:
         """Load published modules. They passed once, so a refusal now is our fault and not this job's."""
         for module in imports.closure:

@@ -22,6 +22,7 @@ from lean_worker.module_cache import ModuleCache
 from lean_worker.sandbox.base import LimitExceeded
 from lean_worker.sources import Build, Draft, Frozen, Imports, without_bom
 from lean_worker.spares.bases import Bases, Start
+from lean_worker.spares.batch import Batch
 from lean_worker.spares.pool import Spares
 from lean_worker.steps import Compiled, Exported, Steps
 
@@ -65,11 +66,13 @@ class Judge:
         self.checker = Checker(installation, limits, self._work / "checker")
         self.spares = Spares(installation, limits, folder / "spares", self._work)
         self._bases = Bases(self.checker)
+        self._batch = Batch(self.spares)
         self._account = ""
         self._starts: list[Start] = []
         self._clock: tuple[float, float] | None = None
 
     def close(self) -> None:
+        self._batch.close()
         self.spares.close()
         self.checker.close()
         shutil.rmtree(self._work, ignore_errors=True)
@@ -88,6 +91,15 @@ class Judge:
             yield
         finally:
             self._clock = outer
+
+    @contextlib.contextmanager
+    def batch(self, key: str) -> Iterator[None]:
+        """Let the files in the block share processes, also with the last block if it had this key.
+
+        They get the results that they would get alone. One key must stand for one account's files.
+        """
+        with self._batch.opened(key), self.cache.remembering():
+            yield
 
     def platform_imports(self, source: str) -> list[str]:
         """The platform modules that the header names. Its other imports must be ones that the checker holds."""
@@ -214,7 +226,8 @@ class Judge:
     def _rebuild(self, frozen: Frozen, imports: Imports) -> Compiled:
         draft = frozen.draft
         try:
-            with self.within(self.limits.seconds), self._steps(draft.text, imports) as steps:
+            # Alone, since other accounts will import these files.
+            with self.within(self.limits.seconds), self._steps(draft.text, imports, is_alone=True) as steps:
                 if frozen.has_metaprograms:
                     compiled = steps.compile_metaprograms(draft)
                 else:
@@ -227,14 +240,14 @@ class Judge:
         return compiled
 
     @contextlib.contextmanager
-    def _steps(self, source: str, imports: Imports) -> Iterator[Steps]:
+    def _steps(self, source: str, imports: Imports, *, is_alone: bool = False) -> Iterator[Steps]:
         with self._limited():
-            base = self._bases.of(self._header(source), imports)
-            steps = Steps(
-                self.installation, self._limits_now(), self.spares, base, partial(self.cache.link, imports.closure)
-            )
+            footing = self._bases.footing(self._header(source), imports)
+            batch = self._batch if self._batch.is_open and self.spares.is_on and not is_alone else None
+            steps = Steps(self.installation, self._limits_now(), self.spares, self.cache, footing, batch)
             try:
-                with self.spares.in_use(self._account, base):
+                # A batch's bases do not recur, so they get no spares and no snapshots.
+                with self.spares.in_use(self._account, Start.BATCH if self._batch.is_open else footing.base):
                     yield steps
             finally:
                 self._starts += filter(None, [steps.start])

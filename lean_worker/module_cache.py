@@ -6,7 +6,8 @@ What runs for each import of each job uses plain strings: over 1,000 imports, pa
 import os
 import shutil
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from lean_worker.sources import ModuleRef
@@ -18,6 +19,16 @@ INDEX = "index"
 class ModuleCache:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        self._found: set[str] | None = None
+
+    @contextmanager
+    def remembering(self) -> Iterator[None]:
+        """Within the block, look for each entry once. One that is deleted after that fails to link."""
+        self._found = set()
+        try:
+            yield
+        finally:
+            self._found = None
 
     def _entry(self, key: str) -> str:
         return f"{self._folder}/{key[:2]}/{key}"
@@ -27,10 +38,15 @@ class ModuleCache:
             return index.readall().decode().split()
 
     def __contains__(self, key: str) -> bool:
+        if self._found and key in self._found:
+            return True
         try:
-            return all(os.access(f"{self._entry(key)}/{name}", os.F_OK) for name in self._names(key))
+            is_whole = all(os.access(f"{self._entry(key)}/{name}", os.F_OK) for name in self._names(key))
         except FileNotFoundError:
             return False
+        if is_whole and self._found is not None:
+            self._found.add(key)
+        return is_whole
 
     def store(self, key: str, files: Mapping[str, bytes]) -> None:
         entry = Path(self._entry(key))
@@ -44,6 +60,8 @@ class ModuleCache:
             Path(file.name).replace(entry / name)
 
     def discard(self, key: str) -> None:
+        if self._found:
+            self._found.discard(key)
         shutil.rmtree(self._entry(key), ignore_errors=True)
 
     def link(self, modules: Sequence[ModuleRef], folder: Path) -> list[str]:

@@ -104,4 +104,16 @@ class Imports:
     def adding(self, key: str, frozen: Frozen, imports: Sequence[str]) -> "Imports":
         """With one more module in the closure, which has passed but is stored nowhere."""
         closure = [*self.closure, ModuleRef(key, frozen.draft.module, tuple(imports))]
-        return replace(self, closure=closure, fetch=lambda wanted: frozen if wanted == key else self.fetch(wanted))
+        earlier = self.fetch if isinstance(self.fetch, _Unstored) else _Unstored({}, self.fetch)
+        return replace(self, closure=closure, fetch=replace(earlier, modules={**earlier.modules, key: frozen}))
+
+
+@dataclass(frozen=True, eq=False)
+class _Unstored:
+    """One table for all added modules: a chain of a thousand functions would overflow the stack."""
+
+    modules: Mapping[str, Frozen]
+    stored: Callable[[str], Frozen]
+
+    def __call__(self, key: str) -> Frozen:
+        return self.modules.get(key) or self.stored(key)

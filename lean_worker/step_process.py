@@ -1,4 +1,4 @@
-"""A sandboxed process that runs one untrusted step, and dies. The other end is lean/Tools/Step.lean."""
+"""A sandboxed process that runs one untrusted step, or those of a batch. The other end is lean/Tools/Step.lean."""
 
 import json
 import shutil
@@ -16,9 +16,11 @@ READY, STARTED, RESULT_END, MESSAGES_END = b"ready\n", b"started\n", b"end\n", b
 class NotStarted(ServiceFault):
     """The process gave up or died before it came to the file."""
 
-    def __init__(self, word: str, last_words: str) -> None:
-        super().__init__(f"Lean did not start: {word} {last_words}")
-        self.word = word
+    def __init__(self, said: str, last_words: str, *, is_refusal: bool) -> None:
+        super().__init__(f"Lean did not start: {said[:100]} {last_words}")
+        self.word, *self.modules = said.split() or [""]
+        self.is_refusal = is_refusal
+        """It gave up in good order."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +46,8 @@ class StepProcess:
     def send(self, order: object) -> None:
         self._sandbox.send(json.dumps(order, ensure_ascii=False).encode() + b"\n")
 
-    def is_ready(self) -> bool:
-        """Whether it has loaded the base that it was told to."""
+    def has_output(self) -> bool:
+        """Whether it has ended or printed something, as a spare does once it has loaded its base."""
         return self._sandbox.has_output()
 
     def finish(self, seconds: float) -> Output:
@@ -55,12 +57,14 @@ class StepProcess:
             seconds, until=lambda: messages.endswith(MESSAGES_END) and result.endswith(RESULT_END)
         )
         status = 0 if is_whole else self._sandbox.finish(seconds)
-        opening = result[:100].removeprefix(READY)
-        if not opening.startswith(STARTED):
-            raise NotStarted(opening.decode(errors="replace").strip(), messages[-500:].decode(errors="replace"))
-        del result[: result.index(STARTED) + len(STARTED)]
-        del result[-len(RESULT_END) :]
-        return Output(result if is_whole else None, messages, status)
+        said = result[: result.find(b"\n", len(READY) if result.startswith(READY) else 0) + 1]
+        output = Output(result[len(said) : -len(RESULT_END)] if is_whole else None, messages[:], status)
+        result.clear()
+        messages.clear()
+        if (said := said.removeprefix(READY)) != STARTED:
+            last_words = output.messages[-500:].decode(errors="replace")
+            raise NotStarted(said.decode(errors="replace").strip(), last_words, is_refusal=is_whole)
+        return output
 
     def stop(self) -> None:
         self._sandbox.stop()

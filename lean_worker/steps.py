@@ -1,10 +1,12 @@
-"""The untrusted steps, compile and export. Each runs in a sandbox of its own, which serves nothing else."""
+"""The untrusted steps, compile and export. Outside a batch, each runs in a sandbox that serves nothing else."""
 
 import os
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,9 +15,11 @@ from lean_worker.diagnostics import Diagnostic
 from lean_worker.errors import CRASH, Rejection, ServiceFault, Undecided
 from lean_worker.installation import JOB, LEAN, Installation
 from lean_worker.limits import Limits
+from lean_worker.module_cache import ModuleCache
 from lean_worker.sandbox.base import LimitExceeded
 from lean_worker.sources import Draft
-from lean_worker.spares.bases import Base, Start
+from lean_worker.spares.bases import Footing, Start
+from lean_worker.spares.batch import Batch, Held, Regular, Role
 from lean_worker.spares.pool import Spares
 from lean_worker.step_process import NotStarted, Output, StepProcess
 
@@ -28,6 +32,12 @@ COMPILED_FILES = (*OLEAN_PARTS, "Module.ir", "Module.ir.sig")
 # The words with which lean/Spare/Graft.lean declines a file.
 REFUSALS = {"order": Start.LATE_IMPORT, "initializer": Start.INITIALIZER, "clash": Start.CLASH}
 
+# What may be the doing of an earlier file in a batch.
+DOUBTS = (ServiceFault, LimitExceeded, OSError)
+
+Job = Mapping[str, object]
+"""Fields of `Job` in lean/Tools/Job.lean."""
+Result = tuple[bytearray, list[Diagnostic]]
 T = TypeVar("T")
 
 
@@ -48,21 +58,24 @@ class Exported:
 
 
 class Steps:
-    """Runs the steps for one file against one clock. `link_imports` lays its imports out in a folder."""
+    """Runs the steps for one file against one clock."""
 
     def __init__(
         self,
         installation: Installation,
         limits: Limits,
         spares: Spares,
-        base: Base | Start,
-        link_imports: Callable[[Path], list[str]],
+        cache: ModuleCache,
+        footing: Footing,
+        batch: Batch | None,
     ) -> None:
         self._installation = installation
         self._limits = limits
         self._spares = spares
-        self._base = base
-        self._link_imports = link_imports
+        self._cache = cache
+        self._base, self._closure = footing.base, footing.closure
+        self._role = Role.METAPROGRAMS if footing.has_metaprograms else Role.SCREENED
+        self._batch = batch
         self._deadline = time.monotonic() + limits.seconds
         self.start: Start | None = None
         """How the compilation started."""
@@ -73,21 +86,25 @@ class Steps:
 
     def compile_solution(self, text: str) -> Exported:
         """As plain `lean` does. The export comes from the same process, which is no less trusted than another."""
-        result, messages = self._compile(SOLUTION_MODULE, text, None)
+        result, messages = self._compile(Role.SOLUTION, SOLUTION_MODULE, text, {})
         return Exported(bytes(result), messages)
 
     def run_tool(self, text: str, tool: object) -> bytes:
         """One of lean/Tools/Workbench, on a file that has no errors."""
-        return bytes(self._compile(SOLUTION_MODULE, text, None, tool)[0])
+        return bytes(self._compile(Role.SOLUTION, SOLUTION_MODULE, text, {"tool": tool})[0])
 
     def compile_declarative(self, draft: Draft, *, screen: bool) -> Compiled:
         """Command by command. With `screen`, a metaprogram is refused before it runs."""
         statement = {"name": draft.theorem, "line": draft.statement_line} if draft.theorem else None
-        return _with_files(*self._compile(draft.module, draft.text, {"screen": screen, "statement": statement}))
+        job = {"publication": {"screen": screen, "statement": statement}}
+        return _with_files(*self._compile(self._role, draft.module, draft.text, job))
 
     @timing.step("compile")
     def compile_metaprograms(self, draft: Draft) -> Compiled:
         """With plain `lean`, which runs whatever the file holds, and writes its code for importers to run."""
+        self._role = Role.METAPROGRAMS
+        if compiled := self._in_batch(self._role, draft.module, draft.text, {"metaprograms": True}):
+            return _with_files(*compiled)
         self.start = Start.METAPROGRAMS
 
         def run(file: str) -> Output:
@@ -99,22 +116,33 @@ class Steps:
             return Output(sandbox.result, sandbox.messages, status)
 
         with tempfile.TemporaryDirectory(dir=self._spares.work) as folder:
-            return _with_files(*self._compile_in(Path(folder), draft.module, draft.text, run))
+            return _with_files(*self._compile_alone(Path(folder), draft.module, draft.text, run))
 
     @timing.step("export")
     def export(self, compiled: Compiled) -> bytes:
         """From the very files that others will import."""
+        parts = [part for part in OLEAN_PARTS if part in compiled.files]
+        paths = [f"{JOB}/{part}" for part in parts]
+
+        def lay_out(folder: Path) -> None:
+            for part in parts:
+                (folder / part).unlink(missing_ok=True)  # an earlier one may still be mapped
+                (folder / part).write_bytes(compiled.files[part])
 
         def export_in(process: StepProcess) -> bytes:
-            parts = [part for part in OLEAN_PARTS if part in compiled.files]
-            for part in parts:
-                (process.folder / part).write_bytes(compiled.files[part])
-            process.send(["export", *(f"{JOB}/{part}" for part in parts)])
+            lay_out(process.folder)
+            process.send(["export", *paths])
             result = process.finish(self.seconds_left).result
             if result is None:
                 raise Crash("damaged", "the compiled file could not be read.")
             return bytes(result)
 
+        if self._batch:
+            seconds = self.seconds_left
+            with suppress(*DOUBTS), self._batch.turn(self._role, None) as regular:
+                lay_out(regular.process.folder)
+                return bytes(regular.ask(paths, seconds).result or b"")
+            self._deadline = time.monotonic() + seconds
         try:
             return self._using(self._spares.take_blank(), export_in)
         except (Crash, ServiceFault, FileNotFoundError):
@@ -122,28 +150,71 @@ class Steps:
             return self._using(self._spares.start(), export_in)
 
     @timing.step("compile")
-    def _compile(
-        self, module: str, text: str, publication: object, tool: object = None
-    ) -> tuple[bytearray, list[Diagnostic]]:
-        def compile_in(process: StepProcess) -> tuple[bytearray, list[Diagnostic]]:
+    def _compile(self, role: Role, module: str, text: str, job: Job) -> Result:
+        def compile_in(process: StepProcess) -> Result:
             def run(file: str) -> Output:
-                process.send({"file": file, "module": module, "publication": publication, "tool": tool})
+                process.send({"file": file, "module": module, **job})
                 return process.finish(self.seconds_left)
 
-            return self._compile_in(process.folder, module, text, run)
+            return self._compile_alone(process.folder, module, text, run)
 
-        process, self.start = self._spares.take(self._base)
-        try:
-            return self._using(process, compile_in)
-        except (Crash, ServiceFault) as fault:
-            self.start = REFUSALS.get(fault.word, Start.FAULT) if isinstance(fault, NotStarted) else Start.FAULT
-        # What went wrong in a process that was started ahead must not become the file's verdict.
-        if self.start == Start.FAULT and isinstance(self._base, tuple):
-            self._spares.snapshots.doubt(self._base)
-        self._deadline = time.monotonic() + self._limits.seconds
+        if self._batch and isinstance(self._base, tuple):
+            if result := self._in_batch(role, module, text, job):
+                return result
+        else:
+            process, self.start = self._spares.take(self._base)
+            try:
+                return self._using(process, compile_in)
+            except (Crash, ServiceFault) as fault:
+                self._start_again(fault)
         process = self._spares.start()
         process.send(["compile"])
         return self._using(process, compile_in)
+
+    def _start_again(self, fault: Exception) -> None:
+        """What went wrong in a process that was started ahead must not become the file's verdict."""
+        self.start = REFUSALS.get(fault.word, Start.FAULT) if isinstance(fault, NotStarted) else Start.FAULT
+        if self.start == Start.FAULT and isinstance(self._base, tuple):
+            self._spares.snapshots.doubt(self._base)
+        self._deadline = time.monotonic() + self._limits.seconds
+
+    def _in_batch(self, role: Role, module: str, text: str, job: Job) -> Result | None:
+        """None if the file must be compiled alone."""
+        batch, base = self._batch, self._base
+        if batch is None or not isinstance(base, tuple):
+            return None
+        self.start = Start.BATCH
+        held = batch.held.get(base, ())
+        held = held if not held or set(held) <= set(self._closure) else ()
+        tried: list[Held] = []
+        while True:
+            tried.append(held)
+            regular = None
+            try:
+                with batch.turn(role, base, held) as regular:
+                    links = regular.link(self._cache, self._closure)
+                    run = partial(self._take_turn, regular, {"module": module, **job})
+                    return _compile_in(regular.process.folder, module, text, links, run)
+            except DOUBTS as fault:
+                if isinstance(fault, LimitExceeded) and regular and regular.turns == 1:
+                    raise  # it was alone
+                held = self._to_hold(held, fault)
+                if held in tried:
+                    self._start_again(fault)
+                    return None
+                batch.held[base] = held
+
+    def _take_turn(self, regular: Regular, job: Job, file: str) -> Output:
+        return regular.compile({"file": file, **job}, self.seconds_left)
+
+    def _to_hold(self, held: Held, fault: Exception) -> Held:
+        """The platform modules with which another process might take the file."""
+        if not isinstance(fault, NotStarted):
+            return held
+        if fault.word == "initializer":
+            known = {module.name: module for module in self._closure if module not in held}
+            return (*held, *(known.pop(name) for name in fault.modules if name in known))
+        return () if fault.word == "order" else held
 
     def _using(self, process: StepProcess, step: Callable[[StepProcess], T]) -> T:
         try:
@@ -154,25 +225,26 @@ class Steps:
         finally:
             self._spares.dispose(process)
 
-    def _compile_in(
-        self, folder: Path, module: str, text: str, run: Callable[[str], Output]
-    ) -> tuple[bytearray, list[Diagnostic]]:
-        source = Path("source", module.replace(".", "/") + ".lean")
-        (folder / source).parent.mkdir(parents=True, exist_ok=True)
-        (folder / source).write_bytes(text.encode())
-        links = self._link_imports(folder / "imports")
-        output = run(f"{JOB}/{source}")
-        messages = diagnostics.from_output(bytes(output.messages), f"{JOB}/{source}")
-        if output.result and not output.status and not diagnostics.errors(messages):
-            return output.result, messages
-        if not all(map(os.path.exists, [str(folder / source), *links])):
-            raise ServiceFault("the job's files were deleted while Lean ran")
-        if diagnostics.errors(messages):
-            raise Rejection("compile_error", "", messages)
-        if output.status:
-            last_words = diagnostics.storable(output.messages[-500:].decode(errors="replace")).strip()
-            raise Crash(CRASH, f"Lean stopped with status {output.status}. {last_words}".strip(), messages)
-        raise Rejection("damaged", "Lean ended without writing the compiled file.")
+    def _compile_alone(self, folder: Path, module: str, text: str, run: Callable[[str], Output]) -> Result:
+        return _compile_in(folder, module, text, self._cache.link(self._closure, folder / "imports"), run)
+
+
+def _compile_in(folder: Path, module: str, text: str, links: list[str], run: Callable[[str], Output]) -> Result:
+    source = Path("source", module.replace(".", "/") + ".lean")
+    (folder / source).parent.mkdir(parents=True, exist_ok=True)
+    (folder / source).write_bytes(text.encode())
+    output = run(f"{JOB}/{source}")
+    messages = diagnostics.from_output(bytes(output.messages), f"{JOB}/{source}")
+    if output.result and not output.status and not diagnostics.errors(messages):
+        return output.result, messages
+    if not all(map(os.path.exists, [str(folder / source), *links])):
+        raise ServiceFault("the job's files were deleted while Lean ran")
+    if diagnostics.errors(messages):
+        raise Rejection("compile_error", "", messages)
+    if output.status:
+        last_words = diagnostics.storable(output.messages[-500:].decode(errors="replace")).strip()
+        raise Crash(CRASH, f"Lean stopped with status {output.status}. {last_words}".strip(), messages)
+    raise Rejection("damaged", "Lean ended without writing the compiled file.")
 
 
 def _with_files(result: bytearray, messages: list[Diagnostic]) -> Compiled:

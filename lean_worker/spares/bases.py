@@ -4,12 +4,13 @@ Lean loads imports depth first. Say a file imports `Definitions.Def_a` and then 
 The order is then all of Mathlib, which holds Aesop, and then `Def_a`. So the base is `(Mathlib,)`.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 
 from lean_worker.checker import Checker, Reply
 from lean_worker.names import PLATFORM_ROOTS
-from lean_worker.sources import Imports
+from lean_worker.sources import Imports, ModuleRef
 
 Base = tuple[str, ...]
 
@@ -17,11 +18,12 @@ MAX_HEADERS_KEPT = 50_000
 
 
 class Start(StrEnum):
-    """How a compilation started. docs/judge.md explains each."""
+    """How a compilation started. docs/spares.md explains each."""
 
     READY = "ready"
     LOADING = "loading"
     SNAPSHOT = "snapshot"
+    BATCH = "batch"
     NEW_BASE = "new_base"
     LATE_IMPORT = "late_import"
     MODULE = "module"
@@ -32,40 +34,73 @@ class Start(StrEnum):
     OFF = "off"
 
 
+@dataclass(frozen=True)
+class Footing:
+    """What a file stands on."""
+
+    base: Base | Start
+    """Or else why it must start cold."""
+    closure: Sequence[ModuleRef]
+    has_metaprograms: bool
+
+
+@dataclass(frozen=True)
+class _Reach:
+    """What a header brings in, through platform modules too."""
+
+    early: Base
+    """The library's imports that come before any platform module is loaded, in Lean's order."""
+    library: frozenset[str]
+    has_metaprograms: bool
+    is_whole: bool
+    """Whether each platform module that it names is there."""
+
+
 class Bases:
     def __init__(self, checker: Checker) -> None:
         self._checker = checker
-        self._imported: dict[str, Sequence[str]] = {}
+        self._reaches: dict[str, _Reach] = {}
+        self._bases: dict[tuple[Base, frozenset[str]], Base | Start] = {}
 
-    def of(self, header: Reply, imports: Imports) -> Base | Start:
-        """The base, or else why the file must start cold."""
-        if header["module"]:
-            return Start.MODULE
-        if len(self._imported) > MAX_HEADERS_KEPT:
-            self._imported.clear()
-        library: dict[str, bool] = {}
-        for name, is_late in self._library_imports(header, imports):
-            library.setdefault(name, is_late)
-        text = "".join(f"import {name}\n" for name in library)
-        read = self._checker.read_header(text)["imports"]
-        needed = tuple(name for name, each in zip(library, read, strict=True) if not each["repeated"])
-        return Start.LATE_IMPORT if any(library[name] for name in needed) else needed
+    def footing(self, header: Reply, imports: Imports) -> Footing:
+        if len(self._reaches) + len(self._bases) > MAX_HEADERS_KEPT:
+            self._reaches.clear()
+            self._bases.clear()
+        known: dict[str, _Reach] = {}
+        for module in imports.closure:
+            if module.key not in self._reaches:
+                frozen = imports.fetch(module.key)
+                its_header = self._checker.read_header(frozen.draft.text)
+                self._reaches[module.key] = _reach(its_header, known, has_metaprograms=frozen.has_metaprograms)
+            known[module.name] = self._reaches[module.key]
+        reach = _reach(header, known)
+        base = Start.MODULE if header["module"] else self._base(reach) if reach.is_whole else Start.FAULT
+        return Footing(base, imports.closure, any(each.has_metaprograms for each in known.values()))
 
-    def _library_imports(self, header: Reply, imports: Imports) -> Iterator[tuple[str, bool]]:
-        """In Lean's order, each with whether a platform module is loaded before it."""
-        unvisited = {module.name: module.key for module in imports.closure}
-        path, is_late = [iter(_imported_by(header))], False
-        while path:
-            name = next(path[-1], None)
-            if name is None:
-                path.pop()
-                is_late = True
-            elif key := unvisited.pop(name, None):
-                if key not in self._imported:
-                    self._imported[key] = _imported_by(self._checker.read_header(imports.fetch(key).draft.text))
-                path.append(iter(self._imported[key]))
-            elif name.partition(".")[0] not in PLATFORM_ROOTS:
-                yield name, is_late
+    def _base(self, reach: _Reach) -> Base | Start:
+        if (reach.early, reach.library) not in self._bases:
+            library = [*reach.early, *sorted(reach.library.difference(reach.early))]
+            repeated = self._checker.repeated(library)
+            needed = tuple(name for name, is_repeated in zip(library, repeated, strict=True) if not is_repeated)
+            self._bases[reach.early, reach.library] = needed if set(needed) <= set(reach.early) else Start.LATE_IMPORT
+        return self._bases[reach.early, reach.library]
+
+
+def _reach(header: Reply, known: dict[str, _Reach], *, has_metaprograms: bool = False) -> _Reach:
+    early: list[str] = []
+    library: set[str] = set()
+    is_late, is_whole = False, True
+    for name in _imported_by(header):
+        if module := known.get(name):
+            early += () if is_late else module.early
+            library |= module.library
+            is_late = True
+        elif name.partition(".")[0] in PLATFORM_ROOTS:
+            is_whole = False
+        else:
+            early += () if is_late else [name]
+            library.add(name)
+    return _Reach(tuple(dict.fromkeys(early)), frozenset(library), has_metaprograms, is_whole)
 
 
 def _imported_by(header: Reply) -> list[str]:

@@ -82,7 +82,7 @@ class Spares:
         if self.is_on and isinstance(base, tuple):
             if spare := self._waiting.pop(base, None):
                 self._wake.set()
-                return spare, Start.READY if spare.is_ready() else Start.LOADING
+                return spare, Start.READY if spare.has_output() else Start.LOADING
             if self.snapshots.has(base) or self.is_forced:
                 return self.load(self.take_blank(), base), Start.SNAPSHOT
         process = self.take_blank()
@@ -153,4 +153,4 @@ class Spares:
             self._waiting[BLANK] = self.start()
         is_making = self.snapshots.make_one(wanted, ranking)
         spares = self._waiting.copy()
-        return not is_making and all(base in spares and spares[base].is_ready() for base in wanted)
+        return not is_making and all(base in spares and spares[base].has_output() for base in wanted)

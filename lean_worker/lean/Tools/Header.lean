@@ -12,10 +12,11 @@ private partial def reach (library : Environment) (reached : NameHashSet) (modul
     let imports := (library.getModuleIdx? module).elim #[] (library.header.moduleData[·.toNat]!.imports)
     imports.foldl (reach library · ·.module) (reached.insert module)
 
-/-- For each of the imports, whether `Init` or one before it has brought it in already. -/
-private def repeated (library : Environment) (imports : Array Import) : Array Bool := Id.run do
+/-- For each of a header's imports, whether `Init` or one before it has brought it in already. -/
+def repeatedImports (library : Environment) (source : String) : IO (Array Bool) := do
+  let (header, _) ← Parser.parseHeader (Parser.mkInputContext source "<header>")
   let mut (reached, earlier, found) := ({}, `Init, #[])
-  for { module, .. } in imports do
+  for { module, .. } in Elab.headerToImports header (includeInit := false) do
     reached := reach library reached earlier
     (earlier, found) := (module, found.push (reached.contains module))
   return found
@@ -26,11 +27,11 @@ def readHeader (library : Environment) (source : String) : IO (List (String × J
   if messages.hasErrors then
     return [("errors", toJson (← messages.toArray.mapM (·.toJson)))]
   let imports := Elab.headerToImports header (includeInit := false)
-  let imports := (header.raw[2].getArgs.zip (imports.zip (repeated library imports))).map
-    fun (stx, ({ module, .. } : Import), isRepeated) => Json.mkObj [
+  let imports := (header.raw[2].getArgs.zip imports).map
+    fun (stx, ({ module, .. } : Import)) => Json.mkObj [
       ("parts", toJson (module.components.map (Name.toString · (escape := false)))),
       ("line", toJson (input.fileMap.toPosition (stx.getPos?.getD 0)).line),
-      ("held", (library.getModuleIdx? module).isSome), ("repeated", isRepeated)]
+      ("held", (library.getModuleIdx? module).isSome)]
   return [("prelude", !header.raw[1].isNone), ("module", Elab.HeaderSyntax.isModule header), ("imports", toJson imports)]
 
 end Tools

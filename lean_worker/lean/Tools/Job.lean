@@ -1,5 +1,6 @@
 import Tools.Export
 import Tools.Frames
+import Tools.Frequencies
 import Tools.Goals
 import Tools.Publish
 import Tools.Workbench.Extract
@@ -7,7 +8,7 @@ import Tools.Workbench.Findings
 import Tools.Workbench.Outline
 
 /-!
-The compile step: one process serves one file. Nothing that it prints is trusted.
+The compile step: it serves one file. Nothing that it prints is trusted.
 
 Once the file's imports are loaded it prints `started` on standard output, or else a word for why it
 cannot load them. The result follows, and then `end` on both outputs.
@@ -30,6 +31,8 @@ structure Job where
   /-- None for a solution. -/
   publication : Option Publication
   tool : Option Tool
+  /-- Compile it as a solution, but give the compiled file, as `lean -o` would. -/
+  metaprograms : Option Bool
   deriving FromJson
 
 /-- Gives the environment after a header, or else a word for why it cannot. -/
@@ -48,6 +51,7 @@ def importCold : Importer := fun header input options trustLevel => do
 
 @[extern "dup"] private opaque dup (descriptor : UInt32) : BaseIO UInt32
 @[extern "dup2"] private opaque dup2 (source target : UInt32) : BaseIO UInt32
+@[extern "close"] private opaque close (descriptor : UInt32) : BaseIO UInt32
 
 def say (line : String) : IO Unit := do
   IO.println line
@@ -56,21 +60,25 @@ def say (line : String) : IO Unit := do
 def readJson (α : Type) [FromJson α] : IO α := do
   IO.ofExcept (Json.parse (← (← IO.getStdin).getLine) >>= fromJson?)
 
+def sayEnd : IO Unit := do
+  say "end"
+  IO.eprint "\nend\n"
+
+/-- Neither freeing the environment nor a task that the file has left running is worth waiting for. -/
+private def endProcess : IO Unit := sayEnd *> IO.Process.forceExit 0
+
 def answer (sendResult : IO Unit) : IO Unit := do
   say "started"
   sendResult
-  say "end"
-  IO.eprint "\nend\n"
-  -- Neither freeing the environment nor a task that the file has left running is worth waiting for.
-  IO.Process.forceExit 0
+  endProcess
 
-/-- Whatever the file's own code prints must not get into the result. -/
-private def printingToStderr {α} (action : IO α) : IO α := do
-  let result ← dup 1
-  discard (dup2 2 1)
+def redirecting {α} (descriptor target : UInt32) (action : IO α) : IO α := do
+  let original ← dup descriptor
+  discard (dup2 target descriptor)
   try action finally
-    (← IO.getStdout).flush
-    discard (dup2 result 1)
+    discard (← IO.getStdout).flush.toBaseIO
+    discard (dup2 original descriptor)
+    discard (close original)
 
 /-- As `lean` sets them. -/
 def solutionOptions : Options :=
@@ -86,22 +94,28 @@ partial def finalEnv (command : Language.Lean.CommandParsedSnapshot) : Environme
   | some next => finalEnv next.get
   | none => command.elabSnap.resultSnap.get.cmdState.env
 
-private unsafe def compileSolution (input : Parser.InputContext) (parser : Parser.ModuleParserState)
-    (env : Environment) : IO (IO Unit) := do
+private def compiledFiles (env : Environment) : IO (IO Unit) := do
+  countFrequencies env
+  IO.FS.createDirAll "out"
+  writeModule env "out/Module.olean"
+  return sendFolder "out" *> IO.FS.removeDirAll "out"
+
+private unsafe def compileAsLean (input : Parser.InputContext) (parser : Parser.ModuleParserState)
+    (env : Environment) (isSolution : Bool) : IO (IO Unit) := do
   let first := (← runCommands input parser env).get
   let tree := Language.toSnapshotTree first
   let hasErrors ← tree.runAndReport solutionOptions (json := true)
-  reportGoals input tree
-  if hasErrors then return pure ()
-  Runtime.forget tree
-  return exportSolution (finalEnv first)
+  if isSolution then reportGoals input tree
+  let sendResult ←
+    if hasErrors then pure (pure ())
+    else if isSolution then pure (exportSolution (finalEnv first))
+    else compiledFiles (finalEnv first)
+  return do sendResult; Runtime.hold tree
 
 private def compilePublication (input : Parser.InputContext) (header : HeaderSyntax)
     (parser : Parser.ModuleParserState) (env : Environment) (publication : Publication) : IO (IO Unit) := do
   let some env ← publish input header parser env publication | return pure ()
-  IO.FS.createDirAll "out"
-  writeModule env "out/Module.olean"
-  return sendFolder "out"
+  compiledFiles env
 
 private def runTool (input : Parser.InputContext) (parser : Parser.ModuleParserState) (env : Environment)
     (tool : Tool) : IO (IO Unit) := do
@@ -116,20 +130,25 @@ private def runTool (input : Parser.InputContext) (parser : Parser.ModuleParserS
     | name, _ => throw (.userError s!"unknown tool {name}")
   return IO.print result.compress
 
-unsafe def Job.run (job : Job) (importer : Importer) : IO Unit := do
+unsafe def Job.run (job : Job) (importer : Importer) (atEnd := endProcess) : IO Unit := do
   let input := Parser.mkInputContext (← IO.FS.readFile job.file) job.file.toString
   let (header, parser, _) ← Parser.parseHeader input
   let (options, trustLevel) := if job.publication.isSome then (publicationOptions, 0) else (solutionOptions, 1024)
   match ← importer header input options trustLevel with
-  | .error reason => say reason; IO.Process.forceExit 0
-  | .ok (env, messages) => answer do
+  | .error reason => say reason; atEnd
+  | .ok (env, messages) =>
+    say "started"
     let env := env.setMainModule job.module
-    let sendResult ← printingToStderr do
+    -- Whatever the file's own code prints must not get into the result.
+    let sendResult ← redirecting 1 2 do
       if ← report messages.toArray then return pure ()
       match job.publication, job.tool with
       | some publication, _ => compilePublication input header parser env publication
       | _, some tool => runTool input parser env tool
-      | _, _ => compileSolution input parser env
+      | _, _ => compileAsLean input parser env (isSolution := job.metaprograms != some true)
     sendResult
+    atEnd
+    -- What it holds is freed only once the answer is out.
+    Runtime.hold (sendResult, env)
 
 end Tools

@@ -1,4 +1,4 @@
-"""A spare gives what a cold start gives: the same verdict, the same messages and the same export."""
+"""A spare and a batch give what a cold start gives: the same verdict, the same messages and the same export."""
 
 import random
 from collections import Counter
@@ -17,31 +17,33 @@ from tests.test_verdicts import CASES
 GRAFTED = {"ready", "loading", "snapshot"}
 
 
-class BothWays:
-    """A judge that does everything twice, and holds the two outcomes equal."""
+class AllWays:
+    """A judge that does everything cold, in one long batch and in a spare, and holds the outcomes equal."""
 
     def __init__(self, judge, cold):
-        self._judges, self.starts = (cold, judge), Counter()
+        self._ways = [(cold, None), (judge, "all cases"), (judge, None)]
+        self.starts, self.batch_starts = Counter(), Counter()
         self.platform_imports = judge.platform_imports
 
     def publish(self, *arguments, **options):
-        return self._both("publish", arguments, options)
+        return self._all("publish", arguments, options)
 
     def judge(self, *arguments, **options):
-        return self._both("judge", arguments, options)
+        return self._all("judge", arguments, options)
 
-    def _both(self, method, arguments, options):
+    def _all(self, method, arguments, options):
         seen = []
-        for judge in self._judges:
+        for judge, key in self._ways:
             exports, starts = [], judge.serve("")
-            with pytest.MonkeyPatch.context() as patch:
+            with pytest.MonkeyPatch.context() as patch, judge.batch(key) if key else nullcontext():
                 patch.setattr(judge.checker, "judge", recording(judge.checker.judge, exports))
                 try:
                     outcome = getattr(judge, method)(*arguments, **options)
                 except Rejection as rejection:
                     outcome = rejection
             seen.append((comparable(outcome), exports))
-        assert seen[0] == seen[1]
+            assert seen[-1] == seen[0]
+            self.batch_starts.update(starts if key else [])
         self.starts.update(starts)
         if isinstance(outcome, Rejection):
             raise outcome
@@ -73,7 +75,7 @@ def cold(judge, tmp_path_factory):
 @pytest.fixture
 def shelf(judge, cold, monkeypatch):
     monkeypatch.setattr(judge.spares, "is_forced", True)
-    return Shelf(BothWays(judge, cold))
+    return Shelf(AllWays(judge, cold))
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -164,6 +166,7 @@ def test_a_random_graph_of_imports(shelf, seed):
         uses = "".join(f"theorem use{each} : f{each} 1 = {each} := by simp? [Shared.f{each}]\n" for each in chosen)
         assert shelf.prove("truth", header + PROBE + uses + "theorem solution : True := trivial").diagnostics
     assert shelf.judge.starts.keys() <= GRAFTED
+    assert shelf.judge.batch_starts.keys() == {"batch"}
 
 
 @pytest.mark.parametrize(
@@ -182,4 +185,49 @@ def test_a_name_that_two_imports_declare(shelf, one, other, is_refused):
     code = "import Definitions.Def_other import Definitions.Def_one\ntheorem solution : True := trivial\n"
     with pytest.raises(Rejection, match="compile_error") if is_refused else nullcontext():
         shelf.prove("truth", code + ("" if "private" in one else "#print twin"))
-    assert shelf.judge.starts["clash"] == is_refused
+    assert shelf.judge.starts["clash"] == shelf.judge.batch_starts["clash"] == is_refused
+
+
+def test_metaprograms_that_change_under_one_name(shelf):
+    shelf.pose("truth", ": True")
+    for number in (1, 2):
+        code = f"""import Lean
+def chosen := {number}
+macro "chosen%" : term => pure (Lean.quote chosen)
+elab "say_chosen" : tactic => Lean.logInfo m!"{{chosen}}"
+theorem unused (h : 1 = 1) : chosen% = {number} := by say_chosen; rfl
+"""
+        assert shelf.define("macros", code, allow_metaprograms=True).frozen.has_metaprograms
+        shelf.pose("chosen_is", f": chosen% = {number}", "import Definitions.Def_macros")
+        proof = "import Definitions.Def_macros\ntheorem solution : chosen% = chosen% := by say_chosen; rfl"
+        assert shelf.prove("chosen_is", proof).diagnostics[0].message == str(number)
+    with pytest.raises(Rejection, match="compile_error"):
+        shelf.define(
+            "broken", 'macro "broken%" : term => `(0)\ndef broken : String := broken%', allow_metaprograms=True
+        )
+    assert shelf.judge.batch_starts.keys() == {"batch"}
+
+
+def test_a_module_with_an_initializer_serves_only_its_importers(shelf):
+    shelf.define("sets", "import Lean\nregister_simp_attr mine")
+    shelf.define("two", "import Definitions.Def_sets\ndef two := 2\n@[mine] theorem two_eq : two = 2 := rfl")
+    shelf.define("other", "import Lean\ndef other := 2")
+    shelf.pose("two_is", ": two = 2", "import Definitions.Def_two")
+    proof = "theorem solution : two = 2 := by simp only [mine]"
+    shelf.prove("two_is", f"import Definitions.Def_two\n{proof}")
+    shelf.prove("two_is", f"import Definitions.Def_other\nimport Definitions.Def_two\n{proof}")
+    shelf.prove("two_is", f"import Definitions.Def_two\nimport Definitions.Def_other\n{proof}")
+    with pytest.raises(Rejection, match="compile_error"):
+        shelf.define("stranger", "import Lean\n@[mine] theorem stranger : 2 = 2 := rfl")
+    assert shelf.judge.batch_starts.keys() == {"batch"}
+
+
+def test_library_search_knows_each_file_s_own_imports(shelf):
+    shelf.pose("truth", ": True")
+    for name in ("first", "second"):
+        shelf.define(name, f"def Odd{name} (n : Nat) := ∃ k, n = 2 * k + 1\ntheorem {name} : Odd{name} 7 := ⟨3, rfl⟩")
+        search = f"example : Odd{name} 7 := by exact?\ntheorem solution : True := trivial"
+        assert (
+            f"exact {name}" in shelf.prove("truth", f"import Definitions.Def_{name}\n{search}").diagnostics[0].message
+        )
+    assert shelf.judge.batch_starts.keys() == {"batch"}

@@ -1,0 +1,144 @@
+"""Processes that serve many files of one batch in turn. The other end is lean/Spare/Turns.lean."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from enum import Enum, auto
+from functools import partial
+from pathlib import Path
+
+from lean_worker.errors import Rejection, ServiceFault
+from lean_worker.installation import JOB
+from lean_worker.module_cache import ModuleCache
+from lean_worker.sources import ModuleRef
+from lean_worker.spares.bases import Base
+from lean_worker.spares.pool import Spares
+from lean_worker.step_process import NotStarted, Output, StepProcess
+
+IDLE_SECONDS = 30.0
+MAX_PROCESSES = 6
+MAX_TURNS = 2000
+"""A process never unmaps a file that it has read."""
+
+
+class Role(Enum):
+    """Files of different roles never share a process."""
+
+    SCREENED = auto()
+    """A publication without metaprograms, in itself or in what it imports."""
+    METAPROGRAMS = auto()
+    SOLUTION = auto()
+
+
+Held = tuple[ModuleRef, ...]
+"""Platform modules that a process loads with its base, since a graft cannot run their initializers."""
+
+
+class Regular:
+    """One process, and the modules that lie in its folder."""
+
+    def __init__(self, process: StepProcess, opening: Callable[[Path], list[str]]) -> None:
+        self.process = process
+        self.turns = 0
+        self._opening = opening
+        self._links: dict[str, tuple[str, list[str]]] = {}
+        self._unannounced: list[str] = []
+
+    def link(self, cache: ModuleCache, modules: Sequence[ModuleRef]) -> list[str]:
+        """Gives the links that are new."""
+        new = []
+        for module in modules:
+            key, links = self._links.get(module.name, ("", []))
+            if key != module.key:
+                for link in links:
+                    os.unlink(link)  # noqa: PTH108 - see module_cache
+                links = cache.link([module], self.process.folder / "imports")
+                self._links[module.name] = module.key, links
+                self._unannounced.append(module.name)
+                new += links
+        return new
+
+    def compile(self, job: object, seconds: float) -> Output:
+        linked, self._unannounced = self._unannounced, []
+        return self.ask({"job": job, "linked": linked}, seconds)
+
+    def ask(self, order: object, seconds: float) -> Output:
+        if not self.turns:
+            self.process.send(["batch", *self._opening(self.process.folder)])
+        self.turns += 1
+        self.process.send(order)
+        output = self.process.finish(seconds)
+        if output.result is None:
+            raise ServiceFault("the process ended, perhaps because of an earlier file")
+        return output
+
+
+class Batch:
+    """Its processes outlast a block, for the next one with the same key."""
+
+    def __init__(self, spares: Spares) -> None:
+        self._spares = spares
+        self._key: str | None = None
+        self._regulars: dict[tuple[Role, Base | None, Held], Regular] = {}
+        self._idle: threading.Timer | None = None
+        self.is_open = False
+        self.held: dict[Base, Held] = {}
+        """What the latest file under each base needed."""
+
+    @contextmanager
+    def opened(self, key: str) -> Iterator[None]:
+        if self.is_open:
+            raise RuntimeError("batches do not nest")
+        self._stop_timer()
+        if key != self._key:
+            self._end_all()
+        self._key, self.is_open = key, True
+        try:
+            yield
+        finally:
+            self.is_open = False
+            self._idle = threading.Timer(IDLE_SECONDS, self._end_all)
+            self._idle.daemon = True
+            self._idle.start()
+
+    def close(self) -> None:
+        self._stop_timer()
+        self._end_all()
+
+    @contextmanager
+    def turn(self, role: Role, base: Base | None, held: Held = ()) -> Iterator[Regular]:
+        """Without a base, the process that exports. Unless it gives a whole answer, it serves no other file."""
+        regular = self._regulars.pop((role, base, held), None)
+        if regular and (regular.turns >= MAX_TURNS or regular.process.has_output()):
+            self._spares.dispose(regular.process)
+            regular = None
+        regular = regular or Regular(self._spares.start(), partial(self._opening, base, held))
+        self._regulars[role, base, held] = regular
+        if len(self._regulars) > MAX_PROCESSES:
+            self._spares.dispose(self._regulars.pop(next(iter(self._regulars))).process)
+        try:
+            yield regular
+        except BaseException as fault:
+            if not (type(fault) is Rejection or (isinstance(fault, NotStarted) and fault.is_refusal)):
+                del self._regulars[role, base, held]
+                regular.process.close()
+            raise
+
+    def _opening(self, base: Base | None, held: Held, folder: Path) -> list[str]:
+        if base is None:
+            return ["export"]
+        if not held and self._spares.snapshots.has(base):
+            self._spares.snapshots.link(base, folder)
+            return ["restore", JOB]
+        return ["import", *base, *(module.name for module in held)]
+
+    def _stop_timer(self) -> None:
+        if self._idle:
+            self._idle.cancel()
+            self._idle.join()
+
+    def _end_all(self) -> None:
+        while self._regulars:
+            self._spares.dispose(self._regulars.popitem()[1].process)
+        self.held.clear()
