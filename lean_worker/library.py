@@ -93,7 +93,7 @@ def survey(installation: Installation, limits: Limits, wanted: Sequence[str]) ->
 def _report(left_out: list[str]) -> None:
     """A clash or a stale file only costs its module. A fault of this host must not shrink the library."""
     for line in left_out:
-        if re.match(r"Mathlib: |.*?: failed to (open|stat|read) file (?!.*(incompatible|invalid) header)", line):
+        if re.match(r"Mathlib: |.*?: failed to (?!.*(incompatible|invalid) header)", line):
             raise SetupError(f"Lean could not read the whole library. The first module that it left out: {left_out[0]}")
     if left_out:
         logger.warning("%d modules are left out, and cannot be imported:\n%s", len(left_out), "\n".join(left_out[:20]))

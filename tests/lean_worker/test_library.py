@@ -33,6 +33,13 @@ def test_the_survey_says_what_it_leaves_out_and_stops_at_a_file_that_it_cannot_o
         library.survey(installed, Limits(), ["First", "Second"])
 
 
+@pytest.mark.parametrize("reason", ["failed to read 'A.olean': std::bad_alloc", "failed to map file 'A.olean'"])
+def test_the_survey_stops_at_a_fault_of_the_host_however_lean_words_it(reason):
+    library._report(["B: failed to read file 'B.olean', incompatible header"])
+    with pytest.raises(SetupError, match=reason):
+        library._report([f"A: {reason}"])
+
+
 @pytest.mark.parametrize("damage", [lambda file: file.chmod(0), lambda file: file.write_text("x" * 99), os.unlink])
 def test_an_import_that_cannot_be_read_is_no_compile_error(installed, tmp_path, damage):
     with closing(Judge(installed, Limits(spares=0), tmp_path / "cache")) as judge:
