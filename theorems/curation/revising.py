@@ -147,7 +147,7 @@ def catch_up(environment_id: int, replaced_ids: Collection[UUID]) -> None:
     )
     must_wait = SubmissionImport.objects.filter(submission=OuterRef("pk"), imported__is_outdated=True)
     proofs = resting_on(replaced_ids).filter(IS_OUTDATED, ~Exists(must_wait), theorem__is_outdated=False)
-    rejudging.order(proofs, REPLACED, strict=True, priority=0)
+    rejudging.order(proofs, REPLACED, strict=True)
     versions.delete_unused(environment_id)
 
 

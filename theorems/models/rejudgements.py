@@ -8,7 +8,7 @@ from theorems.models.theorems import Theorem
 
 
 class Rejudgement(models.Model):
-    """An operator's order to judge a finished submission again, and what came of it."""
+    """An order to judge a finished submission again, and what came of it."""
 
     class Result(models.TextChoices):
         WAITING = "waiting"

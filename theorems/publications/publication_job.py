@@ -60,6 +60,9 @@ def judge_one(
             status=Status.COMPILING, updated_at=Now()
         )
         imports = dependencies.closure(imported_ids)
+        # An earlier draft was compiled against a version that has since been replaced.
+        if len({each.name for each in imports.closure}) < len(imports.closure):
+            raise Rejection("unknown_import", GONE)
         published = judge.publish(modules.draft_of(publication), imports, allow_metaprograms=job.account.is_admin)
     except Rejection as rejection:
         reader = job.account if publication.is_private else None
@@ -88,9 +91,6 @@ def _module_of_sibling(sibling: Publication) -> UUID:
     if not sibling.is_definition:
         reason = "Imported platform theorems must be Proved at submission time"
         raise Rejection("unproved_import", f"{reason}, and {name} is only a draft.")
-    staged = versions.imports_of(list(sibling.job.publications.exclude(checked=None).values_list("checked", flat=True)))
-    if not versions.are_current(staged):
-        raise Rejection("unknown_import", GONE)
     return sibling.checked_id
 
 

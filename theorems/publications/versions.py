@@ -58,15 +58,13 @@ SELECT id FROM former EXCEPT SELECT id FROM needed
 """
 
 
-def are_current(module_ids: Collection[UUID]) -> bool:
-    """None was replaced or deleted, nor anything that they import. For a module with no name, ask about its imports."""
-    current = Module.objects.filter(pk__in=module_ids, former=None).exclude(theorem__is_outdated=True)
-    return current.count() == len(set(module_ids))
-
-
 def require_current(module_ids: Collection[UUID]) -> None:
-    """For a write that stores what Lean accepted on these modules. Hold the environment's lock."""
-    if not are_current(module_ids):
+    """For a write that stores what Lean accepted on these modules. Hold the environment's lock.
+
+    None was replaced or deleted, nor anything that it imports. Of a module with no name, pass the imports instead.
+    """
+    current = Module.objects.filter(pk__in=module_ids, former=None).exclude(theorem__is_outdated=True)
+    if current.count() < len(set(module_ids)):
         raise Stale
 
 

@@ -24,9 +24,7 @@ PASSED = Q(status__in=Submission.CHECKED) | CONTRADICTED
 
 
 @transaction.atomic
-def order(
-    submissions: QuerySet[Submission], reason: str = "", *, strict: bool = False, priority: int = jobs.BACKGROUND
-) -> int:
+def order(submissions: QuerySet[Submission], reason: str = "", *, strict: bool = False) -> int:
     """Queue the finished ones, oldest first, and tell how many. One that is queued already takes the new order."""
     finished = submissions.exclude(status=Submission.Status.PENDING).exclude(source_digest="")
     finished = finished.exclude(verdict__error_code=CANCELLED)
@@ -36,7 +34,7 @@ def order(
     rows = iter(new.values_list("pk", "author", "theorem__environment"))
     while batch := list(islice(rows, BATCH)):
         owners = [(author, environment) for _, author, environment in batch]
-        batch_jobs = jobs.enqueue_many(KIND, owners, priority=priority)
+        batch_jobs = jobs.enqueue_many(KIND, owners, priority=jobs.BACKGROUND)
         Rejudgement.objects.bulk_create(
             Rejudgement(submission_id=pk, job=job, reason=reason, is_strict=strict)
             for (pk, _, _), job in zip(batch, batch_jobs, strict=True)
@@ -55,7 +53,9 @@ def undecided() -> QuerySet[Submission]:
 
 
 def run(job: Job, judge: Judge) -> jobs.Write:
-    submission = Submission.objects.select_related("theorem").get(rejudgements__job=job)
+    submission = Submission.objects.select_related("theorem").filter(rejudgements__job=job).first()
+    if submission is None:  # it was private, and has been deleted
+        return lambda: None
     finding = _examine(job, judge, submission)
     if submission.status in Submission.CHECKED and isinstance(finding.outcome, Rejection):
         # Much may rest on it, so it falls only if it fails twice.
@@ -76,7 +76,9 @@ def _examine(job: Job, judge: Judge, submission: Submission) -> Finding:
 
 
 def conclude(job: Job, finding: Finding) -> None:
-    rejudgement = Rejudgement.objects.get(job=job)
+    rejudgement = Rejudgement.objects.filter(job=job).first()
+    if rejudgement is None:
+        return
     submission = rejudgement.submission
     outcome, earlier_status = finding.outcome, submission.status
     if isinstance(outcome, Undecided) and not rejudgement.is_strict:
@@ -94,8 +96,8 @@ def conclude(job: Job, finding: Finding) -> None:
 
 
 def give_up(job: Job, why: jobs.Unjudged) -> None:
-    rejudgement = Rejudgement.objects.get(job=job)
-    _leave_undecided(rejudgement, verdicts.note(rejudgement.submission, why, None))
+    for rejudgement in Rejudgement.objects.filter(job=job):
+        _leave_undecided(rejudgement, verdicts.note(rejudgement.submission, why, None))
 
 
 def _leave_undecided(rejudgement: Rejudgement, verdict: Verdict) -> None:

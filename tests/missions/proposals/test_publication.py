@@ -11,7 +11,7 @@ from missions.models import Mission
 from missions.proposals import items
 from tests.factories import UserFactory
 from tests.missions.factories import make_field, make_proposal
-from tests.theorems.factories import make_pending, make_theorem
+from tests.theorems.factories import make_pending, make_theorem, replace
 from theorems.curation import removal
 from theorems.models import Job, Module, Theorem
 from theorems.publications import publication_job
@@ -205,6 +205,18 @@ def test_an_import_that_is_removed_between_drafts_fails_the_launch(client, solve
     removal.remove_private(UserFactory(admin=True), starter, "One")
     work()
     assert proposal.outcomes() == [("FAILED", "unknown_import"), ("FAILED", "withheld")]
+
+
+def test_an_import_that_is_replaced_between_drafts_fails_the_launch(client, solver, starter, judge, work):
+    solver.define("One", "def one := 1", private=True)
+    two = definition("Two", "import Definitions.Def_One\ndef two := one + one")
+    goal = theorem("goal", "two = 2", "import Definitions.Def_Two\nimport Definitions.Def_One")
+    proposal = Drafting(client, two, goal, visibility="private")
+    proposal.submit()
+    take_a_turn(starter, judge)
+    replace(Theorem.objects.get(name="One"))
+    work()
+    assert (proposal.outcomes(), Theorem.objects.count()) == ([("FAILED", "unknown_import")] * 2, 1)
 
 
 def test_an_agent_can_check_drafts_and_nothing_is_published(api, user, work):

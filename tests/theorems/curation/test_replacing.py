@@ -173,7 +173,8 @@ def test_a_statement_that_rests_on_an_open_theorem_waits_for_it(solver, installa
     assert "Theorems/Thm_bound.lean" in download(solver.client, goal["theorem_id"], "workspace")
     sketch = solver.prove(goal, f"{header}theorem solution : two.val = 2 := rfl")
     copied = solver.prove(goal, "def two : Fin 3 := ⟨2, by decide⟩\ntheorem solution : two.val = 2 := rfl")
-    assert (sketch["status"], read(solver, goal)["status"], leaves()) == ("SKETCH_ACCEPTED", "Open", ["bound"]), copied
+    assert (sketch["status"], read(solver, goal)["status"], leaves()) == ("SKETCH_ACCEPTED", "Open", ["bound"])
+    assert copied["status"] == "SKETCH_ACCEPTED"
     drawn = {each.get("theorem_id") for each in solver.client.get(f"{path}/graph").json()["nodes"]}
     assert {bound["theorem_id"], idle["theorem_id"]} <= drawn
     assert solver.client.get(f"{path}/certificate").json()["code"] == "not_settled"

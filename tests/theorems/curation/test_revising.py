@@ -23,10 +23,10 @@ from tests.theorems.factories import (
 from tests.theorems.submissions.test_rejudging import counters, statuses
 from theorems.curation import revising, visibility
 from theorems.declarations import signatures
-from theorems.models import Audit, Module, Recompilation, Rejudgement, Signature, Submission, Theorem
+from theorems.models import Audit, Job, Module, Recompilation, Rejudgement, Signature, Submission, Theorem
 from theorems.publications import publication_job
 from theorems.queue import jobs
-from theorems.submissions import submitting, verdicts
+from theorems.submissions import rejudging, submitting, verdicts
 
 
 @pytest.fixture
@@ -197,6 +197,24 @@ def test_a_disproof_waits_for_the_proof_of_its_premise(theorem):
     assert statuses(false) == ["Open"]
     verdicts.record(Submission.objects.get(pk=proof.pk), Checked([], []), [])
     assert statuses(lemma, false) == ["Proved", "Disproved"]
+
+
+def test_a_proof_that_is_deleted_while_it_waits_leaves_no_job_behind(theorem):
+    target = theorem()
+    proof = make_proof(target)
+    replace(target)
+    catch_up(target)
+    proof.delete()
+    job = jobs.claim(target.environment_id)
+    jobs.finish(job, rejudging.run(job, None))
+    assert not Job.objects.exclude(state="done")
+
+
+def test_a_mission_takes_in_the_definitions_of_a_new_version(user, theorem, definition):
+    goal, notion = theorem(), definition()
+    mission = make_mission(user, private=True, goal=goal)
+    replace(goal, imports=[notion])
+    assert {each.theorem for each in mission.memberships.all()} == {goal, notion}
 
 
 def test_a_confirmation_does_not_outlive_the_meaning_that_was_read(user, theorem, definition):
