@@ -10,9 +10,10 @@ from missions.campaigning import HOLE
 from missions.models import Mission
 from prove2me import filters
 from prove2me.accounts.models import User
+from prove2me.api.fields import MAX_TITLE
 from prove2me.moderation.actions import AccountField, ModeratorAction, Prose, ReasonForm, Values
 from prove2me.moderation.records import Records, list_link
-from theorems.api.fields import MAX_PROSE, MAX_TITLE
+from theorems.api.fields import MAX_PROSE
 from theorems.search import tags
 
 

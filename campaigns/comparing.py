@@ -138,7 +138,7 @@ def _filled_template(job: Job, judge: Judge, comparison: Comparison) -> Imports:
     wanted = judge.platform_imports(draft.text)
     found = dependencies.find(job, wanted)
     dependencies.require_all(job, wanted, found)
-    modules.require_importable(found, private=False)
+    modules.require_importable(found, None)
     below = dependencies.closure([each.module_id for each in found])
     filled = judge.publish(draft, below)
     closure = [*below.closure, ModuleRef(filled.key, module, tuple(below.direct))]

@@ -1,4 +1,4 @@
-"""Who sees what. A proposal is its owner's alone, and a private mission its captain's; see `reviews` for moderators."""
+"""Who sees what. A proposal is never public, but its owner's or its team's; see `reviews` for moderators."""
 
 from uuid import UUID
 
@@ -6,18 +6,20 @@ from django.db.models import Q, QuerySet
 
 from missions.models import Milestone, Mission, Proposal
 from prove2me.accounts.models import User
+from prove2me.errors import Forbidden
 from prove2me.lookups import get_by_id
+from theorems.access import in_audience, visible
 from theorems.models import Theorem
 
 
 def visible_missions(reader: User | None) -> QuerySet[Mission]:
-    return Mission.objects.filter(Q(is_private=False) | Q(captain=reader) if reader else Q(is_private=False))
+    return visible(reader, Mission)
 
 
 def listed_missions(reader: User | None) -> QuerySet[Mission]:
     """Those that lists, counts and backlinks may show."""
     in_catalogue = Q(is_private=False, is_listed=True)
-    return Mission.objects.filter(in_catalogue | Q(captain=reader) if reader else in_catalogue)
+    return Mission.objects.filter(in_catalogue | in_audience(reader, Mission.OWNER) if reader else in_catalogue)
 
 
 def access_mission(reader: User | None, mission_id: UUID | str) -> Mission:
@@ -32,12 +34,24 @@ def access_milestone(reader: User | None, milestone_id: UUID | str) -> Milestone
     return get_by_id(visible_milestones(reader), milestone_id)
 
 
+def visible_proposals(reader: User) -> QuerySet[Proposal]:
+    return Proposal.objects.filter(in_audience(reader, Proposal.OWNER))
+
+
 def own_proposals(owner: User) -> QuerySet[Proposal]:
-    return Proposal.objects.filter(owner=owner)
+    return visible_proposals(owner).filter(owner=owner)
 
 
-def access_proposal(owner: User, proposal_id: UUID | str) -> Proposal:
-    return get_by_id(own_proposals(owner), proposal_id)
+def access_proposal(reader: User, proposal_id: UUID | str) -> Proposal:
+    return get_by_id(visible_proposals(reader), proposal_id)
+
+
+def access_own_proposal(owner: User, proposal_id: UUID | str) -> Proposal:
+    """For a write."""
+    proposal = access_proposal(owner, proposal_id)
+    if proposal.owner_id != owner.pk:
+        raise Forbidden("not_owner", "Only its author may change or submit a proposal: ask them, or start your own.")
+    return proposal
 
 
 def missions_holding(reader: User | None, theorem: Theorem) -> QuerySet[Mission]:

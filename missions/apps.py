@@ -5,9 +5,10 @@ class MissionsConfig(AppConfig):
     name = "missions"
 
     def ready(self) -> None:
-        from missions import membership, revisions
+        from missions import membership, revisions, sharing
         from missions.proposals import launching
         from theorems.curation import removal, revising
+        from theorems.curation.sharing import finding_holders
         from theorems.queue import jobs
         from theorems.submissions import verdicts
 
@@ -17,3 +18,4 @@ class MissionsConfig(AppConfig):
         removal.finding_uses.connect(revisions.find_uses)
         removal.removing.connect(revisions.let_go)
         revising.replaced.connect(revisions.follow_replacement)
+        finding_holders.connect(sharing.find_holders)

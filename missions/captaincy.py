@@ -1,4 +1,4 @@
-"""What a captain may do to a live mission as a whole. An admin may do the same to any mission that they can see."""
+"""What a captain may do to a live mission as a whole. So may its team's owners, and an admin who can see it."""
 
 from typing import TypedDict, Unpack
 from uuid import UUID
@@ -11,13 +11,16 @@ from missions.models import Mission, Proposal
 from prove2me.accounts.models import User
 from prove2me.errors import Conflict, Forbidden, Invalid
 from prove2me.rows import assign
+from prove2me.teams.access import may_change
 from theorems.access import visible_theorems
 from theorems.locks import lock_environment
 from theorems.models import Theorem
 
+OTHER_AUDIENCE = "is private to others than the mission is: both must belong to the same team, or to none."
+
 
 def commands(user: User, mission: Mission) -> bool:
-    return user.pk == mission.captain_id or user.is_admin
+    return may_change(user, mission) or user.is_admin
 
 
 def take_command(user: User, mission: Mission) -> None:
@@ -44,6 +47,8 @@ def link(editor: User, mission: Mission, theorem_id: UUID) -> Theorem:
         raise Invalid("not_a_theorem", f"{theorem.name} is a definition: link a theorem.")
     if theorem.is_private and not mission.is_private:
         raise Invalid("private_theorem", f"{theorem.name} is private and the mission is not: make it public first.")
+    if theorem.private_to not in (None, mission.private_to):
+        raise Invalid("private_theorem", f"{theorem.name} {OTHER_AUDIENCE}")
     if theorem.environment_id != mission.environment_id:
         raise Invalid(
             "wrong_environment", f"{theorem.name} is in another environment: state it in {mission.environment}."

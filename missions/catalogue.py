@@ -8,8 +8,9 @@ from missions.access import listed_missions
 from missions.models import Field, Mission
 from missions.models.missions import COMPLETE
 from prove2me.accounts.models import User
+from prove2me.api.fields import MAX_TITLE
 from prove2me.api.filters import FilterSet
-from theorems.api.fields import MAX_TITLE
+from prove2me.lookups import as_id
 
 STATUSES = ["all", "open", "completed"]
 
@@ -20,6 +21,7 @@ class MissionFilter(FilterSet):
     q = CharFilter(method="with_words", max_length=MAX_TITLE)
     visibility = TypedChoiceFilter("is_private", choices=[("public", ""), ("private", "")], coerce="private".__eq__)
     private = BooleanFilter("is_private")
+    team_id = CharFilter(method=lambda rows, _, team_id: rows.filter(team=as_id(team_id)))
     field = CharFilter(method="in_field", help_text="A field's slug or id.")
     status = ChoiceFilter(choices=[(each, "") for each in STATUSES], method=lambda rows, _, it: with_status(rows, it))
 

@@ -13,6 +13,7 @@ from missions.models import Milestone, MilestoneEvent, Mission
 from prove2me.accounts.models import User
 from prove2me.errors import Invalid, NotFound, TooLarge
 from prove2me.rows import assign
+from theorems.access import in_audience
 
 MAX_MILESTONES = 1000
 MAX_SORT_ORDER = 10**9
@@ -98,9 +99,10 @@ def _lock(editor: User, milestone: Milestone) -> None:
 
 
 def visible_events(reader: User | None) -> QuerySet[MilestoneEvent]:
-    """Of missions that the reader may see. What a captain changed while a mission was private stays theirs alone."""
+    """Of missions that the reader may see. What was changed while a mission was private stays private."""
     is_public = Q(created_at__gte=F("milestone__mission__approved_at"))
-    return MilestoneEvent.objects.filter(is_public | Q(editor=reader) if reader else is_public)
+    is_theirs = in_audience(reader, "editor", "milestone__mission__proposal__team") if reader else Q()
+    return MilestoneEvent.objects.filter(is_public | is_theirs)
 
 
 def history(reader: User | None, milestone: Milestone) -> QuerySet[MilestoneEvent]:

@@ -209,6 +209,7 @@ RATE_LIMITS: dict[str, str] = {
         "resend_per_email": "1/60",
         "confirm_per_client": "100/3600",
         "confirm_per_email": "30/86400",
+        "invitations_per_account": "100/86400",
     }.items()
 }
 for _name, _rate in RATE_LIMITS.items():

@@ -4,12 +4,21 @@ from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from types import SimpleNamespace
 
+from django.apps import apps
+
+from missions.models import Proposal
+from prove2me.teams import membership
+from prove2me.teams.models import Work
 from tests.factories import UserFactory
+from tests.prove2me.teams.factories import make_team
+from theorems.models import Job, Submission
 
 MARKER = "hushword"
 """Put it in every name, title, tag and text that only the owner may see."""
 
 ROLES = ("owner", "stranger", "moderator", "anonymous")
+AROUND_THE_TEAM = ("member", "invited", "former", "rival")
+"""Of the owner's team. A rival is the owner of another, which the owner has joined too."""
 
 # Statuses, in the order of ROLES.
 PRIVATE = (200, 404, 404, 401)
@@ -36,7 +45,29 @@ class World(SimpleNamespace):
     def __init__(self):
         super().__init__(owner=UserFactory(), stranger=UserFactory(), moderator=UserFactory(moderator=True))
         self.anonymous = None
-        self.secrets = {MARKER}
+        self.secrets, self.personal = {MARKER}, set()
+        self.member, self.invited, self.former, self.rival = UserFactory.create_batch(4)
+        self.team = make_team(self.owner, self.member, self.former, invited=[self.invited])
+        make_team(self.rival, self.owner)
+        membership.remove(self.owner, self.team, self.former.pk)
+
+    def keep(self, **objects):
+        """`hide` what stays the owner's alone when their work goes to the team."""
+        self.hide(**objects)
+        self.personal |= {str(each.pk) for each in objects.values()}
+
+    def give_all_to_the_team(self):
+        """As if the owner had sent all of their private work with its `team_id`."""
+        for model in apps.get_models():
+            if issubclass(model, Work) and model is not Submission:
+                model.objects.filter(is_private=True).update(team=self.team)
+        Submission.objects.filter(theorem__is_private=True).update(team=self.team)
+        Proposal.objects.exclude(status="Reviewed").update(team=self.team, is_private=True)
+        Job.objects.filter(kind__in=["reduction", "check"]).update(team=self.team)
+
+    def let_the_owner_leave(self):
+        membership.put(self.owner, self.team, self.member.pk, "owner")
+        membership.remove(self.owner, self.team, self.owner.pk)
 
     def hide(self, **objects):
         """Add private objects: their ids may reach the owner alone."""
@@ -54,6 +85,20 @@ class Row:
     form: Callable[[World], dict] | None = None
     reveals: bool = False
     """The owner's reply must hold a secret, which shows that the others' replies could have."""
+    member: int | None = None
+    """A member's status for the team's work. By default it is a stranger's, or in place of 404 the owner's."""
+    is_personal: bool = False
+    """It is about something that stays the owner's alone, such as their profile."""
+    of_the_team: tuple[int, int] | None = None
+    """For a route about the team itself: the statuses of a member and of an invited account."""
+
+    def status_of(self, role, *, is_shared):
+        owner, stranger, *_ = self.statuses
+        if self.of_the_team and role in ("member", "invited"):
+            return self.of_the_team[role == "invited"]
+        if role == "member" and is_shared and not self.is_personal:
+            return self.member or (owner if stranger == 404 else stranger)
+        return dict(zip(ROLES, self.statuses, strict=True)).get(role, stranger)
 
     def send(self, client, world):
         method, path = self.method_and_path(world)

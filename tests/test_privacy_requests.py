@@ -37,6 +37,9 @@ NEAR_MISSES = [
     {"hidden": True},
     {"access": "private"},
     {"options": {"private": True}},
+    {"team": "Lab"},
+    {"teamId": "8a1f"},
+    {"taem_id": "8a1f"},
 ]
 HARMLESS = {"is_private": False, "public": True, "publication": "Annals", "client_secret": "abc", "Visibility": None}
 
@@ -49,6 +52,7 @@ CHOOSES = {
 }
 PRIVATE_ANYWAY = {
     "POST /check",
+    "POST /teams",
     "POST /reduce",
     "POST /verify",
     "POST /lessons",

@@ -31,10 +31,12 @@ VISIBLE_SUBMISSION = f"({_SEEN.format(owner='author')} AND (NOT is_author_only O
 def seen_by(reader: User | None, owner: str, through: str = "") -> Q:
     """The rule, for rows with `is_private`, `team` and the account `owner`. `through` is a path such as `theorem__`."""
     is_public = Q((f"{through}is_private", False))
-    if not reader:
-        return is_public
-    is_own = Q((f"{through}team", None), (f"{through}{owner}", reader.pk))
-    return is_public | is_own | Q((f"{through}team__in", team_ids(reader.pk)))
+    return is_public | in_audience(reader, through + owner, f"{through}team") if reader else is_public
+
+
+def in_audience(reader: User, owner: str, team: str = "team") -> Q:
+    """The rule's private half: the reader is in the row's team, or it has none and they are its owner."""
+    return Q((team, None), (owner, reader.pk)) | Q((f"{team}__in", team_ids(reader.pk)))
 
 
 def visible(reader: User | None, model: type[AnyWork]) -> QuerySet[AnyWork]:
@@ -82,5 +84,9 @@ def access_submission(reader: User | None, submission_id: UUID | str) -> Submiss
     return get_by_id(visible_submissions(reader).select_related("author", "verdict").defer("source"), submission_id)
 
 
+def own_publications(reader: User) -> QuerySet[Publication]:
+    return visible(reader, Publication).filter(account=reader)
+
+
 def access_publication(reader: User, publication_id: UUID) -> Publication:
-    return get_by_id(visible(reader, Publication).filter(account=reader), publication_id)
+    return get_by_id(own_publications(reader), publication_id)

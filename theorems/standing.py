@@ -32,10 +32,10 @@ FROM theorem JOIN theorems_submission first ON first.id = theorem.first_solution
 WHERE NOT theorem.is_private AND (theorem.in_public_mission OR first.author_id <> theorem.creator_id) GROUP BY 1
 UNION ALL
 SELECT creator_id, 'trust', sum(value) FROM theorem JOIN theorems_vote vote ON vote.theorem_id = theorem.id
-WHERE voter_id <> creator_id GROUP BY 1
+WHERE voter_id <> creator_id AND NOT is_private GROUP BY 1
 UNION ALL
 SELECT author_id, 'trust', sum(value) FROM proof JOIN theorems_vote vote ON vote.submission_id = proof.id
-WHERE voter_id <> author_id GROUP BY 1
+WHERE voter_id <> author_id AND NOT is_private GROUP BY 1
 """
 
 

@@ -9,8 +9,8 @@ from campaigns.collections import access_collection
 from campaigns.models import Collection, Suggestion
 from missions import catalogue
 from missions.api.leaderboards import LeaderboardQuery, LeaderboardReply, LeaderboardView
-from missions.api.schemas import AccountReply, Label
-from prove2me.api.fields import ChoiceField, TextField
+from missions.api.schemas import AccountReply
+from prove2me.api.fields import ChoiceField, Label, TextField
 from prove2me.api.operations import operation
 from prove2me.api.paging import paging
 from prove2me.api.privacy import VISIBILITIES

@@ -10,9 +10,9 @@ from discussions.comments import access_comment
 from discussions.models import Comment, Reference
 from discussions.models.comments import TAGS
 from missions.access import access_mission
-from missions.api.schemas import AccountReply, RequiredText, in_private_mission
+from missions.api.schemas import AccountReply, in_private_mission
 from prove2me.api.batches import BatchSchema
-from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.fields import ChoiceField, RequiredText, TextField
 from prove2me.api.inputs import Key
 from prove2me.api.operations import operation
 from prove2me.api.paging import paging

@@ -6,6 +6,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from prove2me.teams.models import Team
 from theorems.models import Submission, Theorem
 
 ROLES = ("solver", "checker", "captain")
@@ -42,6 +43,7 @@ class LessonVersion(models.Model):
     text = models.TextField()
     is_withdrawn = models.BooleanField()
     is_private = models.BooleanField(default=False, help_text="Written while the work was private. It stays so.")
+    team = models.ForeignKey(Team, models.PROTECT, null=True, blank=True, related_name="+", db_index=False)
     reason = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 

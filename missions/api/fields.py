@@ -6,14 +6,14 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from missions import fields
-from missions.api.schemas import FieldName, Label
-from prove2me.api.fields import ChoiceField, TextField
+from missions.api.schemas import FieldName
+from prove2me.api.fields import MAX_TITLE, ChoiceField, Label, TextField
 from prove2me.api.operations import operation
 from prove2me.api.paging import paging
 from prove2me.api.views import ApiView
 from prove2me.errors import Conflict
 from prove2me.lookups import get_by_id
-from theorems.api.fields import MAX_TITLE, Prose
+from theorems.api.fields import Prose
 
 ORDERS = {"popular": ("-mission_count", "slug"), "newest": ("-created_at",), "name": ("slug",)}
 

@@ -5,11 +5,11 @@ from uuid import UUID
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from missions.access import access_proposal
+from missions.access import access_own_proposal
 from missions.api.schemas import in_private_proposal
 from missions.models import ProposalItem
 from missions.proposals import items
-from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.fields import MAX_TITLE, ChoiceField, TextField
 from prove2me.api.inputs import Key, checked_by, validate
 from prove2me.api.operations import operation
 from prove2me.api.permissions import HumanOnly
@@ -17,17 +17,7 @@ from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.lookups import get_by_id
 from theorems.access import access_theorem
-from theorems.api.fields import (
-    MAX_PROSE,
-    MAX_TITLE,
-    DiagnosticReply,
-    FindingReply,
-    OptionalText,
-    Prose,
-    Source,
-    Tags,
-    Title,
-)
+from theorems.api.fields import MAX_PROSE, DiagnosticReply, FindingReply, OptionalText, Prose, Source, Tags, Title
 from theorems.api.publications import ProblemBody
 from theorems.models import Publication
 
@@ -147,7 +137,7 @@ def _kind_sent(view: ApiView, sent: Mapping[str, Any]) -> type:
 
 
 def _kind_stored(view: ApiView, sent: Mapping[str, Any]) -> type:
-    item = get_by_id(access_proposal(view.user, view.kwargs["proposal_id"]).items.all(), view.kwargs["item_id"])
+    item = get_by_id(access_own_proposal(view.user, view.kwargs["proposal_id"]).items.all(), view.kwargs["item_id"])
     return DefinitionDraft if item.is_definition else TheoremDraft
 
 
@@ -160,7 +150,7 @@ class ItemsView(ApiView):
         private_if=in_private_proposal,
     )
     def post(self, proposal_id: UUID, body: TheoremItem | DefinitionItem | ReferenceItem) -> Response:
-        proposal = access_proposal(self.user, proposal_id)
+        proposal = access_own_proposal(self.user, proposal_id)
         if body["kind"] == "reference":
             return self.reply(items.add_reference(proposal, access_theorem(self.user, body["theorem_id"])))
         item, is_new = items.put_draft(proposal, **body)
@@ -170,12 +160,12 @@ class ItemsView(ApiView):
 class ItemView(ApiView):
     @operation("Edit a draft, which clears its confirmation.", reply=ItemReply, choose=_kind_stored)
     def patch(self, proposal_id: UUID, item_id: UUID, body: TheoremDraft | DefinitionDraft) -> Response:
-        proposal = access_proposal(self.user, proposal_id)
+        proposal = access_own_proposal(self.user, proposal_id)
         return self.reply(items.edit_draft(proposal, item_id, **body))
 
     @operation("Remove an item, also from the order, the goal and the milestones.")
     def delete(self, proposal_id: UUID, item_id: UUID) -> None:
-        items.remove(access_proposal(self.user, proposal_id), item_id)
+        items.remove(access_own_proposal(self.user, proposal_id), item_id)
 
 
 class ItemConfirmView(ApiView):
@@ -183,12 +173,12 @@ class ItemConfirmView(ApiView):
 
     @operation("Confirm that an item says what it should.", reply=ItemReply, private_if=in_private_proposal)
     def post(self, proposal_id: UUID, item_id: UUID, body: ItemConfirmBody) -> Response:
-        proposal = access_proposal(self.user, proposal_id)
+        proposal = access_own_proposal(self.user, proposal_id)
         items.confirm(proposal, {item_id: body.get("digest")}, body.get("version"))
         return self.reply(get_by_id(proposal.items.all(), item_id))
 
     @operation("Take back your confirmation of an item.", reply=ItemReply)
     def delete(self, proposal_id: UUID, item_id: UUID) -> Response:
-        proposal = access_proposal(self.user, proposal_id)
+        proposal = access_own_proposal(self.user, proposal_id)
         items.unconfirm(proposal, item_id)
         return self.reply(get_by_id(proposal.items.all(), item_id))

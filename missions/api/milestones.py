@@ -6,9 +6,9 @@ from rest_framework.response import Response
 
 from missions import milestones
 from missions.access import access_milestone, access_mission
-from missions.api.schemas import AccountReply, Label, RequiredText, in_private_mission
+from missions.api.schemas import AccountReply, in_private_mission
 from missions.models import MilestoneEvent
-from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.fields import ChoiceField, Label, RequiredText, TextField
 from prove2me.api.inputs import Key
 from prove2me.api.operations import operation
 from prove2me.api.paging import paging

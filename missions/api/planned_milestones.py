@@ -6,11 +6,11 @@ from uuid import UUID
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from missions.access import access_proposal
-from missions.api.schemas import Label, RequiredText, in_private_proposal
+from missions.access import access_own_proposal, access_proposal
+from missions.api.schemas import in_private_proposal
 from missions.models import Proposal
 from missions.proposals import items
-from prove2me.api.fields import TextField
+from prove2me.api.fields import Label, RequiredText, TextField
 from prove2me.api.operations import operation
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
@@ -66,7 +66,7 @@ class PlannedMilestonesView(ApiView):
         private_if=in_private_proposal,
     )
     def post(self, proposal_id: UUID, body: PlannedMilestoneBody) -> Response:
-        proposal = access_proposal(self.user, proposal_id)
+        proposal = access_own_proposal(self.user, proposal_id)
         is_new = items.put_milestone(proposal, **body)
         return self.reply(_one(proposal, body["item_id"]), status=201 if is_new else 200)
 
@@ -74,10 +74,10 @@ class PlannedMilestonesView(ApiView):
 class PlannedMilestoneView(ApiView):
     @operation("Reword a proposal's milestone.", reply=PlannedMilestoneReply)
     def patch(self, proposal_id: UUID, item_id: UUID, body: PlannedMilestonePatch) -> Response:
-        proposal = access_proposal(self.user, proposal_id)
+        proposal = access_own_proposal(self.user, proposal_id)
         items.edit_milestone(proposal, item_id, **body)
         return self.reply(_one(proposal, item_id))
 
     @operation("Remove a proposal's milestone. The item stays.")
     def delete(self, proposal_id: UUID, item_id: UUID) -> None:
-        items.remove_milestone(access_proposal(self.user, proposal_id), item_id)
+        items.remove_milestone(access_own_proposal(self.user, proposal_id), item_id)

@@ -7,16 +7,16 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from missions import campaigning
-from missions.access import access_proposal, own_proposals
+from missions.access import access_own_proposal, access_proposal, own_proposals
 from missions.api.items import DigestBody, ItemReply
-from missions.api.schemas import Label, PitchBody, PitchReply, in_private_proposal
+from missions.api.schemas import PitchBody, PitchReply, in_private_proposal
 from missions.models import Proposal, Review
 from missions.proposals import drafting, launching
 from missions.proposals.items import MAX_ITEMS
 from prove2me import waiting
 from prove2me.api.batches import BatchSchema
 from prove2me.api.budget import text_bytes
-from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.fields import ChoiceField, Label, TextField
 from prove2me.api.inputs import Key, validate
 from prove2me.api.operations import operation
 from prove2me.api.paging import paging
@@ -139,7 +139,7 @@ class ProposalsView(ApiView):
 
 
 class ProposalView(ApiView):
-    @operation("Read your proposal, with its reviews.", reply=ProposalDetail)
+    @operation("Read a proposal of yours or of your team, with its reviews.", reply=ProposalDetail)
     def get(self, proposal_id: UUID, query: WaitQuery) -> Response:
         proposal = access_proposal(self.user, proposal_id)
         reply = self.reply(proposal)
@@ -147,7 +147,7 @@ class ProposalView(ApiView):
 
     @operation("Change your proposal. `main_item_id` is its goal.", reply=ProposalDetail)
     def patch(self, proposal_id: UUID, body: ProposalPatch) -> Response:
-        proposal = access_proposal(self.user, proposal_id)
+        proposal = access_own_proposal(self.user, proposal_id)
         drafting.edit(proposal, **body)
         return self.reply(proposal)
 
@@ -162,7 +162,7 @@ class SubmitView(ApiView):
         private_if=in_private_proposal,
     )
     def post(self, proposal_id: UUID, body: DigestBody) -> Response:
-        proposal = access_proposal(self.user, proposal_id)
+        proposal = access_own_proposal(self.user, proposal_id)
         launching.submit(proposal, body.get("digest"))
         return self.reply(proposal)
 
@@ -175,12 +175,12 @@ class CheckView(ApiView):
         private_if=in_private_proposal,
     )
     def post(self, proposal_id: UUID) -> Response:
-        proposal = access_proposal(self.user, proposal_id)
+        proposal = access_own_proposal(self.user, proposal_id)
         launching.check(proposal)
         return self.reply(proposal)
 
     @operation("Stop the judge's work on its drafts, and publish none. 409 unless `publishing`.", reply=ProposalDetail)
     def delete(self, proposal_id: UUID) -> Response:
-        proposal = access_proposal(self.user, proposal_id)
+        proposal = access_own_proposal(self.user, proposal_id)
         launching.stop(proposal)
         return self.reply(proposal)

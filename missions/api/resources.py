@@ -8,10 +8,10 @@ from rest_framework.response import Response
 
 from missions import resources
 from missions.access import access_mission
-from missions.api.schemas import AccountReply, Label, in_private_mission
+from missions.api.schemas import AccountReply, in_private_mission
 from missions.models import Resource
 from missions.resources import access_resource
-from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.fields import ChoiceField, Label, TextField
 from prove2me.api.operations import operation
 from prove2me.api.paging import paging
 from prove2me.api.validation import Schema

@@ -7,33 +7,13 @@ from rest_framework import serializers
 
 from missions.access import access_mission, access_proposal
 from missions.models import Mission
-from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.fields import ChoiceField, Label, TextField
 from prove2me.api.privacy import VISIBILITIES
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
-from theorems.api.fields import MAX_TITLE, Prose
+from theorems.api.fields import Prose
 
 MAX_FIELDS = 50
-
-
-class RequiredText(TextField):
-    """Text that must be more than white space."""
-
-    def to_internal_value(self, data: object) -> str:
-        text = super().to_internal_value(data)
-        if not text.strip():
-            self.fail("blank")
-        return text
-
-
-class Label(RequiredText):
-    """A name or a title. It is kept on one line, so that white space cannot tell two names apart."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(max_length=MAX_TITLE, **options)
-
-    def to_internal_value(self, data: object) -> str:
-        return " ".join(super().to_internal_value(data).split())
 
 
 class FieldIds(serializers.ListField):
@@ -70,6 +50,7 @@ class PitchReply(Schema):
     fields = FieldName(many=True)  # type: ignore[assignment]
     env = TextField(source="environment.revision")
     visibility = ChoiceField(VISIBILITIES)
+    team_id = serializers.UUIDField(allow_null=True)
     created_at = serializers.DateTimeField()
 
 

@@ -4,6 +4,7 @@ from django.db.models import Q
 from django.db.models.functions import Lower
 
 from missions.models.proposals import Pitch, Proposal
+from prove2me.teams.models import team_implies_private
 from theorems.models import Theorem
 
 COMPLETE = (Theorem.Status.PROVED, Theorem.Status.DISPROVED)
@@ -11,6 +12,8 @@ COMPLETE = (Theorem.Status.PROVED, Theorem.Status.DISPROVED)
 
 
 class Mission(Pitch):
+    OWNER = "captain"
+
     proposal = models.OneToOneField(Proposal, models.PROTECT)
     captain = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     goal = models.ForeignKey(Theorem, models.PROTECT, related_name="+")
@@ -21,6 +24,7 @@ class Mission(Pitch):
     class Meta:
         indexes = [models.Index(fields=["-created_at"], name="mission_by_age")]
         constraints = [
+            team_implies_private("mission"),
             models.UniqueConstraint(Lower("name"), condition=Q(is_private=False), name="mission_name_unique_in_public"),
             models.CheckConstraint(
                 condition=Q(is_private=True, approved_at__isnull=True) | Q(is_private=False, approved_at__isnull=False),

@@ -8,10 +8,11 @@ from django.utils import timezone
 
 from missions.models.fields import Field
 from prove2me.digests import digest_of
+from prove2me.teams.models import Work
 from theorems.models import Audit, Environment, Job, Publication, Theorem
 
 
-class Pitch(models.Model):
+class Pitch(Work):
     """What a proposal says of itself, and its mission takes over."""
 
     class Type(models.TextChoices):
@@ -25,7 +26,6 @@ class Pitch(models.Model):
     mission_type = models.CharField(max_length=13, choices=Type)
     fields = models.ManyToManyField(Field, related_name="%(class)ss", blank=True)
     environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)
-    is_private = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -35,13 +35,9 @@ class Pitch(models.Model):
         return self.name
 
     @property
-    def visibility(self) -> str:
-        return "private" if self.is_private else "public"
-
-    @property
     def pitch_digest(self) -> str:
         fields = sorted(str(field.pk) for field in self.fields.all())
-        return digest_of(self.name, self.description, self.mission_type, self.is_private, fields)
+        return digest_of(self.name, self.description, self.mission_type, self.is_private, self.team_id, fields)
 
 
 class Proposal(Pitch):
@@ -55,6 +51,7 @@ class Proposal(Pitch):
         PRIVATE = "Private"
 
     EDITABLE = (Status.DRAFT, Status.CHANGES_REQUESTED)
+    OWNER = "owner"
 
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
     status = models.CharField(max_length=17, choices=Status, default=Status.DRAFT)
@@ -67,18 +64,28 @@ class Proposal(Pitch):
     class Meta:
         indexes = [
             models.Index(fields=["owner", "-created_at"], name="proposal_by_owner"),
+            models.Index(fields=["team"], condition=Q(team__isnull=False), name="proposal_by_team"),
             models.Index(fields=["submitted_at"], condition=Q(status="In review"), name="proposal_in_review"),
         ]
         constraints = [
             models.CheckConstraint(
                 condition=Q(job__isnull=True) | Q(status__in=["Draft", "Changes requested"]),
                 name="proposal_published_before_review",
-            )
+            ),
+            # It stays the team's after a release, since its items may hold work that stayed private.
+            models.CheckConstraint(
+                condition=Q(is_private=True) | Q(team=None) | Q(status="Reviewed"), name="proposal_of_a_team_is_private"
+            ),
         ]
 
     @property
     def is_publishing(self) -> bool:
         return self.job_id is not None
+
+    @property
+    def readers_id(self) -> uuid.UUID:
+        """As `private_to`, but for any proposal: even that of a public mission is never public itself."""
+        return self.team_id or self.owner_id
 
     @property
     def item_order(self) -> list[uuid.UUID]:

@@ -8,12 +8,13 @@ from uuid import UUID
 from django.db import transaction
 
 from missions import campaigning, fields
-from missions.captaincy import PitchEdit
+from missions.captaincy import OTHER_AUDIENCE, PitchEdit
 from missions.locks import lock_proposal
 from missions.models import Mission, Proposal, ProposalItem
 from prove2me.accounts.models import User
-from prove2me.errors import Conflict, Invalid
+from prove2me.errors import Conflict, Forbidden, Invalid
 from prove2me.rows import assign
+from prove2me.teams.access import chosen_team, controls
 from theorems.models import Environment
 
 
@@ -27,6 +28,7 @@ def create(
     description: str = "",
     field_ids: Sequence[UUID] = (),
     is_private: bool = False,
+    team_id: UUID | None = None,
     campaign_id: UUID | None = None,
 ) -> Proposal:
     proposal = Proposal.objects.create(
@@ -35,7 +37,8 @@ def create(
         name=name,
         mission_type=mission_type,
         description=description,
-        is_private=is_private,
+        is_private=is_private or bool(team_id),
+        team_id=chosen_team(owner, team_id),
         campaign_id=campaign_id,
     )
     proposal.fields.set(fields.find(field_ids))
@@ -44,7 +47,13 @@ def create(
 
 @transaction.atomic
 def create_for_campaign(
-    owner: User, campaign_id: UUID, *, name: str = "", description: str = "", is_private: bool = False
+    owner: User,
+    campaign_id: UUID,
+    *,
+    name: str = "",
+    description: str = "",
+    is_private: bool = False,
+    team_id: UUID | None = None,
 ) -> Proposal:
     seed = campaigning.campaigns.seed(campaign_id)
     proposal = create(
@@ -55,6 +64,7 @@ def create_for_campaign(
         description=description or seed.description,
         field_ids=seed.field_ids,
         is_private=is_private,
+        team_id=team_id,
         campaign_id=campaign_id,
     )
     ProposalItem.objects.bulk_create(
@@ -72,6 +82,7 @@ class ProposalEdit(PitchEdit, total=False):
     goal_id: UUID | None
     campaign_id: UUID | None
     is_private: bool
+    team_id: UUID | None
 
 
 @transaction.atomic
@@ -85,7 +96,20 @@ def edit(proposal: Proposal, **changes: Unpack[ProposalEdit]) -> None:
         raise Invalid("unknown_item", "main_item_id must be the id of one of this proposal's items.")
     if (campaign_id := changes.get("campaign_id")) and campaign_id != proposal.campaign_id:
         campaigning.campaigns.seed(campaign_id)
+    if (team_id := changes.get("team_id", proposal.team_id)) != proposal.team_id:
+        _require_movable(proposal, team_id)
+    if team_id and not changes.setdefault("is_private", True):
+        raise Invalid("contradictory_privacy", 'A team\'s proposal is private: also send `"team_id": null`.')
     proposal.save(update_fields=assign(proposal, changes))
+
+
+def _require_movable(proposal: Proposal, team_id: UUID | None) -> None:
+    if not controls(proposal.owner, proposal):
+        raise Forbidden("not_team_owner", "Only an owner of the team may take a proposal out of it.")
+    readers_id = chosen_team(proposal.owner, team_id) or proposal.owner_id
+    for item in proposal.items.select_related("theorem"):
+        if item.theorem and item.theorem.private_to not in (None, readers_id):
+            raise Conflict("private_item", f"{item} {OTHER_AUDIENCE} Remove it, or share it with `cascade`.")
 
 
 def _reorder(proposal: Proposal, item_ids: Sequence[UUID]) -> None:

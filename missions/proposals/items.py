@@ -8,6 +8,8 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Max, QuerySet
 
+from missions.captaincy import OTHER_AUDIENCE
+from missions.locks import reread
 from missions.models import Proposal, ProposalItem
 from missions.proposals.drafting import lock_editable
 from prove2me.digests import require_unchanged
@@ -104,6 +106,10 @@ def add_reference(proposal: Proposal, theorem: Theorem) -> ProposalItem:
     lock_editable(proposal)
     if theorem.deprecated_at:
         raise Invalid("deprecated", f"{theorem.name} is deprecated: refer to what replaced it.")
+    # It may have been shared during the wait for the lock.
+    reread(theorem)
+    if theorem.private_to not in (None, proposal.readers_id):
+        raise Invalid("private_theorem", f"{theorem.name} {OTHER_AUDIENCE}")
     if proposal.items.filter(theorem=theorem).exists():
         raise Conflict("already_an_item", f"{theorem.name} is in this proposal already.")
     item = _appended(proposal, ProposalItem.Kind.REFERENCE, theorem=theorem)

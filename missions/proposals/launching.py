@@ -67,6 +67,7 @@ def _queue(kind: jobs.Kind, proposal: Proposal, drafts: Sequence[ProposalItem]) 
         proposal.environment,
         [items.for_publishing(item) for item in drafts],
         private=proposal.is_private,
+        team_id=proposal.team_id,
     )
     for item, publication in zip(drafts, publications, strict=True):
         item.publication = publication
@@ -199,6 +200,7 @@ def launch(proposal: Proposal) -> Mission:
         mission_type=proposal.mission_type,
         environment_id=proposal.environment_id,
         is_private=True,
+        team_id=proposal.team_id,
     )
     mission.fields.set(proposal.fields.all())
     Milestone.objects.bulk_create(

@@ -30,7 +30,7 @@ class Release:
 
 def preview(mission: Mission) -> Release:
     """All that a request would publish."""
-    return _release(mission, visibility.disclosure_of(mission.captain, contents(mission)))
+    return _release(mission, visibility.disclosure_of(contents(mission)))
 
 
 def _release(mission: Mission, at_once: Disclosure) -> Release:
@@ -69,10 +69,11 @@ def request(captain: User, mission: Mission, digest_seen: str | None = None) -> 
     take_command(captain, mission)
     if not mission.is_private:
         raise Conflict("mission_public", "This mission is public already.")
+    visibility.require_control(captain, mission)
     if mission.awaits_release:
         raise Conflict("release_pending", "This mission's release is in review already: wait for the decision.")
     naming.require_usable(mission.name)
-    made_public = visibility.make_public(mission.captain, contents(mission))
+    made_public = visibility.make_public(captain, contents(mission))
     # Of what was really published: a refusal rolls that back.
     require_unchanged(digest_seen, _release(mission, made_public).digest, "What the release would publish")
     launching.start_round(mission.proposal)

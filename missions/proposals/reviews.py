@@ -204,6 +204,7 @@ def _approve(moderator: User, proposal: Proposal, campaign_value: str, *, drop_c
         raise Invalid("no_campaign", "This is not for a campaign: leave the value empty.")
     mission = Mission.objects.filter(proposal=proposal).first() or launching.launch(proposal)
     mission.is_private, mission.approved_at, mission.release_requested_at = False, timezone.now(), None
+    mission.team = None
     naming.save(mission)
     membership.went_public(mission)
     proposal.status, proposal.is_private = Proposal.Status.REVIEWED, False

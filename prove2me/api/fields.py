@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import UploadedFile
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+MAX_TITLE = 200
 MAX_WAIT_SECONDS = 60
 
 
@@ -22,6 +23,26 @@ class TextField(serializers.CharField):
         if not isinstance(data, str):
             self.fail("invalid")
         return data
+
+
+class RequiredText(TextField):
+    """Text that must be more than white space."""
+
+    def to_internal_value(self, data: object) -> str:
+        text = super().to_internal_value(data)
+        if not text.strip():
+            self.fail("blank")
+        return text
+
+
+class Label(RequiredText):
+    """A name or a title. It is kept on one line, so that white space cannot tell two names apart."""
+
+    def __init__(self, max_length: int = MAX_TITLE, **options: Any) -> None:
+        super().__init__(max_length=max_length, **options)
+
+    def to_internal_value(self, data: object) -> str:
+        return " ".join(super().to_internal_value(data).split())
 
 
 class TextFileField(TextField):

@@ -15,6 +15,8 @@ from prove2me.api.views import ApiView
 
 # By the start of a view's module: its tag, which is also its page in the skill's reference. The first match wins.
 TOPICS = {
+    "prove2me.teams.": "teams",
+    "theorems.api.sharing": "teams",
     "prove2me.": "accounts",
     "theorems.api.environments": "proving",
     "theorems.api.publications": "proving",
@@ -67,7 +69,7 @@ class Inspector(AutoSchema):
 
     def get_description(self) -> str:  # type: ignore[override]
         """Docstrings are for those who read the code."""
-        if HumanOnly in self.view.permission_classes:
+        if any(isinstance(each, HumanOnly) and self.method in each.methods for each in self.view.get_permissions()):
             return "For a person only: an agent token gets 403."
         return "" if self.view.permission_classes else "Needs no token."
 

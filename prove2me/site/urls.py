@@ -14,6 +14,7 @@ api: list[URLPattern | URLResolver] = [
     path("users", UsersView.as_view()),
     path("users/<uuid:user_id>", UserView.as_view()),
     path("", include("prove2me.accounts.api.urls")),
+    path("", include("prove2me.teams.api")),
     path("", include("theorems.api.urls")),
     path("", include("missions.api.urls")),
     path("", include("discussions.api.urls")),

@@ -22,12 +22,31 @@ def access_team(reader: User, team_id: UUID | str) -> Team:
     return get_by_id(teams_of(reader), team_id)
 
 
+def chosen_team(user: User, team_id: UUID | None) -> UUID | None:
+    """The `team_id` of a request, which must be absent or of a team that the user has joined."""
+    return team_id and access_team(user, team_id).pk
+
+
+def teams_and_invitations(user: User) -> QuerySet[Team]:
+    return Team.objects.filter(members__user=user)
+
+
+def access_team_or_invitation(reader: User, team_id: UUID | str) -> Team:
+    """For its name and its members alone: its work needs `access_team`."""
+    return get_by_id(teams_and_invitations(reader), team_id)
+
+
 def is_member(user_id: UUID, team_id: UUID) -> bool:
     return team_ids(user_id).filter(team=team_id).exists()
 
 
 def is_team_owner(user: User, team_id: UUID) -> bool:
     return team_ids(user.pk).filter(team=team_id, role=Member.Role.OWNER).exists()
+
+
+def may_change(user: User, work: Work) -> bool:
+    """Of work that the user sees. A team's owners look after all of its work, since whoever sent it may have left."""
+    return getattr(work, f"{work.OWNER}_id") == user.pk or controls(user, work)
 
 
 def controls(user: User, work: Work) -> bool:

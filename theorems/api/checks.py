@@ -12,6 +12,7 @@ from prove2me.api.operations import operation
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import Invalid
+from prove2me.teams.access import chosen_team
 from theorems.access import access_theorem
 from theorems.api.dead_sketches import Liveness
 from theorems.api.fields import (
@@ -126,7 +127,10 @@ class QuickCheckView(ChecksView):
             sent: CheckedProblem = body["problem"]
             problem = publishing.problem(sent["name"], sent["formal_statement"], "", preamble=sent.get("preamble", ""))
             environment, private = registry.find(sent.get("env") or body.get("env")), sent.get("is_private", False)
-            return checking.check_problem(self.user, environment, problem, private=private, timeout=body["timeout"])
+            team_id = chosen_team(self.user, sent.get("team_id"))
+            return checking.check_problem(
+                self.user, environment, problem, private=private, team_id=team_id, timeout=body["timeout"]
+            )
         if "theorem_id" not in body:
             return checking.check_code(
                 self.user,

@@ -8,13 +8,12 @@ from uuid import UUID
 from rest_framework import serializers
 
 from prove2me.api.budget import text_bytes
-from prove2me.api.fields import ChoiceField, TextField, WaitField
+from prove2me.api.fields import MAX_TITLE, ChoiceField, TextField, WaitField
 from prove2me.api.inputs import Field, Key
 from prove2me.api.validation import Schema
 from theorems.models import Theorem
 from theorems.search.tags import MAX_TAG, MAX_TAGS
 
-MAX_TITLE = 200
 MAX_PROSE = 50_000
 MAX_SOURCE = 10_000
 MAX_REASON = 5_000

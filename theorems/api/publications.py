@@ -5,7 +5,7 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from prove2me import waiting
-from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.fields import MAX_TITLE, ChoiceField, TextField
 from prove2me.api.inputs import Key, many, validate
 from prove2me.api.operations import operation
 from prove2me.api.paging import paging
@@ -14,12 +14,12 @@ from prove2me.api.privacy import VISIBILITIES, Privacy
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import Invalid, TooLarge
-from theorems.access import access_publication
+from prove2me.teams.access import chosen_team
+from theorems.access import access_publication, own_publications
 from theorems.api import guidelines
 from theorems.api.fields import (
     DECLARATION_BYTES,
     MAX_PROSE,
-    MAX_TITLE,
     Agent,
     Description,
     DiagnosticReply,
@@ -128,6 +128,7 @@ class JobReply(Schema):
     tags = serializers.ListField(child=TextField())
     agent = TextField()
     visibility = ChoiceField(VISIBILITIES)
+    team_id = serializers.UUIDField(allow_null=True)
     status = ChoiceField(Publication.Status.values)
     error_message = TextField()
     error_code = TextField()
@@ -160,10 +161,11 @@ class SubmitProblemView(ApiView):
         sent = body.get("problems", [sent_body(self.request)])
         publishing.require_batch_size(len(sent))
         environment, private = registry.find(body.get("env")), body.get("is_private", False)
+        team_id = chosen_team(self.user, body.get("team_id"))
         items, refused, replace = [], [], body.get("replace", False)
         for index, problem in enumerate(sent):
             try:
-                _require_no_placement(problem, environment, private=private)
+                _require_no_placement(problem, environment, team_id, private=private)
                 if validate(Placement, problem).get("replace", replace) != replace:
                     raise Invalid("misplaced_key", "`replace` applies to the whole batch: put it beside `problems`.")
                 fields = validate(ProblemBody, problem)
@@ -174,17 +176,19 @@ class SubmitProblemView(ApiView):
                     raise
                 name = problem.get("theorem_name", "") if isinstance(problem, dict) else ""
                 refused.append({"index": index, "name": name or "", "reason": error.message, "code": error.code})
-        queued = publishing.publish(self.user, environment, items, private=private, replace=replace)
+        queued = publishing.publish(self.user, environment, items, private=private, team_id=team_id, replace=replace)
         advice = POLL if queued else "See `errors`."
         reply = {"jobs": queued, "errors": refused, "message": f"{len(queued)}/{len(sent)} queued. {advice}"}
         return self.reply(reply | {"guidelines": guidelines.STATEMENT}, **_warning(queued))
 
 
-def _require_no_placement(problem: Any, environment: Environment, *, private: bool) -> None:
+def _require_no_placement(problem: Any, environment: Environment, team_id: UUID | None, *, private: bool) -> None:
     """Ignoring these inside a batch, as unknown keys are, would publish for good what was meant to be elsewhere."""
     own = validate(Placement, problem)
-    if own.get("is_private") and not private:
+    if own.get("is_private") and not (private or team_id):
         raise Invalid("misplaced_key", "Privacy applies to the whole batch: put `private` beside `problems`.")
+    if own.get("team_id") not in (None, team_id):
+        raise Invalid("misplaced_key", "`team_id` applies to the whole batch: put it beside `problems`.")
     if not environment.revision.startswith(own.get("env", "")):
         raise Invalid("misplaced_key", "`env` applies to the whole batch: put it beside `problems`.")
 
@@ -194,8 +198,10 @@ class SubmitDefinitionView(ApiView):
     def post(self, body: PlacedDefinition) -> Response:
         environment, private = registry.find(body["place"].get("env")), body["place"].get("is_private", False)
         definition = publishing.definition(**body["definition"])
-        replace = body["place"].get("replace", False)
-        (queued,) = publishing.publish(self.user, environment, [definition], private=private, replace=replace)
+        replace, team_id = body["place"].get("replace", False), chosen_team(self.user, body["place"].get("team_id"))
+        (queued,) = publishing.publish(
+            self.user, environment, [definition], private=private, team_id=team_id, replace=replace
+        )
         return self.reply(queued, **_warning([queued]))
 
 
@@ -204,7 +210,7 @@ class JobsView(ApiView):
 
     @operation("List your publish jobs, newest first.", page=JobReply)
     def get(self, query: JobsQuery) -> Response:
-        jobs = Publication.objects.filter(account=self.user).order_by("-created_at")
+        jobs = own_publications(self.user).order_by("-created_at")
         if "status" in query:
             jobs = jobs.filter(status=query["status"])
         if "kind" in query:

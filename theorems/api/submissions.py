@@ -210,7 +210,7 @@ class OwnSubmissionsView(ApiView):
     @operation("List your submissions, newest first, 100 a page.", reply=OwnSubmissionsReply)
     def get(self, query: PageQuery) -> Response:
         offset = query.get("offset", (query["page"] - 1) * PAGE_SIZE)
-        own = Submission.objects.filter(author=self.user)
+        own = visible_submissions(self.user).filter(author=self.user)
         stats = own.aggregate(
             total=Count("pk"),
             accepted=Count("pk", filter=Q(status__in=Submission.CHECKED)),

@@ -63,6 +63,7 @@ class Metadata(Schema):
     tags = serializers.ListField(child=TextField())
     vote_count = serializers.IntegerField()
     visibility = ChoiceField(["public", "private"])
+    team_id = serializers.UUIDField(allow_null=True)
     mathlib_rev = TextField(source="environment.revision")
     env_display_name = TextField(source="environment.display_name")
     created_by = serializers.UUIDField(source="creator_id")

@@ -12,6 +12,7 @@ from theorems.api import (
     publications,
     reductions,
     search,
+    sharing,
     similarity,
     submissions,
     theorems,
@@ -52,5 +53,6 @@ urlpatterns = [
     path("theorems/<uuid:theorem_id>/claim", claims.ClaimView.as_view()),
     path("theorems/<uuid:theorem_id>/workspace", downloads.WorkspaceView.as_view()),
     path("theorems/<uuid:theorem_id>/certificate", downloads.CertificateView.as_view()),
+    path("theorems/<uuid:theorem_id>/share", sharing.ShareView.as_view()),
     path("theorems/<uuid:theorem_id>/make-public", visibility.MakePublicView.as_view()),
 ]

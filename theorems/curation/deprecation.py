@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from prove2me.accounts.models import User
 from prove2me.errors import Forbidden
+from prove2me.teams.access import may_change
 from theorems.locks import lock_environment
 from theorems.models import Submission, Theorem
 
@@ -14,13 +15,9 @@ PERMISSION = "theorems.deprecate"
 
 @transaction.atomic
 def set_deprecated(account: User, work: Theorem | Submission, deprecated: bool) -> None:
-    if isinstance(work, Theorem):
-        submitter_id, environment_id = work.creator_id, work.environment_id
-    else:
-        submitter_id, environment_id = work.author_id, work.theorem.environment_id
-    lock_environment(environment_id)
+    lock_environment((work if isinstance(work, Theorem) else work.theorem).environment_id)
     is_moderator = account.is_moderator
-    if not (is_moderator or account.pk == submitter_id or account.has_perm(PERMISSION, work)):
+    if not (is_moderator or may_change(account, work) or account.has_perm(PERMISSION, work)):
         raise Forbidden(
             "not_submitter", "Only its submitter, its mission's captain or a moderator may deprecate or restore this."
         )

@@ -8,6 +8,7 @@ from django.db.models import Max
 from prove2me.accounts.models import User
 from prove2me.errors import Forbidden, Invalid
 from prove2me.rows import assign, given
+from prove2me.teams.access import may_change
 from theorems.curation.deprecation import set_deprecated
 from theorems.locks import lock_environment
 from theorems.models import Submission, Theorem
@@ -50,7 +51,7 @@ def edit_description(editor: User, theorem: Theorem, description: str, reason: s
 
     Only its owner reads the private versions, so for everyone else the original is the text that was made public.
     """
-    if editor.pk != theorem.creator_id and not editor.is_moderator:
+    if not may_change(editor, theorem) and not editor.is_moderator:
         raise Forbidden("not_submitter", "Only its submitter or a moderator may change a theorem's description.")
     if not description.strip():
         raise Invalid("invalid", "natural_language_statement is empty: say in words what the Lean text says.")
@@ -83,7 +84,7 @@ def edit_submission(
 
 
 def _relabel(editor: User, theorem: Theorem, changes: Mapping[str, Sequence[str]]) -> None:
-    if editor.pk != theorem.creator_id and not editor.is_admin:
+    if not may_change(editor, theorem) and not editor.is_admin:
         raise Forbidden("not_submitter", "Only its submitter or an admin may change a theorem's title, source or tags.")
     lock_environment(theorem.environment_id)
     theorem.save(update_fields=assign(theorem, changes))

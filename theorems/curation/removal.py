@@ -14,7 +14,7 @@ from lean_worker.errors import Rejection
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_admin
 from prove2me.errors import Conflict, Forbidden, Invalid
-from prove2me.teams.access import controls
+from prove2me.teams.access import may_change
 from theorems import standing
 from theorems.access import access_theorem, visible_submissions, visible_theorems
 from theorems.curation import revising
@@ -45,11 +45,6 @@ class Use:
     """Empty if the reader may not see it."""
 
 
-def may_revise(user: User, theorem: Theorem) -> bool:
-    """Whether someone who sees this private work may delete or replace it."""
-    return theorem.creator_id == user.pk or controls(user, theorem)
-
-
 @transaction.atomic
 def delete(sender: User, theorem: Theorem, *, cascade: bool = False) -> list[UUID]:
     """Gives the ids of all that was deleted, as far as the sender saw it."""
@@ -57,7 +52,7 @@ def delete(sender: User, theorem: Theorem, *, cascade: bool = False) -> list[UUI
     theorem = access_theorem(sender, theorem.pk)
     if not theorem.is_private:
         raise Conflict("public_work", f"{theorem.name} is public, and public work is never deleted: deprecate it.")
-    if not may_revise(sender, theorem):
+    if not may_change(sender, theorem):
         raise Forbidden("not_submitter", "Only its submitter or an owner of its team may delete this.")
     doomed = versions.work_above([theorem.pk])
     if not cascade:

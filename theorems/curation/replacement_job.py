@@ -2,8 +2,9 @@
 
 from lean_worker.errors import Rejection
 from lean_worker.judge import Judge
+from prove2me.teams.access import may_change
 from theorems.access import visible_theorems
-from theorems.curation import removal, revising
+from theorems.curation import revising
 from theorems.models import Job, Publication, Theorem
 from theorems.models.publications import REPLACEMENT
 from theorems.publications import dependencies, modules, publication_job
@@ -52,7 +53,7 @@ def _predecessor(publication: Publication) -> Theorem | None:
         publication_job.require_free_name(publication)
         return None
     revising.require_replaceable(theorem, publication)
-    if not removal.may_revise(publication.account, theorem):
+    if not may_change(publication.account, theorem):
         raise Rejection("not_submitter", f"Only its submitter or an owner of its team may replace {theorem.name}.")
     if theorem.team_id != publication.team_id:
         fix = f"with team_id {theorem.team_id}" if theorem.team_id else "without team_id"

@@ -12,6 +12,8 @@ from django.utils import timezone
 from prove2me.accounts.models import User
 from prove2me.digests import digest_of
 from prove2me.errors import Conflict, Forbidden, NotFound
+from prove2me.teams.access import controls, is_member
+from prove2me.teams.models import Work
 from theorems import claims, standing
 from theorems.locks import lock_environment
 from theorems.models import Rating, Submission, SubmissionImport, Theorem
@@ -69,33 +71,46 @@ class Disclosure:
 
 
 def make_own_public(owner: User, theorem: Theorem) -> Disclosure:
-    if theorem.creator_id != owner.pk:
+    if not theorem.is_private and theorem.creator_id != owner.pk:
         raise Forbidden("not_owner", "Only its submitter may make a theorem public, and this one is public already.")
     return make_public(owner, [theorem])
+
+
+def require_control(user: User, work: Work) -> None:
+    """Of private work that is about to become public."""
+    if controls(user, work):
+        return
+    if work.team_id and is_member(user.pk, work.team_id):
+        raise Forbidden("not_team_owner", "Only an owner of the team may make its work public: ask one.")
+    raise NotFound
 
 
 @transaction.atomic
 def make_public(owner: User, theorems: Sequence[Theorem]) -> Disclosure:
     """Publish exactly what `disclosure_of` lists. Roots that are public already are passed over, whoever owns them."""
-    if any(each.is_private and each.creator_id != owner.pk for each in theorems):
-        raise NotFound
     lock_environment(*(each.environment_id for each in theorems))
-    disclosure = disclosure_of(owner, theorems)
+    disclosure = disclosure_of(theorems)
+    for one_of_each_audience in {each.private_to: each for each in disclosure.theorems}.values():
+        require_control(owner, one_of_each_audience)
     released = disclosure.theorem_ids
     submitting.require_up_to_date(disclosure.theorems)
     _require_no_metaprograms(owner, released)
-    if pending := Submission.objects.filter(theorem__in=released, status=Submission.Status.PENDING).first():
-        raise Conflict(
-            "submission_pending",
-            f"Submission {pending.pk} is pending, so what it imports is not known yet: wait for its verdict.",
-        )
+    require_none_pending(released)
     with standing.tallying(released):
         Theorem.objects.filter(pk__in=released).update(is_private=False, team=None)
         freed = [str(each.id) for each in disclosure.attachments if each.kind == "submission"]
         Submission.objects.filter(pk__in=freed).update(is_private=False, team=None, updated_at=timezone.now())
     for theorem in theorems:
-        theorem.is_private = False
+        theorem.is_private, theorem.team = False, None
     return disclosure
+
+
+def require_none_pending(theorem_ids: Collection[UUID]) -> None:
+    if pending := Submission.objects.filter(theorem__in=theorem_ids, status=Submission.Status.PENDING).first():
+        which = "A submission" if pending.is_author_only else f"Submission {pending.pk}"
+        raise Conflict(
+            "submission_pending", f"{which} is pending, so what it imports is not known yet: wait for its verdict."
+        )
 
 
 def _require_no_metaprograms(sender: User, released: Collection[UUID]) -> None:
@@ -105,15 +120,20 @@ def _require_no_metaprograms(sender: User, released: Collection[UUID]) -> None:
         raise Forbidden("metaprogram", f"Only an admin may make macros and other metaprograms public: {names}.")
 
 
-def disclosure_of(owner: User, roots: Sequence[Theorem]) -> Disclosure:
-    """These theorems, all that they and their checked proofs import, and what is attached to any of them."""
+def private_closure(theorem_ids: Sequence[UUID]) -> list[UUID]:
+    """Those of these that are private, and all the private work that they and their checked proofs import."""
     with connection.cursor() as cursor:
-        cursor.execute(PRIVATE_CLOSURE, [[each.pk for each in roots]])
-        released: list[UUID] = [pk for (pk,) in cursor]
+        cursor.execute(PRIVATE_CLOSURE, [list(theorem_ids)])
+        return [pk for (pk,) in cursor]
+
+
+def disclosure_of(roots: Sequence[Theorem]) -> Disclosure:
+    """These theorems, all that they and their checked proofs import, and what is attached to any of them."""
+    released = private_closure([each.pk for each in roots])
     ratings = Rating.objects.filter(theorem__in=released).values_list("pk", "theorem__name", "score", "reasoning")
     claimed = claims.live().filter(theorem__in=released).values_list("pk", "theorem__name", "note")
     attachments = [
-        *_freed_submissions(owner, released),
+        *_freed_submissions(released),
         *(Attachment("rating", pk, f"{score} for {name}", text) for pk, name, score, text in ratings.order_by("pk")),
         *(Attachment("claim", *row) for row in claimed.order_by("pk")),
     ]
@@ -126,13 +146,16 @@ def still_private(released: Collection[UUID]) -> QuerySet[Theorem]:
     return Theorem.objects.filter(is_private=True).exclude(pk__in=released)
 
 
-def _freed_submissions(owner: User, released: Collection[UUID]) -> Iterator[Attachment]:
+def _freed_submissions(released: Collection[UUID]) -> Iterator[Attachment]:
     """A submission is as visible as its theorem and its imports, so attempts on public theorems can be among these."""
     importers = SubmissionImport.objects.filter(imported__in=released).values_list("submission_id", flat=True)
     touched = Submission.objects.filter(Q(theorem__in=released) | Q(pk__in=list(importers)), is_private=True)
     hidden = still_private(released)
     freed = touched.exclude(theorem__in=hidden).exclude(imports__imported__in=hidden).order_by("created_at", "pk")
-    fields = ("pk", "status", "theorem__name", "theorem__environment_id", "source", "explanation")
-    for pk, status, name, environment_id, source, explanation in freed.values_list(*fields).iterator(100):
-        if status in Submission.CHECKED or not dependencies.may_be_private(owner.pk, environment_id, source, released):
-            yield Attachment("submission", pk, f"{status} on {name}", explanation)
+    # Whoever releases must be able to read the list, and another member's hidden attempt is not theirs to show.
+    theirs = Q(team=None, author__in=Theorem.objects.filter(pk__in=released, team=None).values("creator"))
+    freed = freed.filter(theirs | Q(team__isnull=False, is_author_only=False))
+    fields = ("status", "author", "is_private", "source", "explanation", "theorem__name", "theorem__environment")
+    for each in freed.select_related("theorem").only(*fields).iterator(100):
+        if each.status in Submission.CHECKED or not dependencies.may_be_private(each, released=released):
+            yield Attachment("submission", each.pk, f"{each.status} on {each.theorem.name}", each.explanation)

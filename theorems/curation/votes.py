@@ -9,7 +9,7 @@ from django.db.models import F, QuerySet
 
 from prove2me.accounts.models import User
 from theorems import standing
-from theorems.access import access_submission, access_theorem
+from theorems.access import access_submission, access_theorem, visible_submissions, visible_theorems
 from theorems.locks import lock_environment
 from theorems.models import Submission, Theorem, Vote
 
@@ -58,4 +58,5 @@ def _locked_target(voter: User, target_type: str, target_id: UUID | str) -> tupl
 
 
 def own(voter: User, target_type: str, target_ids: Collection[UUID]) -> QuerySet[Vote]:
-    return Vote.objects.filter(voter=voter, **{f"{target_type}__in": target_ids}).order_by("created_at", "pk")
+    seen = (visible_theorems if target_type == "theorem" else visible_submissions)(voter).filter(pk__in=target_ids)
+    return Vote.objects.filter(voter=voter, **{f"{target_type}__in": seen}).order_by("created_at", "pk")

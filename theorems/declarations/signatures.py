@@ -64,7 +64,9 @@ def search(reader: User | None, environment_id: int, query: Query, most: int) ->
         | Q(search_entry__stems=SearchQuery(" ".join(query.words), config="english")),
     }
     for tier in query.tiers:
-        rows = _current(reader, environment_id).filter(conditions[tier] & _having(*typed), signature__isnull=False)
+        rows = _current(visible_theorems(reader), environment_id).filter(
+            conditions[tier] & _having(*typed), signature__isnull=False
+        )
         texts = [Left(text, MAX_TYPE + 1) for text in ("module__checked_statement", "preamble", "description")]
         shown = rows.values_list("signature__size", "name", "module_name", "id", "status", *texts)
         for size, name, module, pk, status, statement, code, words in shown.order_by("signature__size", "name")[:most]:
@@ -72,14 +74,14 @@ def search(reader: User | None, environment_id: int, query: Query, most: int) ->
             yield Hit(tier, size, name, module, type_, storable(words.strip(), MAX_DOCSTRING), pk, status)
 
 
-def declaring(reader: User | None, environment_id: int, name: str) -> QuerySet[Theorem]:
+def declaring(importable: QuerySet[Theorem], environment_id: int, name: str) -> QuerySet[Theorem]:
     """What could be imported to get that constant, oldest first."""
-    found = _current(reader, environment_id).filter(_having(NAME + name))
+    found = _current(importable, environment_id).filter(_having(NAME + name))
     return found.exclude(status=Theorem.Status.DISPROVED).order_by("created_at")
 
 
-def _current(reader: User | None, environment_id: int) -> QuerySet[Theorem]:
-    return visible_theorems(reader).filter(environment_id=environment_id, deprecated_at=None, is_outdated=False)
+def _current(theorems: QuerySet[Theorem], environment_id: int) -> QuerySet[Theorem]:
+    return theorems.filter(environment_id=environment_id, deprecated_at=None, is_outdated=False)
 
 
 def _having(*terms: str) -> Q:

@@ -8,7 +8,7 @@ from lean_worker import messages
 from lean_worker.toolchain import judge_version
 from prove2me.accounts.models import User
 from prove2me.errors import Invalid
-from theorems.access import visible_submissions, visible_theorems
+from theorems.access import theorems_open_to, visible_submissions
 from theorems.importing.files import LeanFile
 from theorems.models import Environment, Publication, Submission, Theorem
 from theorems.models.jobs import CANCELLED, SERVICE_ERROR
@@ -44,7 +44,7 @@ class Sender:
     _awaited: set[int] = field(default_factory=set)
 
     def theorems(self) -> QuerySet[Theorem]:
-        return visible_theorems(self.account).filter(environment=self.environment)
+        return theorems_open_to(self.account.pk).filter(environment=self.environment)
 
     def is_published(self, module: str) -> bool:
         return self.theorems().filter(module_name=module).exists()
@@ -58,7 +58,9 @@ class Sender:
         if item is None:
             raise Invalid("unknown_import", "It is neither in the folder nor published in this environment.")
         same = Publication.objects.filter(account=self.account, environment=self.environment, is_private=self.private)
-        same = same.filter(module_name=module, preamble=item.preamble, formal_statement=item.formal_statement)
+        same = same.filter(
+            team=None, module_name=module, preamble=item.preamble, formal_statement=item.formal_statement
+        )
         last = same.order_by("job_id").last()
         if last and last.error_code and (last.job_id in self._awaited or not self._may_publish_now(last)):
             raise Invalid(last.error_code, last.error_message)

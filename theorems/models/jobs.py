@@ -4,6 +4,7 @@ from django.db.models import Q
 from django.db.models.functions import Now
 
 from lean_worker.errors import COMPARISON_TIMEOUT, CRASH
+from prove2me.teams.models import Team
 from theorems.models.environments import Environment
 
 
@@ -18,6 +19,15 @@ class Job(models.Model):
     kind = models.CharField(max_length=30)
     account = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
     environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)
+    team = models.ForeignKey(
+        Team,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        db_index=False,
+        help_text="It runs only while its account is a member.",
+    )
     priority = models.SmallIntegerField(default=0, help_text="Higher goes first. Below 0 is background work.")
     state = models.CharField(max_length=7, choices=State, default=State.QUEUED)
     attempts = models.PositiveSmallIntegerField(default=0)

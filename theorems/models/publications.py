@@ -52,6 +52,7 @@ class Publication(Declaration, Outcome):
         indexes = [
             models.Index(fields=["account", "-created_at"], name="publication_by_account"),
             models.Index(fields=["account", "module_name"], name="publication_by_module"),
+            models.Index(fields=["module_name"], condition=Q(team__isnull=False), name="publication_of_a_team"),
             models.Index(
                 fields=["account"], condition=Q(status__in=["PENDING", "COMPILING"]), name="publication_unfinished"
             ),

@@ -60,6 +60,12 @@ class SearchEntry(Indexed):
                 name="entry_newest_by_status",
             ),
             models.Index(fields=["-vote_count", "-created_at", "theorem"], include=SCOPE, name="entry_most_voted"),
+            models.Index(
+                fields=["private_to", "-created_at", "theorem"],
+                include=[column for column in SCOPE if column != "private_to"],
+                condition=Q(private_to__isnull=False),
+                name="entry_private",
+            ),
             # With these two, the best matches of a common word are found without reading the others.
             GinIndex(
                 fields=["label"],

@@ -10,14 +10,15 @@ from lean_worker.errors import OUTDATED, Rejection
 from lean_worker.judge import Judge
 from lean_worker.names import mentioned_modules, respelled
 from lean_worker.sources import Draft, Frozen, Imports, ModuleRef
-from theorems.access import visible_theorems
-from theorems.models import Job, Module, Publication, Recompilation, Theorem
+from prove2me.teams.access import team_ids
+from theorems.access import theorems_open_to, visible_theorems
+from theorems.models import Job, Module, Publication, Recompilation, Submission, Theorem
 from theorems.models.publications import REMOVED, REPLACEMENT
 from theorems.publications.compiled import SharedBuilds
 from theorems.queue.jobs import MustWait, Stale
 
 NAMES_SHOWN = 20
-FIELDS = ("name", "module_name", "module", "status", "is_outdated", "is_private")
+FIELDS = ("name", "module_name", "module", "status", "is_outdated", "is_private", "team", "creator")
 
 CLOSURE = """
 WITH RECURSIVE reached(id) AS (
@@ -32,11 +33,15 @@ ORDER BY module.depth, module.id
 """
 
 
-def find(job: Job, names: Sequence[str]) -> list[Theorem]:
-    """Those of the named modules that the job's account can see, in order. Waits for any that it queued earlier."""
+def find(job: Job, names: Sequence[str], private_to: UUID | None = None) -> list[Theorem]:
+    """Those of the named modules that the job's account can see, in order. Waits for any that it queued earlier.
+
+    Those of the audience `private_to` count too: a team's proof is judged again even after its author has left.
+    """
     # Asked first: a publication that finishes between the two queries is then found by one of them.
     queued = dict(_earlier(job, names).filter(status__in=Publication.UNFINISHED).values_list("module_name", "job_id"))
-    visible = visible_theorems(job.account).filter(environment_id=job.environment_id, module_name__in=names)
+    visible = visible_theorems(job.account) | theorems_open_to(private_to)
+    visible = visible.filter(environment_id=job.environment_id, module_name__in=names)
     found = {each.module_name: each for each in visible.only(*FIELDS)}
     for name, job_id in queued.items():
         if name not in found:
@@ -107,14 +112,23 @@ def of_source(job: Job, judge: Judge, source: str) -> Imports:
     return closure([each.module_id for each in imported])
 
 
-def require_public(imported: Sequence[Theorem]) -> None:
-    if private := listed([each for each in imported if each.is_private]):
-        reason = "Public work may import only public work: make it public first."
+def require_open_to(private_to: UUID | None, imported: Sequence[Theorem]) -> None:
+    """Work with that audience may import public work and that audience's own, so whoever sees it sees all under it."""
+    if private := listed([each for each in imported if each.private_to not in (None, private_to)]):
+        reason = (
+            "Private work may import only public work and work of the same team, or without a team its owner's own: "
+            "share yours with the team, or send `team_id`."
+            if private_to
+            else "Public work may import only public work: make it public first."
+        )
         raise Rejection("private_import", f"unknown import: {private} is private. {reason}")
 
 
-def may_be_private(author_id: UUID, environment_id: int, source: str, released: Collection[UUID] = ()) -> bool:
-    """Whether a file names work that its author sent as private, even if that failed, was removed or is elsewhere.
+def may_be_private(attempt: Submission, team_id: UUID | None = None, released: Collection[UUID] = ()) -> bool:
+    """Whether a file names work that its author knows of and that the public, or else that team, may not see.
+
+    That is what they or their teams sent as private, even if it failed, was removed or is elsewhere. The author of a
+    file that is hidden already may have left a team since, so then every team's work counts.
 
     Lean reports no imports for a header with a typo in it, so a failed file is searched for module names instead.
     Say Ada sent `Def_Secret` as private, and then tries a public theorem with `imprt Definitions.Def_Secret`. That
@@ -123,18 +137,22 @@ def may_be_private(author_id: UUID, environment_id: int, source: str, released: 
 
     The theorems in `released` are about to become public, and count as public.
     """
-    mentioned = mentioned_modules(source)
-    public = Theorem.objects.filter(Q(is_private=False) | Q(pk__in=released), module_name__in=mentioned)
-    sent = Publication.objects.filter(account=author_id, module_name__in=mentioned, is_private=True)
-    is_own = ~Q(module_name__in=public.filter(environment_id=environment_id).values("module_name")) | Q(
-        error_code=REMOVED
+    mentioned = mentioned_modules(attempt.source)
+    seen = (theorems_open_to(team_id) | Theorem.objects.filter(pk__in=released)).filter(module_name__in=mentioned)
+    is_hidden = attempt.is_author_only if team_id else attempt.is_private
+    of_a_team = Q(team__isnull=False) & (Q() if is_hidden else Q(team__in=team_ids(attempt.author_id)))
+    sent = Publication.objects.filter(
+        Q(account=attempt.author_id) | of_a_team, module_name__in=mentioned, is_private=True
     )
-    return sent.filter(is_own).exclude(theorem__in=public).exists()
+    if team_id:
+        sent = sent.exclude(team=team_id)
+    here = seen.filter(environment_id=attempt.theorem.environment_id).values("module_name")
+    return sent.filter(~Q(module_name__in=here) | Q(error_code=REMOVED)).exclude(theorem__in=seen).exists()
 
 
-def private_mentions(author_id: UUID, environment_id: int, source: str) -> QuerySet[Theorem]:
-    own = Theorem.objects.filter(environment_id=environment_id, creator=author_id, is_private=True)
-    return own.filter(module_name__in=mentioned_modules(source)).only(*FIELDS)
+def private_mentions(attempt: Submission) -> QuerySet[Theorem]:
+    known = visible_theorems(attempt.author).filter(environment_id=attempt.theorem.environment_id, is_private=True)
+    return known.filter(module_name__in=mentioned_modules(attempt.source)).only(*FIELDS)
 
 
 def listed(theorems: Sequence[Theorem]) -> str:

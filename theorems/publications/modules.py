@@ -22,9 +22,8 @@ def draft_of(declaration: Declaration) -> Draft:
     return Draft.problem(declaration.module_name, declaration.name, declaration.preamble, declaration.formal_statement)
 
 
-def require_importable(imported: Sequence[Theorem], *, private: bool) -> None:
-    if not private:
-        dependencies.require_public(imported)
+def require_importable(imported: Sequence[Theorem], private_to: UUID | None) -> None:
+    dependencies.require_open_to(private_to, imported)
     unproved = [each for each in imported if each.status in (Theorem.Status.OPEN, Theorem.Status.DISPROVED)]
     if unproved:
         reason = "Imported platform theorems must be Proved at submission time"

@@ -18,6 +18,7 @@ from lean_worker.judge import Judge, Published
 from lean_worker.sources import Imports
 from prove2me import waiting
 from theorems import standing
+from theorems.access import theorems_open_to
 from theorems.declarations import advice, signatures
 from theorems.models import Job, ModuleImport, Publication, Theorem
 from theorems.publications import dependencies, modules, versions
@@ -65,8 +66,8 @@ def judge_one(
             raise Rejection("unknown_import", GONE)
         published = judge.publish(modules.draft_of(publication), imports, allow_metaprograms=job.account.is_admin)
     except Rejection as rejection:
-        reader = job.account if publication.is_private else None
-        return partial(_fail_on, imported_ids, publication, advice.with_imports(rejection, job.environment, reader))
+        importable = theorems_open_to(publication.private_to)
+        return partial(_fail_on, imported_ids, publication, advice.with_imports(rejection, job.environment, importable))
     if on_pass:
         on_pass(published, imports)
     return partial(keep, publication, published, imported_ids)
@@ -79,7 +80,7 @@ def imports_of(job: Job, judge: Judge, publication: Publication) -> list[UUID]:
     others = [name for name in names if name not in found]
     imported = dependencies.find(job, others)
     dependencies.require_all(job, others, imported)
-    modules.require_importable(imported, private=publication.is_private)
+    modules.require_importable(imported, publication.private_to)
     found |= {each.module_name: each.module_id for each in imported}
     return [found[name] for name in names]
 
@@ -135,7 +136,7 @@ def require_imports(publication: Publication, module_id: UUID, siblings: Sequenc
     imported = list(Theorem.objects.filter(module__in=wanted).only(*dependencies.FIELDS))
     if len(imported) < len(wanted) or any(each.is_outdated for each in imported):
         raise Rejection("unknown_import", GONE)
-    modules.require_importable(imported, private=publication.is_private)
+    modules.require_importable(imported, publication.private_to)
 
 
 def require_free_name(publication: Publication) -> None:

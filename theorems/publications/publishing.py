@@ -106,6 +106,7 @@ def publish(
     priority: int = 0,
 ) -> list[Publication]:
     """Queue all of them in order, or none. An item that was sent before gives its earlier job, unless `replace`."""
+    private = private or bool(team_id)
     if replace and not private:
         raise Invalid("public_work", "Public work never changes, so `replace` goes only with `private` or `team_id`.")
     registry.require_sound(environment)
@@ -123,7 +124,11 @@ def publish(
         _require_room(account, len(new))
     for identity, item in new.items():
         job = jobs.enqueue(
-            jobs.kinds[REPLACEMENT] if replace else publication_job.KIND, account, environment, priority=priority
+            jobs.kinds[REPLACEMENT] if replace else publication_job.KIND,
+            account,
+            environment,
+            team_id=team_id,
+            priority=priority,
         )
         known[identity] = Publication.objects.create(
             account=account, environment=environment, job=job, is_private=private, team_id=team_id, **asdict(item)
@@ -145,7 +150,7 @@ def publish_together(
     registry.require_sound(environment)
     lock_account(account.pk)
     _require_room(account, len(items))
-    job = jobs.enqueue(kind, account, environment)
+    job = jobs.enqueue(kind, account, environment, team_id=team_id)
     return Publication.objects.bulk_create(
         Publication(
             account=account, environment=environment, job=job, is_private=private, team_id=team_id, **asdict(item)

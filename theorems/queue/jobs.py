@@ -19,6 +19,7 @@ from lean_worker.judge import Judge
 from prove2me.accounts.models import User
 from prove2me.celery import app
 from prove2me.errors import Conflict
+from prove2me.teams.access import is_member, team_ids
 from theorems.locks import lock_environment
 from theorems.models import Environment, Job
 from theorems.models.jobs import CANCELLED, SERVICE_ERROR
@@ -42,6 +43,7 @@ SERVICE_FAILURE = Unjudged(
 )
 CANCELLED_BY_SENDER = Unjudged(CANCELLED, "Its sender cancelled this before it was judged.")
 CANCELLED_BY_MODERATOR = Unjudged(CANCELLED, "A moderator cancelled this before it was judged.")
+LEFT_THE_TEAM = Unjudged(CANCELLED, "Its sender left the team before it was judged.")
 
 
 @dataclass(frozen=True)
@@ -79,8 +81,13 @@ def register(kind: Kind) -> None:
     kinds[kind.name] = kind
 
 
-def enqueue(kind: Kind, account: User, environment: Environment, *, priority: int = 0) -> Job:
-    job = Job.objects.create(kind=kind.name, account=account, environment=environment, priority=priority)
+def enqueue(
+    kind: Kind, account: User, environment: Environment, *, team_id: uuid.UUID | None = None, priority: int = 0
+) -> Job:
+    """A job that reads or writes a team's work on its account's behalf must name the team."""
+    job = Job.objects.create(
+        kind=kind.name, account=account, environment=environment, team_id=team_id, priority=priority
+    )
     _wake_on_commit(environment.pk)
     return job
 
@@ -160,10 +167,21 @@ def _release(job: Job, state: Job.State, **changes: Any) -> bool:
     return bool(_leased(job).update(state=state, lease=None, served_at=Now(), **changes))
 
 
+def run(job: Job, judge: Judge) -> Write:
+    if job.team_id and not is_member(job.account_id, job.team_id):
+        return partial(kinds[job.kind].give_up, job, LEFT_THE_TEAM)
+    return kinds[job.kind].run(job, judge)
+
+
 @transaction.atomic
 def finish(job: Job, write: Write) -> None:
     kinds[job.kind].lock(job)
-    if _release(job, Job.State.DONE):
+    if not _release(job, Job.State.DONE):
+        return
+    # The row's lock makes a removal wait for this write, so that nothing is written after one.
+    if job.team_id and not team_ids(job.account_id).filter(team=job.team_id).select_for_update(no_key=True):
+        kinds[job.kind].give_up(job, LEFT_THE_TEAM)
+    else:
         write()
 
 

@@ -43,7 +43,7 @@ def _attempt(job: Job, judge: Judge) -> None:
     try:
         _require_current(job, judge)
         with _while_leased(job), timing.measured() as seconds:
-            write = jobs.kinds[job.kind].run(job, judge)
+            write = jobs.run(job, judge)
             with timing.step("store"):
                 jobs.finish(job, store)
     except Outdated:

@@ -7,7 +7,11 @@ from django.db.models import QuerySet
 from django_filters import BooleanFilter, CharFilter, ChoiceFilter
 
 from lean_worker import names
+from prove2me.accounts.models import User
 from prove2me.api.filters import FilterSet, TextsFilter
+from prove2me.api.privacy import VISIBILITIES
+from prove2me.errors import NotFound
+from prove2me.teams.access import access_team, team_ids
 from theorems.models import SearchEntry, Theorem
 from theorems.search.tags import MAX_TAG, MAX_TAGS, normalise
 
@@ -26,9 +30,15 @@ class EntryFilter(FilterSet):
     include_deprecated = BooleanFilter(method="with_deprecated", initial=False)
     module = CharFilter(method="in_module", max_length=MAX_NAME, strip=False)
     status = ChoiceFilter(choices=Theorem.Status.choices)
+    mine = BooleanFilter(method="sent_by_reader", help_text="Whether you submitted it.")
+    visibility = ChoiceFilter(method="with_visibility", choices=[(each, "") for each in VISIBILITIES])
+    team_id = CharFilter(method="of_team")
 
-    def __init__(self, data: Mapping[str, Any], entries: QuerySet[Any], environment_ids: Sequence[int]) -> None:
+    def __init__(
+        self, data: Mapping[str, Any], entries: QuerySet[Any], environment_ids: Sequence[int], reader: User | None
+    ) -> None:
         super().__init__(data, entries.filter(environment_id__in=environment_ids))
+        self.reader = reader
         # The index of modules starts with the environment.
         self.theorems = Theorem.objects.filter(environment__in=environment_ids)
 
@@ -42,6 +52,21 @@ class EntryFilter(FilterSet):
 
     def with_deprecated(self, entries: Entries, key: str, is_included: bool) -> Entries:
         return entries if is_included else entries.filter(is_deprecated=False)
+
+    def sent_by_reader(self, entries: Entries, key: str, is_mine: bool) -> Entries:
+        own = self.theorems.filter(creator=self.reader) if self.reader else self.theorems.none()
+        return (entries.filter if is_mine else entries.exclude)(theorem__in=own)
+
+    def with_visibility(self, entries: Entries, key: str, visibility: str) -> Entries:
+        if visibility == "public":
+            return entries.filter(private_to=None)
+        # As values, since only those reach the index.
+        return entries.filter(private_to__in=[self.reader.pk, *team_ids(self.reader.pk)] if self.reader else [])
+
+    def of_team(self, entries: Entries, key: str, team_id: str) -> Entries:
+        if not self.reader:
+            raise NotFound
+        return entries.filter(private_to=access_team(self.reader, team_id).pk)
 
     def in_module(self, entries: Entries, key: str, module: str) -> Entries:
         return entries.filter(theorem__in=self.theorems.filter(module_name=module))

@@ -44,7 +44,9 @@ class Scope:
 
     @cached_property
     def filterset(self) -> EntryFilter:
-        return self.filterset_class(self.filters, visible_entries(self.reader, SearchEntry), self._environment_ids)
+        return self.filterset_class(
+            self.filters, visible_entries(self.reader, SearchEntry), self._environment_ids, self.reader
+        )
 
     def entries(self) -> QuerySet[SearchEntry]:
         entries: QuerySet[SearchEntry] = self.filterset.qs
@@ -60,7 +62,7 @@ class Scope:
         totals = visible_entries(self.reader, WordTotal).filter(word=word, environment_id__in=self._environment_ids)
         if totals.values("environment_id").distinct().count() < len(self.environments):
             return None
-        wanted = self.filterset_class(self.filters, totals, self._environment_ids).qs
+        wanted = self.filterset_class(self.filters, totals, self._environment_ids, self.reader).qs
         return int(wanted.aggregate(total=Sum("matches", default=0))["total"])
 
     @property

@@ -8,6 +8,7 @@ from functools import partial
 from lean_worker.errors import Rejection
 from lean_worker.judge import Checked, Judge
 from lean_worker.sources import Imports
+from theorems.access import visible_theorems
 from theorems.declarations import advice
 from theorems.models import Job, Submission, Theorem
 from theorems.publications import dependencies
@@ -28,7 +29,7 @@ def run(job: Job, judge: Judge) -> jobs.Write:
     outcome, target = finding.outcome, submission.theorem
     if isinstance(outcome, Rejection):
         # Others may read the verdict, now or once the theorem is made public, so it names no private module.
-        outcome = advice.with_imports(outcome, target.environment, None, target.module_name)
+        outcome = advice.with_imports(outcome, target.environment, visible_theorems(None), target.module_name)
     return partial(verdicts.record, submission, outcome, finding.imported, seconds=finding.seconds)
 
 
@@ -40,10 +41,9 @@ def examine(job: Job, judge: Judge, submission: Submission) -> Finding:
     outcome: Checked | Rejection
     try:
         names = judge.platform_imports(submission.source)
-        imported = dependencies.find(job, names)
+        imported = dependencies.find(job, names, target.private_to)
         dependencies.require_all(job, names, imported)
-        if not target.is_private:
-            dependencies.require_public(imported)
+        dependencies.require_open_to(target.private_to, imported)
         outcome = judge_under(judge, submission, dependencies.closure([each.module_id for each in imported]))
     except Rejection as rejection:
         outcome = rejection

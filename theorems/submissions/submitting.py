@@ -61,19 +61,22 @@ def submit(
             "too_many_submissions",
             f"An account may have {settings.MAX_PENDING_SUBMISSIONS} pending submissions: wait for a verdict.",
         )
-    return Submission.objects.create(
+    submission = Submission(
         theorem=theorem,
         author=author,
-        job=jobs.enqueue(submission_job.KIND, author, theorem.environment, priority=priority),
+        job=jobs.enqueue(submission_job.KIND, author, theorem.environment, team_id=theorem.team_id, priority=priority),
         proof_type=proof_type,
         source=source,
         source_digest=digest,
         explanation=explanation,
         is_agent=is_agent,
         agent=agent,
-        is_private=theorem.is_private or dependencies.may_be_private(author.pk, theorem.environment_id, source),
         team_id=theorem.team_id,
     )
+    submission.is_private = theorem.is_private or dependencies.may_be_private(submission)
+    submission.is_author_only = bool(theorem.team_id) and dependencies.may_be_private(submission, theorem.team_id)
+    submission.save(force_insert=True)
+    return submission
 
 
 def require_provable(theorem: Theorem) -> None:

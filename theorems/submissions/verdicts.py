@@ -41,19 +41,22 @@ def record(
 
     Lean's word is not yet the verdict. Say it passed a proof of G that uses lemma A. If A is Proved by now, the proof
     is ACCEPTED and settles G. If A is Open, it is SKETCH_ACCEPTED. If A was disproved while Lean ran, or A is private
-    and G is public, it is FAILED. If it failed and names private work, only its author sees it.
+    to others than G is, it is FAILED. If it failed and names such work, only its author sees it.
     """
     lock_environment(submission.theorem.environment_id)
     require_current(submission, outcome, imported)
-    is_kept_hidden = False
-    if isinstance(outcome, Rejection):
-        file = (submission.author_id, submission.theorem.environment_id, submission.source)
-        if is_kept_hidden := dependencies.may_be_private(*file):
-            # As imports, these show it when they are made public, and take it along when they are removed.
-            imported = list(dict.fromkeys([*imported, *dependencies.private_mentions(*file)]))
+    names_private_work = isinstance(outcome, Rejection) and dependencies.may_be_private(submission)
+    if names_private_work:
+        # As imports, these show it when they are made public, and take it along when they are removed.
+        imported = list(dict.fromkeys([*imported, *dependencies.private_mentions(submission)]))
     involved = Theorem.objects.filter(pk__in=[submission.theorem_id, *(each.pk for each in imported)])
     private = list(involved.filter(is_private=True).only(*dependencies.FIELDS))
-    submission.is_private = is_kept_hidden or bool(private)
+    target = next((each for each in private if each.pk == submission.theorem_id), None)
+    submission.is_private, submission.team_id = names_private_work or bool(private), target.team_id if target else None
+    submission.is_author_only = bool(submission.team_id) and (
+        any(each.team_id != submission.team_id for each in private)
+        or (isinstance(outcome, Rejection) and dependencies.may_be_private(submission, submission.team_id))
+    )
     if submission.verdict_id:
         submission.imports.all().delete()
         submission.premises.all().delete()
@@ -63,8 +66,7 @@ def record(
     try:
         if isinstance(outcome, Rejection):
             raise outcome.with_traceback(None)
-        if all(each.pk != submission.theorem_id for each in private):
-            dependencies.require_public(private)
+        dependencies.require_open_to(target.private_to if target else None, private)
         premises = _premises_of(submission, outcome)
         _require_usable(submission, premises)
     except Rejection as rejection:
@@ -203,6 +205,8 @@ def _append(
     # Only `status.settle` makes a submission ACCEPTED.
     submission.status = Status.SKETCH_ACCEPTED if verdict == Status.ACCEPTED else verdict
     submission.accepted_at = None
-    submission.save(update_fields=["verdict", "status", "accepted_at", "is_private", "updated_at"])
+    submission.save(
+        update_fields=["verdict", "status", "accepted_at", "is_private", "team", "is_author_only", "updated_at"]
+    )
     waiting.announce(submission.pk)
     return submission.verdict

@@ -12,7 +12,7 @@ from lean_worker.diagnostics import Diagnostic
 from lean_worker.errors import Rejection
 from lean_worker.judge import Judge
 from prove2me import waiting
-from theorems.access import visible_theorems
+from theorems.access import theorems_open_to, visible_theorems
 from theorems.declarations import advice
 from theorems.models import Check, Job, Publication, Submission, Theorem
 from theorems.publications import dependencies, modules, publication_job
@@ -63,7 +63,7 @@ def _try_code(job: Job, judge: Judge, question: Question) -> Answer:
     try:
         said = judge.compile(question["code"], dependencies.of_source(job, judge, question["code"])).diagnostics
     except Rejection as rejection:
-        return _rejected(advice.with_imports(rejection, job.environment, job.account))
+        return _rejected(advice.with_imports(rejection, job.environment, visible_theorems(job.account)))
     sorry = messages.reported_sorry(said)
     return _rejected(sorry) if sorry else Answer(OK, said)
 
@@ -73,7 +73,8 @@ def _try_proof(job: Job, judge: Judge, question: Question) -> Answer:
     unsent = Submission(theorem=theorem, source=question["code"], proof_type=question["proof_type"])
     outcome = submission_job.examine(job, judge, unsent).outcome
     if isinstance(outcome, Rejection):
-        return _rejected(advice.with_imports(outcome, job.environment, job.account, theorem.module_name))
+        importable = theorems_open_to(theorem.private_to) if theorem.is_private else visible_theorems(job.account)
+        return _rejected(advice.with_imports(outcome, job.environment, importable, theorem.module_name))
     status, premises = verdicts.foresee(unsent, outcome)
     return Answer(status, outcome.diagnostics, extras={"premises": [as_lemma(each) for each in premises]})
 
@@ -100,15 +101,17 @@ def _with_extraction(job: Job, judge: Judge, question: Question, answer: Answer)
 
 
 def _try_problem(job: Job, judge: Judge, question: Question) -> Answer:
-    unsent = Publication(environment_id=job.environment_id, **question["problem"])
+    unsent = Publication(
+        account=job.account, team_id=job.team_id, environment_id=job.environment_id, **question["problem"]
+    )
     draft = modules.draft_of(unsent)
     try:
         publication_job.require_free_name(unsent)
         imports = dependencies.closure(publication_job.imports_of(job, judge, unsent))
         published = judge.publish(draft, imports)
     except Rejection as rejection:
-        reader = job.account if unsent.is_private else None
-        said = draft.in_fields(advice.with_imports(rejection, job.environment, reader).diagnostics)
+        importable = theorems_open_to(unsent.private_to)
+        said = draft.in_fields(advice.with_imports(rejection, job.environment, importable).diagnostics)
         message = messages.for_publication(Rejection(rejection.code, rejection.detail, said), is_problem=True)
         return Answer(Publication.Status.FAILED, said, rejection.code, message)
     try:

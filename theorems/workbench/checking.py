@@ -62,18 +62,20 @@ def check_problem(
     problem: publishing.Publishable,
     *,
     private: bool = False,
+    team_id: UUID | None = None,
     timeout: int = TIMEOUT,
 ) -> Check:
     """Learn what publishing would end in."""
-    return _queue(account, environment, {"problem": asdict(problem) | {"is_private": private}, "timeout": timeout})
+    sent = asdict(problem) | {"is_private": private or bool(team_id)}
+    return _queue(account, environment, {"problem": sent, "timeout": timeout}, team_id)
 
 
 @transaction.atomic
-def _queue(account: User, environment: Environment, question: Question) -> Check:
-    return Check.objects.create(job=enqueue(KIND, account, environment), question=question)
+def _queue(account: User, environment: Environment, question: Question, team_id: UUID | None = None) -> Check:
+    return Check.objects.create(job=enqueue(KIND, account, environment, team_id), question=question)
 
 
-def enqueue(kind: jobs.Kind, account: User, environment: Environment) -> Job:
+def enqueue(kind: jobs.Kind, account: User, environment: Environment, team_id: UUID | None) -> Job:
     """Queue a check or a reduction, unless the account has too many."""
     registry.require_sound(environment)
     lock_account(account.pk)
@@ -81,7 +83,7 @@ def enqueue(kind: jobs.Kind, account: User, environment: Environment) -> Job:
     if unfinished.count() >= settings.MAX_PENDING_CHECKS:
         message = f"An account may have at most {settings.MAX_PENDING_CHECKS} pending {kind.name}s: wait for one."
         raise TooMany(f"too_many_{kind.name}s", message, retry_after=2)
-    return jobs.enqueue(kind, account, environment)
+    return jobs.enqueue(kind, account, environment, team_id=team_id)
 
 
 def access_check(reader: User, check_id: UUID | str) -> Check:

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from prove2me.accounts.models import User
 from prove2me.lookups import get_by_id
-from theorems.access import visible_theorems
+from theorems.access import in_audience, visible_theorems
 from theorems.models import Reduction, Theorem
 from theorems.publications import publishing
 from theorems.submissions import submitting
@@ -37,7 +37,7 @@ def reduce(
     submitting.require_provable(theorem)
     publishing.require_size(code)
     return Reduction.objects.create(
-        job=checking.enqueue(reduction_job.KIND, author, theorem.environment),
+        job=checking.enqueue(reduction_job.KIND, author, theorem.environment, theorem.team_id),
         theorem_id=theorem.pk,
         code=code,
         explanation=explanation,
@@ -48,7 +48,7 @@ def reduce(
 
 
 def access_reduction(reader: User, reduction_id: UUID | str) -> Reduction:
-    own = Reduction.objects.filter(job__account=reader)
+    own = Reduction.objects.filter(in_audience(reader, "job__account", "job__team"), job__account=reader)
     return get_by_id(own.select_related("job").defer("code", "described"), reduction_id)
 
 

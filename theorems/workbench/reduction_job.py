@@ -37,8 +37,8 @@ class Passed:
 class Staging:
     """Files that have passed and are not stored yet. Later ones can import them."""
 
-    def __init__(self, job: Job, judge: Judge, *, private: bool) -> None:
-        self._job, self._judge, self._private = job, judge, private
+    def __init__(self, job: Job, judge: Judge, private_to: UUID | None) -> None:
+        self._job, self._judge, self._private_to = job, judge, private_to
         self._stored: dict[str, Theorem] = {}
         self.passed: dict[str, Passed] = {}
 
@@ -46,8 +46,7 @@ class Staging:
         wanted = [name for name in names if name not in self.passed and name not in self._stored]
         found = dependencies.find(self._job, wanted)
         dependencies.require_all(self._job, wanted, found)
-        if not self._private:
-            dependencies.require_public(found)
+        dependencies.require_open_to(self._private_to, found)
         self._stored |= {each.module_name: each for each in found}
         everything = dependencies.closure([each.module_id for each in self._stored.values()])
         for each in self.passed.values():
@@ -67,9 +66,7 @@ class Staging:
         try:
             names = self._judge.platform_imports(draft.text)
             imports = self.imports(names)
-            modules.require_importable(
-                [self._stored[name] for name in names if name in self._stored], private=self._private
-            )
+            modules.require_importable([self._stored[name] for name in names if name in self._stored], self._private_to)
             self.passed[item.module_name] = Passed(unsent, self._judge.publish(draft, imports), imports.direct)
         except Undecided:
             raise
@@ -115,7 +112,7 @@ def run(job: Job, judge: Judge) -> jobs.Write:
         with judge.within(judge.limits.seconds):
             return partial(_publish_or_fail, job, reduction, _examine(job, judge, reduction))
     except Rejection as rejection:
-        return partial(_fail, reduction, advice.with_imports(rejection, job.environment, None))
+        return partial(_fail, reduction, advice.with_imports(rejection, job.environment, visible_theorems(None)))
 
 
 def _target(job: Job, reduction: Reduction) -> Theorem:
@@ -126,10 +123,10 @@ def _examine(job: Job, judge: Judge, reduction: Reduction) -> Result:
     target, code = _target(job, reduction), without_bom(reduction.code)
     dependencies.wait_for_revisions(job, [target])
     dependencies.require_up_to_date([target])
-    staging, header = Staging(job, judge, private=target.is_private), judge.platform_imports(code)
+    staging, header = Staging(job, judge, target.private_to), judge.platform_imports(code)
     outline = workbench.outline(judge, code, staging.imports(header))
     with workbench.distrusting():
-        owner = str(job.account_id) if target.is_private else ""
+        owner = str(target.private_to or "")
         split = splitting.split(code, outline, target.name, reduction.described, owner)
     with ExitStack() as on_failure:
         on_failure.callback(staging.discard)
@@ -161,7 +158,8 @@ def _publish(job: Job, reduction: Reduction, result: Result) -> None:
     target = _target(job, reduction)
     versions.require_unchanged([result.sketch.theorem])
     for each in result.passed:
-        each.publication.is_private, each.publication.agent = target.is_private, reduction.agent
+        each.publication.is_private, each.publication.team_id = target.is_private, target.team_id
+        each.publication.agent = reduction.agent
         each.publication.save(force_insert=True)
         publication_job.keep(each.publication, each.published, [UUID(key) for key in each.imports])
     publication_job.publish_passed(job)
@@ -171,8 +169,7 @@ def _publish(job: Job, reduction: Reduction, result: Result) -> None:
     found = {each.module_name: each for each in visible.filter(module_name__in=result.sketch_imports)}
     dependencies.require_all(job, result.sketch_imports, list(found.values()))
     imported = [found[name] for name in result.sketch_imports]
-    if not target.is_private:
-        dependencies.require_public(imported)
+    dependencies.require_open_to(target.private_to, imported)
     status, _ = verdicts.foresee(result.sketch, result.outcome)
     reduction.submission = _submit(job, reduction, target, result, imported)
     reduction.lemma_ids = [found[name].pk for name in result.lemma_modules]

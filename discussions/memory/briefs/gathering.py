@@ -67,6 +67,8 @@ class Sources:
                 f"{theorem.name} is {theorem.status}. A solution repeats the preamble, with its imports, and declares "
                 f"`solution` with the same type. Only proofs of other theorems may `import {theorem.module_name}`."
             )
+        if theorem.team_id:
+            summary += f" It is private to the team {theorem.team_id}, and imports only public work and that team's."
         texts = quotes(preamble=theorem.preamble, formal_statement=theorem.formal_statement, checked_statement=checked)
         return _whole("statement", [BriefItem("statement", [theorem.pk], summary, texts)], self.path)
 

@@ -4,7 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef
+from django.contrib.postgres.expressions import ArraySubquery
+from django.db.models import Case, OuterRef, Q, UUIDField, When
+from django.db.models.functions import Coalesce
 
 from discussions.models import Lesson, LessonUse, Reaction
 from theorems.models import Submission
@@ -15,8 +17,6 @@ FEWEST_TO_RETIRE = 2
 REJECTED = (Submission.Status.CE, Submission.Status.SORRY, Submission.Status.WA, Submission.Status.FAILED)
 WORTH: dict[str, int] = {Submission.Status.ACCEPTED: SUCCESS} | dict.fromkeys(REJECTED, FAILURE)
 
-IS_PRIVATE = Exists(Lesson.theorems.through.objects.filter(lesson=OuterRef("pk"), theorem__is_private=True))
-
 Voice = tuple[UUID, UUID | None]
 """An account, and on a private lesson also its API key."""
 
@@ -24,13 +24,22 @@ Voice = tuple[UUID, UUID | None]
 @dataclass
 class Standing:
     author: Voice
-    is_private: bool
+    audiences: frozenset[UUID]
+    """The `private_to` of each private theorem that it was learnt on."""
     is_set_aside: bool
     """Withdrawn, or merged into another."""
     outcomes: dict[tuple[Voice, UUID], int] = field(default_factory=dict)
     """By voice and theorem."""
     reactions: dict[Voice, tuple[int, UUID | None]] = field(default_factory=dict)
     """With the theorem that each was about."""
+
+    @property
+    def is_private(self) -> bool:
+        return bool(self.audiences)
+
+    def counts(self, private_to: UUID | None) -> bool:
+        """Whether all of its readers see work with that audience."""
+        return private_to is None or private_to in self.audiences
 
     def voice(self, account_id: UUID, key_id: UUID | None) -> Voice:
         return account_id, key_id if self.is_private else None
@@ -54,27 +63,41 @@ class Standing:
 
 
 def standings(lesson_ids: Collection[UUID]) -> dict[UUID, Standing]:
-    """The same for every reader, so what happened on private work counts only for a private lesson."""
-    lessons = Lesson.objects.filter(pk__in=lesson_ids).annotate(is_private=IS_PRIVATE)
+    """The same for every reader, so what happened on private work counts only for a lesson with its audience."""
+    private = Lesson.theorems.through.objects.filter(lesson=OuterRef("pk"), theorem__is_private=True)
+    audiences = ArraySubquery(private.values(audience=_private_to("theorem", "creator")))
+    lessons = Lesson.objects.filter(pk__in=lesson_ids)
     found = {
-        pk: Standing((author, key if is_private else None), is_private, bool(withdrawn_by or merged_into))
-        for pk, author, key, is_private, withdrawn_by, merged_into in lessons.values_list(
-            "pk", "author", "key_id", "is_private", "withdrawn_by", "merged_into"
+        pk: Standing((author, key if seen else None), frozenset(seen), bool(withdrawn_by or merged_into))
+        for pk, author, key, seen, withdrawn_by, merged_into in lessons.values_list(
+            "pk", "author", "key_id", audiences, "withdrawn_by", "merged_into"
         )
     }
-    uses = LessonUse.objects.filter(lesson__in=list(found), submission__status__in=list(WORTH))
-    for lesson, key, account, theorem, status, is_private in uses.values_list(
-        "lesson", "key_id", "submission__author", "submission__theorem", "submission__status", "submission__is_private"
+    uses = LessonUse.objects.filter(
+        lesson__in=list(found), submission__status__in=list(WORTH), submission__is_author_only=False
+    )
+    for lesson, key, account, theorem, status, private_to in uses.values_list(
+        "lesson",
+        "key_id",
+        "submission__author",
+        "submission__theorem",
+        "submission__status",
+        _private_to("submission", "author"),
     ):
         standing = found[lesson]
-        if standing.is_private or not is_private:
+        if standing.counts(private_to):
             attempt = (standing.voice(account, key), theorem)
             standing.outcomes[attempt] = max(WORTH[status], standing.outcomes.get(attempt, FAILURE))
     reactions = Reaction.objects.filter(lesson__in=list(found)).order_by("created_at")
-    for lesson, account, key, value, theorem, is_private in reactions.values_list(
-        "lesson", "account", "key_id", "value", "theorem", "theorem__is_private"
+    for lesson, account, key, value, theorem, private_to in reactions.values_list(
+        "lesson", "account", "key_id", "value", "theorem", _private_to("theorem", "creator")
     ):
         standing = found[lesson]
-        if standing.is_private or not is_private:
+        if standing.counts(private_to):
             standing.reactions[standing.voice(account, key)] = (value, theorem)
     return found
+
+
+def _private_to(work: str, owner: str) -> Case:
+    audience = Coalesce(f"{work}__team", f"{work}__{owner}", output_field=UUIDField())
+    return Case(When(Q((f"{work}__is_private", True)), then=audience))

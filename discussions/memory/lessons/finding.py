@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 from uuid import UUID
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from discussions.memory.lessons import credit
 from discussions.models import Lesson, LessonUse, LessonVersion, Reaction
 from prove2me.accounts.models import User
 from prove2me.lookups import get_by_id
-from theorems.access import visible_submissions
+from theorems.access import in_audience, seen_by, visible_submissions
+from theorems.models import Theorem
 
 # Of each kind of tie, the newest.
 MAX_TIES = 500
@@ -19,20 +20,23 @@ Tie = Lesson.theorems.through
 
 
 def visible_lessons(reader: User | None) -> QuerySet[Lesson]:
-    """A lesson that was learnt on a private theorem is its author's alone."""
-    is_public = ~credit.IS_PRIVATE
-    return Lesson.objects.filter(Q(author=reader) | is_public if reader else is_public).select_related("author")
+    """A lesson shows to whoever sees all the theorems that it was learnt on."""
+    hidden = Theorem.objects.filter(is_private=True)
+    if reader:
+        hidden = hidden.exclude(in_audience(reader, Theorem.OWNER))
+    return Lesson.objects.exclude(Exists(hidden.filter(lessons=OuterRef("pk")))).select_related("author")
 
 
 def visible_reactions(reader: User | None) -> QuerySet[Reaction]:
-    """Of lessons that the reader may see. One about a private theorem is its writer's alone."""
-    is_public = Q(theorem=None) | Q(theorem__is_private=False)
-    return Reaction.objects.filter(is_public | Q(account=reader) if reader else is_public).order_by("-created_at")
+    """Of lessons that the reader may see. One about a theorem is as visible as that."""
+    return Reaction.objects.filter(Q(theorem=None) | seen_by(reader, Theorem.OWNER, "theorem__")).order_by(
+        "-created_at"
+    )
 
 
 def visible_versions(reader: User | None) -> QuerySet[LessonVersion]:
     """Of lessons that the reader may see."""
-    return LessonVersion.objects.filter(Q(is_private=False) | Q(editor=reader) if reader else Q(is_private=False))
+    return LessonVersion.objects.filter(seen_by(reader, "editor"))
 
 
 def access_lesson(reader: User | None, lesson_id: UUID | str) -> Lesson:

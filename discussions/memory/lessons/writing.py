@@ -102,14 +102,17 @@ def merge(editor: Access, lesson_ids: Collection[UUID], text: str) -> Lesson:
         if part.is_withdrawn:
             raise Conflict("withdrawn", f"Lesson {part.pk} is withdrawn: leave it out.")
     standings = credit.standings([part.pk for part in parts])
-    if len({standing.is_private for standing in standings.values()}) > 1:
-        raise Invalid("mixed_visibility", "Merge public lessons with public ones, and private with private.")
+    if len({standing.audiences for standing in standings.values()}) > 1:
+        raise Invalid(
+            "mixed_visibility",
+            "Merge public lessons with public ones, and private with those that the same people see.",
+        )
     roles = {role for part in parts for role in part.roles} if all(part.roles for part in parts) else set()
     merged = write(editor, text, (), roles=list(roles))
     for part in parts:
         merged.theorems.add(*part.theorems.only("pk"))
         merged.evidence.add(*part.evidence.only("pk"))
-    merged.versions.update(is_private=_is_private(merged))
+    merged.versions.update(**_audience(merged))
     _inherit_credit(merged, standings)
     Lesson.objects.filter(pk__in=list(standings)).update(merged_into=merged)
     return merged
@@ -170,9 +173,15 @@ def _is_private(lesson: Lesson) -> bool:
     return lesson.theorems.filter(is_private=True).exists()
 
 
+def _audience(lesson: Lesson) -> dict[str, Any]:
+    """Of a new version. That of a lesson with several audiences is its editor's alone."""
+    teams = set(lesson.theorems.filter(is_private=True).values_list("team", flat=True))
+    return {"is_private": bool(teams), "team_id": teams.pop() if len(teams) == 1 else None}
+
+
 def _keep_version(editor: User, lesson: Lesson, reason: str = "") -> None:
     lesson.versions.create(
-        editor=editor, text=lesson.text, is_withdrawn=lesson.is_withdrawn, reason=reason, is_private=_is_private(lesson)
+        editor=editor, text=lesson.text, is_withdrawn=lesson.is_withdrawn, reason=reason, **_audience(lesson)
     )
 
 

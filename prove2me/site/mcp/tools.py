@@ -54,14 +54,17 @@ def writes(tool: Tool) -> None:
 
 
 @reads
-async def find_work(call: Call, q: str = "", under: UUID | None = None, env: str = "") -> str:
+async def find_work(
+    call: Call, q: str = "", under: UUID | None = None, env: str = "", team_id: UUID | None = None
+) -> str:
     """List open missions and Open theorems, or the theorems that match `q`. With a theorem's id as `under`, list the
-    lemmas that are left to prove under it."""
+    lemmas that are left to prove under it. `team_id` keeps to one team's private work."""
     api = Api.of(call)
     if under:
         return answers.leaves(await api.get(f"/theorems/{under}/open-leaves"))
-    missions = [] if q else (await api.get("/missions", status="open", limit=10))["missions"]
-    return answers.work(missions, await api.get("/theorems", status="Open", view="compact", limit=10, q=q, env=env))
+    page = {"limit": 10, "team_id": str(team_id or "")}
+    missions = [] if q else (await api.get("/missions", status="open", **page))["missions"]
+    return answers.work(missions, await api.get("/theorems", status="Open", view="compact", q=q, env=env, **page))
 
 
 @reads
@@ -118,12 +121,14 @@ async def check(
 
 @reads
 async def check_statement(
-    call: Call, theorem_name: str, formal_statement: str, preamble: str = "", env: str = ""
+    call: Call, theorem_name: str, formal_statement: str, preamble: str = "", env: str = "", team_id: UUID | None = None
 ) -> str:
     """Try a lemma's statement before `reduce` publishes it: the server looks for signs that it is false, vacuous or
-    trivial. `formal_statement` is `theorem NAME … := by sorry`, and `preamble` is what it needs before it."""
+    trivial. `formal_statement` is `theorem NAME … := by sorry`, and `preamble` is what it needs before it. To
+    import a team's work, send the `team_id` that the brief gives."""
     problem = {"theorem_name": theorem_name, "formal_statement": formal_statement, "preamble": preamble}
-    reply = await Api.of(call).send("POST", "/check", problem=problem | {"private": True}, env=env, wait=WAIT_SECONDS)
+    audience = {"private": True, "team_id": team_id and str(team_id)}
+    reply = await Api.of(call).send("POST", "/check", problem={**problem, **audience}, env=env, wait=WAIT_SECONDS)
     return answers.outcome("check", reply)
 
 

@@ -17,6 +17,7 @@ from prove2me.site.pages.graph.sections import decomposition
 from prove2me.site.pages.listing import annotated
 from prove2me.site.pages.proving import blank_form
 from prove2me.site.pages.views import PageView, page_of_rows
+from prove2me.teams.access import teams_of
 from theorems import claims
 from theorems.access import access_submission, access_theorem, visible_submissions, visible_theorems
 from theorems.api.search import SearchQuery
@@ -112,5 +113,6 @@ class SearchPage(PageView):
             results=page_of_rows([rows[pk] for pk in found.ids if pk in rows], found.total, number, RESULTS_SHOWN),
             tags=tags.most_used(self.reader, "", TAGS_SHOWN),
             environments=everywhere,
+            teams=teams_of(self.reader).order_by("name") if self.reader else [],
             statuses=Theorem.Status.values,
         )

@@ -10,13 +10,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from missions import campaigning, catalogue, fields, leaderboards, milestones, progress
-from missions.access import access_mission
+from missions.access import access_mission, visible_proposals
 from missions.api.leaderboards import LeaderboardQuery
 from missions.models import Mission
+from prove2me.api.fields import MAX_TITLE
 from prove2me.site.pages import pasted
 from prove2me.site.pages.graph.sections import decomposition
 from prove2me.site.pages.views import FormPage, PageView, page_of_rows
-from theorems.api.fields import MAX_TITLE
 from theorems.models import Theorem
 from theorems.models.theorems import NAMING
 
@@ -62,7 +62,15 @@ class MissionTab(PageView):
         prepare_cards([self.mission])
         entry = campaigning.campaigns.describe_entries([self.mission.pk]).get(self.mission.pk)
         moderates = self.reader and self.reader.is_moderator and not self.mission.is_private
-        return super().show(status=status, mission=self.mission, entry=entry, moderates=moderates, **context)
+        sees_proposal = self.reader and visible_proposals(self.reader).filter(pk=self.mission.proposal_id).exists()
+        return super().show(
+            status=status,
+            mission=self.mission,
+            entry=entry,
+            moderates=moderates,
+            sees_proposal=sees_proposal,
+            **context,
+        )
 
 
 class OverviewPage(MissionTab):

@@ -9,14 +9,15 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from lean_worker.names import mentioned_modules
-from missions import campaigning
-from missions.access import access_proposal, own_proposals, visible_missions
+from missions import campaigning, captaincy
+from missions.access import access_own_proposal, access_proposal, own_proposals, visible_missions
 from missions.models import Mission, Proposal, ProposalItem
 from missions.proposals import changes, foundations, items, launching, releases, reviews
 from prove2me import waiting
 from prove2me.errors import Invalid, NotFound
 from prove2me.site.pages.missions import prepare_cards
 from prove2me.site.pages.views import Action, PersonalPage
+from prove2me.teams.access import controls
 from theorems.models.modules import light_module
 from theorems.publications.publication_job import WITHHELD
 
@@ -68,6 +69,7 @@ class AuditPage(PersonalPage):
         flag = proposal.campaign_id
         rounds = list(proposal.reviews.select_related("reviewer"))
         is_sent_back = proposal.status == Proposal.Status.CHANGES_REQUESTED and bool(rounds)
+        is_draft = proposal.status in Proposal.EDITABLE and not proposal.is_publishing and not mission
         response = self.show(
             proposal=proposal,
             pitch=mission or proposal,
@@ -75,14 +77,16 @@ class AuditPage(PersonalPage):
             changes=changes.since(rounds[0], reviews.texts_of(proposal, mission)) if is_sent_back else None,
             definitions=foundations.imported_by(proposal, everything),
             mission=mission,
-            is_editable=proposal.status in Proposal.EDITABLE and not proposal.is_publishing and not mission,
+            is_editable=is_draft and proposal.owner_id == self.user.pk,
+            is_draft=is_draft,
+            commands=mission and captaincy.commands(self.user, mission),
             items=everything,
             has_drafts=any(item.is_draft for item in everything),
             unconfirmed=unconfirmed,
             unconfirmed_references=[item for item in unconfirmed if item.kind == ProposalItem.Kind.REFERENCE],
             **_outcomes(everything),
             release=releases.preview(mission)
-            if mission and mission.is_private and not mission.awaits_release
+            if mission and mission.is_private and not mission.awaits_release and controls(self.user, mission)
             else None,
             campaign=campaigning.campaigns.describe_flags([flag]).get(flag) if flag else None,
             reviews=rounds,
@@ -104,7 +108,7 @@ class ProposalAction(Action):
 
 class Confirm(ProposalAction):
     def act(self, proposal_id: UUID) -> HttpResponse:
-        proposal = access_proposal(self.user, proposal_id)
+        proposal = access_own_proposal(self.user, proposal_id)
         items.confirm(proposal, self._digests_seen())
         following = next((item for item in proposal.items.select_related("theorem") if not item.is_confirmed), None)
         return redirect(f"{self.origin()}#item-{following.pk}" if following else self.origin())
@@ -119,25 +123,25 @@ class Confirm(ProposalAction):
 
 class Unconfirm(ProposalAction):
     def act(self, proposal_id: UUID, item_id: UUID) -> HttpResponse:
-        items.unconfirm(access_proposal(self.user, proposal_id), item_id)
+        items.unconfirm(access_own_proposal(self.user, proposal_id), item_id)
         return redirect(f"{self.origin()}#item-{item_id}")
 
 
 class Submit(ProposalAction):
     def act(self, proposal_id: UUID) -> HttpResponse:
-        launching.submit(access_proposal(self.user, proposal_id), self.request.POST.get("digest", ""))
+        launching.submit(access_own_proposal(self.user, proposal_id), self.request.POST.get("digest", ""))
         return redirect(self.origin())
 
 
 class Check(ProposalAction):
     def act(self, proposal_id: UUID) -> HttpResponse:
-        launching.check(access_proposal(self.user, proposal_id))
+        launching.check(access_own_proposal(self.user, proposal_id))
         return redirect(self.origin())
 
 
 class Stop(ProposalAction):
     def act(self, proposal_id: UUID) -> HttpResponse:
-        launching.stop(access_proposal(self.user, proposal_id))
+        launching.stop(access_own_proposal(self.user, proposal_id))
         return self.done("Lean is stopped, and nothing was published.")
 
 

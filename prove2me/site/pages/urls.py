@@ -13,12 +13,14 @@ from prove2me.site.pages import (
     proposals,
     proving,
     resources,
+    teams,
     voting,
 )
 from theorems.curation.votes import TARGET_TYPES
 
 COMMENT = "missions/<uuid:mission_id>/comments/<uuid:comment_id>"
 RESOURCE = "missions/<uuid:mission_id>/resources/<uuid:resource_id>"
+MEMBER = "teams/<uuid:team_id>/members/<uuid:user_id>"
 
 urlpatterns = [
     path("", missions.HomePage.as_view(), name="home"),
@@ -31,6 +33,11 @@ urlpatterns = [
     path("reset-password/<uuid:user_id>/<slug:token>", entrance.ResetPage.as_view(), name="reset"),
     path("keys", keys.KeysPage.as_view(), name="keys"),
     path("keys/<uuid:key_id>/revoke", keys.RevokeKey.as_view(), name="revoke_key"),
+    path("teams", teams.TeamsPage.as_view(), name="teams"),
+    path("teams/<uuid:team_id>", teams.TeamPage.as_view(), name="team"),
+    path("teams/<uuid:team_id>/join", teams.Join.as_view(), name="join_team"),
+    path(MEMBER, teams.PutMember.as_view(), name="put_member"),
+    path(f"{MEMBER}/remove", teams.RemoveMember.as_view(), name="remove_member"),
     path("search", library.SearchPage.as_view(), name="search"),
     path("theorems/<uuid:theorem_id>", library.TheoremPage.as_view(), name="theorem"),
     path("theorems/<uuid:theorem_id>/prove", proving.ProvingPage.as_view(), name="prove"),

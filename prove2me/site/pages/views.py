@@ -34,7 +34,7 @@ def page_of_rows(rows: Sequence[Any], total: int, number: int, size: int) -> Pag
 
 
 class PageView(View):
-    """Shows public work to anyone, if the operator allows it, and private work to its owner."""
+    """Shows public work to anyone, if the operator allows it, and private work to its audience."""
 
     template: ClassVar[str]
 

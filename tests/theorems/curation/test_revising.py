@@ -220,12 +220,12 @@ def test_a_mission_takes_in_the_definitions_of_a_new_version(user, theorem, defi
 def test_a_confirmation_does_not_outlive_the_meaning_that_was_read(user, theorem, definition):
     base = definition()
     goal = theorem(imports=[base], claim="2 = 2")
-    proposal, seen = make_proposal(user, private=True, goal=goal), visibility.disclosure_of(user, [goal]).digest
+    proposal, seen = make_proposal(user, private=True, goal=goal), visibility.disclosure_of([goal]).digest
     text = (goal.preamble, goal.formal_statement)
     replace(base)
     replace(goal, imports=[base], claim="2 = 2")
     assert (goal.preamble, goal.formal_statement) == text
-    assert visibility.disclosure_of(user, [goal]).digest != seen
+    assert visibility.disclosure_of([goal]).digest != seen
     with pytest.raises(Conflict, match="yet to read and confirm"):
         launching.submit(proposal)
 

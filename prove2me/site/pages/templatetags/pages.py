@@ -8,6 +8,8 @@ from django.http import HttpRequest
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from prove2me.accounts.models import User
+from prove2me.teams.models import Member
 from theorems.models import Submission, Theorem
 
 register = template.Library()
@@ -26,7 +28,7 @@ VERDICTS = {
 TONES = {
     "good": {"Proved", "ACCEPTED", "Reviewed", "Published", "Confirmed", "Approved", "Live"},
     "ready": {"Ready"},
-    "open": {"Open", "SKETCH_ACCEPTED", "In review", "Active"},
+    "open": {"Open", "SKETCH_ACCEPTED", "In review", "Active", "Invited"},
     "bad": {"Disproved", "CE", "SORRY", "WA", "FAILED", "Changes requested", "Flagged", "Dead sketch"},
     "wait": {"PENDING", "ERROR", "Publishing", "Unconfirmed", "Deprecated", "Outdated"},
 }
@@ -86,6 +88,11 @@ def way_back(request: HttpRequest | None) -> str:
     if not request or request.path.startswith(ENTRANCE):
         return ""
     return f"?{urlencode({'next': request.get_full_path()}, safe='/')}"
+
+
+@register.filter
+def is_invited(user: object) -> bool:
+    return isinstance(user, User) and Member.objects.filter(user=user, joined=False).exists()
 
 
 @register.filter

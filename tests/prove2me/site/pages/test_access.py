@@ -37,6 +37,14 @@ INSIDE = [
     Row("GET /keys", PERSONAL),
     Row("POST /keys", (201, 201, 201, LOGIN)),
     Row("POST /keys/{api_key.pk}/revoke", OWN_BUTTON),
+    Row("GET /teams", PERSONAL),
+    Row("POST /teams", ANY_BUTTON, {"name": "New"}),
+    Row("GET /teams/{team.pk}", OWN),
+    Row("GET /teams/{team.pk}?q=user", OWN),
+    Row("POST /teams/{team.pk}/join", OWN_BUTTON),
+    Row("POST /teams/{team.pk}/members/{stranger.pk}", OWN_BUTTON),
+    Row("POST /teams/{team.pk}/members/{member.pk}/remove", OWN_BUTTON),
+    Row("GET /search?team_id={team.pk}", PRIVATE),
     Row("GET /search", ANYONE, reveals=True),
     Row("GET /search?q=claim&tags=shared", ANYONE, reveals=True),
     Row("GET /theorems/{theorem.pk}", PRIVATE, reveals=True),
@@ -51,7 +59,7 @@ INSIDE = [
     Row("GET /search?q={theorem.pk}", (302, 200, 200, 200)),
     Row("GET /search?q={mission.pk}", (302, 200, 200, 200)),
     Row("GET /submissions/{sketch.pk}", PRIVATE, reveals=True),
-    Row("GET /submissions/{attempt.pk}", PRIVATE, reveals=True),
+    Row("GET /submissions/{attempt.pk}", PRIVATE, reveals=True, is_personal=True),
     Row("GET /submissions/{public_submission.pk}", ANYONE),
     Row("GET /campaigns", ANYONE),
     Row("GET /campaigns/{campaign.slug}", ANYONE),
@@ -91,7 +99,7 @@ INSIDE = [
         Row(f"POST {target}/vote", OWN_BUTTON, {"vote_value": 1})
         for target in (RESOURCE, "/theorems/{theorem.pk}", "/submissions/{sketch.pk}")
     ),
-    Row("GET /profile", PERSONAL),
+    Row("GET /profile", PERSONAL, is_personal=True),
     Row("POST /profile", ANY_BUTTON, {"username": "Ada"}),
     Row("POST /profile/picture", ANY_BUTTON),
     Row("POST /profile/picture/remove", ANY_BUTTON),
@@ -99,7 +107,7 @@ INSIDE = [
     Row("GET /proposals/{proposal.pk}", OWN, reveals=True),
     Row("GET /proposals/{mission.proposal_id}", OWN, reveals=True),
     Row("GET /proposals/{waiting_mission.proposal_id}", OWN, reveals=True),
-    Row("GET /proposals/{public_mission.proposal_id}", OWN),
+    Row("GET /proposals/{public_mission.proposal_id}", OWN, is_personal=True),
     Row("POST /proposals/{proposal.pk}/confirm", OWN_BUTTON, lambda world: {"seen": f"{world.item.pk} 1"}),
     Row("POST /proposals/{proposal.pk}/items/{item.pk}/unconfirm", OWN_BUTTON),
     Row("POST /proposals/{proposal.pk}/check", OWN_BUTTON),
@@ -148,6 +156,26 @@ def test_each_role_gets_its_status_and_only_the_owner_sees_private_work(world, v
             assert not {secret for secret in shown if secret == MARKER or secret not in path}, role
         elif row.reveals:
             assert MARKER in shown
+
+
+@pytest.mark.parametrize("row", [row for row in INSIDE if row.call.startswith("GET")], ids=lambda row: row.call)
+def test_only_its_members_see_a_teams_work_whoever_wrote_it(world, visit, row):
+    def read_by(user):
+        reply = send(visit(user), row, world)
+        return reply.status_code, {secret for secret in world.secrets if secret in text_of(reply).lower()}
+
+    world.give_all_to_the_team()
+    asked = {secret for secret in world.secrets if secret != MARKER and secret in row.method_and_path(world)[1]}
+    for outsider in (world.invited, world.former, world.rival):
+        assert read_by(outsider)[1] <= asked
+    status, shown = read_by(world.member)
+    assert not shown & world.personal - asked
+    if not row.is_personal:
+        assert status in (row.statuses[0], 403)
+        assert MARKER in shown or not row.reveals or status == 403 or row.call == "GET /my-missions"
+    world.let_the_owner_leave()
+    shown = read_by(world.owner)[1] - asked
+    assert shown - world.personal <= ({MARKER} if row.is_personal else set())
 
 
 def test_an_operator_can_close_all_but_the_entrance(world, visit, settings):
