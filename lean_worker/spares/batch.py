@@ -23,7 +23,7 @@ MAX_TURNS = 2000
 
 
 class Role(Enum):
-    """Files of different roles never share a process."""
+    """A process may go on from the first of these to another, and then keeps that one."""
 
     SCREENED = auto()
     """A publication without metaprograms, in itself or in what it imports."""
@@ -110,6 +110,9 @@ class Batch:
     def turn(self, role: Role, base: Base | None, held: Held = ()) -> Iterator[Regular]:
         """Without a base, the process that exports. Unless it gives a whole answer, it serves no other file."""
         regular = self._regulars.pop((role, base, held), None)
+        if regular is None and base is not None:
+            # A base's proofs tend to follow its statements, and this saves loading it again.
+            regular = self._regulars.pop((Role.SCREENED, base, held), None)
         if regular and (regular.turns >= MAX_TURNS or regular.process.has_output()):
             self._spares.dispose(regular.process)
             regular = None

@@ -52,17 +52,31 @@ def users(monkeypatch):
     return of
 
 
-def test_screened_publications_metaprograms_and_solutions_never_meet(shelf, users):
+def test_no_publication_follows_code_that_it_does_not_import(shelf, users):
     with shelf.judge.batch("push"):
-        screened = users(shelf.define, "one", "def one := 1")
-        solutions = users(shelf.prove, "two", PROOF)
+        first, exporter = users(shelf.define, "one", "def one := 1")
+        assert users(shelf.prove, "two", PROOF) == [first]
         refusing, *metaprograms = users(shelf.define, "macros", MACRO, allow_metaprograms=True)
-        assert refusing == screened[0]
-        assert len({*screened, *solutions, *metaprograms}) == 5
+        assert refusing == metaprograms[0]
+        screened = users(shelf.pose, "near", ": one = 1", "import Definitions.Def_one")
+        assert screened[1] == exporter
+        assert len({first, *screened, *metaprograms}) == 5
         assert users(shelf.define, "user", "import Definitions.Def_macros\ndef user := two%") == metaprograms
         assert users(shelf.pose, "far", ": user = 2", "import Definitions.Def_user") == metaprograms
-        assert users(shelf.pose, "near", ": one = 1", "import Definitions.Def_one") == screened
-        assert users(shelf.prove, "two", f"import Definitions.Def_macros\n{PROOF}") == solutions
+        assert users(shelf.prove, "two", f"import Definitions.Def_macros\n{PROOF}") == [first]
+        assert users(shelf.define, "three", "def three := 3") == screened
+
+
+def test_a_process_starts_from_a_snapshot_if_there_is_one(shelf, users):
+    shelf.prove("two", PROOF)
+    shelf.judge.spares.settle()
+    with shelf.judge.batch("push"):
+        process, _ = users(shelf.define, "one", "namespace Mine\ndef one : Nat → Nat | 0 => 1 | n + 1 => one n")
+        assert (process.folder / "base").exists()
+        code = f"import Definitions.Def_one\nopen Mine\nexample : one 0 = 1 := by simp [one]\n{PROOF}"
+        assert users(shelf.prove, "two", code) == [process]
+        with pytest.raises(Rejection, match="compile_error"):
+            shelf.prove("two", f"open Mine\n{PROOF}")
 
 
 def test_a_process_serves_one_key_and_nothing_outside_a_block(shelf, users):
