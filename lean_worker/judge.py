@@ -58,6 +58,7 @@ class Judge:
     def __init__(self, installation: Installation, limits: Limits, folder: Path) -> None:
         self.installation = installation
         self.limits = limits
+        self.folder = folder
         self.cache = ModuleCache(folder / "modules" / installation.toolchain.commit[:12])
         for abandoned in folder.glob("work/*-*"):
             if not psutil.pid_exists(int(abandoned.name.partition("-")[0])):
@@ -104,7 +105,7 @@ class Judge:
     def platform_imports(self, source: str) -> list[str]:
         """The platform modules that the header names. Its other imports must be ones that the checker holds."""
         self.checker.start()
-        header = self._header(without_bom(source))
+        header = self.read_header(without_bom(source))
         platform, missing = [], []
         for each in header["imports"]:
             name = ".".join(f"«{part}»" if "." in part else part for part in each["parts"])
@@ -116,7 +117,7 @@ class Judge:
             raise Rejection("compile_error", "", missing[: diagnostics.MAX_DIAGNOSTICS])
         return list(dict.fromkeys(platform))
 
-    def _header(self, source: str) -> Reply:
+    def read_header(self, source: str) -> Reply:
         with self._limited():
             header = self.checker.read_header(source)
         if "errors" in header:
@@ -242,7 +243,7 @@ class Judge:
     @contextlib.contextmanager
     def _steps(self, source: str, imports: Imports, *, is_alone: bool = False) -> Iterator[Steps]:
         with self._limited():
-            footing = self._bases.footing(self._header(source), imports)
+            footing = self._bases.footing(self.read_header(source), imports)
             batch = self._batch if self._batch.is_open and self.spares.is_on and not is_alone else None
             steps = Steps(self.installation, self._limits_now(), self.spares, self.cache, footing, batch)
             try:

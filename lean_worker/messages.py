@@ -51,6 +51,11 @@ def for_solution(rejection: Rejection) -> tuple[str, str]:
 def for_publication(rejection: Rejection, *, is_problem: bool) -> str:
     if rejection.code in COMPILE_CODES:
         return _worded(f"{'formal statement' if is_problem else 'definition'} does not compile:\n", rejection)
+    return cause(rejection)
+
+
+def cause(rejection: Rejection) -> str:
+    """For a message that says itself which file failed."""
     return _worded(PUBLICATION_OPENINGS.get(rejection.code, ""), rejection)
 
 

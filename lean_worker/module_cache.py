@@ -6,7 +6,7 @@ What runs for each import of each job uses plain strings: over 1,000 imports, pa
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -63,6 +63,18 @@ class ModuleCache:
         if self._found:
             self._found.discard(key)
         shutil.rmtree(self._entry(key), ignore_errors=True)
+
+    def retain(self, keys: Collection[str]) -> None:
+        """Discard all others."""
+        for entry in self._folder.glob("*/*"):
+            if entry.name not in keys:
+                self.discard(entry.name)
+
+    def link_one(self, key: str, stem: Path) -> None:
+        """For a module with any name. `stem` is its place without a suffix."""
+        stem.parent.mkdir(parents=True, exist_ok=True)
+        for name in self._names(key):
+            os.link(f"{self._entry(key)}/{name}", f"{stem}{name.removeprefix('Module')}")
 
     def link(self, modules: Sequence[ModuleRef], folder: Path) -> list[str]:
         """Lay the modules out as Lean looks for them. One folder of links mounts far faster than many files."""

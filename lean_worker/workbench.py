@@ -1,20 +1,20 @@
 """Runs the tools of lean/Tools/Workbench. The file's own code can forge what they say, so nothing rests on it."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
+from lean_worker import outlines
 from lean_worker.diagnostics import bounded, storable
 from lean_worker.errors import Rejection
 from lean_worker.judge import Judge, Published
 from lean_worker.limits import MIB
+from lean_worker.outlines import Outline
 from lean_worker.sources import Imports
 
 MAX_HOLES = 1000
-MAX_COMMANDS = 10_000
-MAX_DEPTH = 1000
 MAX_RESULT_BYTES = 32 * MIB
 FINDING_SECONDS = 30
 
@@ -26,42 +26,6 @@ class Hole:
     lemmas: list[str]
     reason: str
     """Why it stays, if it does."""
-
-
-@dataclass(frozen=True)
-class Theorem:
-    name: str
-    docstring: str
-    is_open: bool
-    witness: str
-
-
-@dataclass(frozen=True)
-class Command:
-    """Outline.lean explains the fields."""
-
-    keyword: str
-    line: int
-    start: int
-    stop: int
-    depth: int
-    is_local: bool
-    has_sorry: bool
-    privates: Sequence[int]
-    names: Sequence[str]
-    needs: Sequence[int]
-    modules: Sequence[str]
-    theorem: Theorem | None
-
-
-@dataclass(frozen=True)
-class Outline:
-    commands: Sequence[Command]
-    is_module: bool
-    header_stop: int
-    imports: Sequence[str]
-    imported_by: Mapping[str, Sequence[str]]
-    """The imports of each platform theorem that the file imports, directly or not."""
 
 
 @dataclass(frozen=True)
@@ -88,10 +52,15 @@ def distrusting() -> Iterator[None]:
         raise Rejection("damaged", "the file wrote over Lean's output.") from None
 
 
-def _ask(judge: Judge, source: str, imports: Imports, tool: str, theorem: str | None = None) -> Any:
+def _run(judge: Judge, source: str, imports: Imports, tool: str, theorem: str | None = None) -> bytes:
     said = judge.run_tool(source, imports, {"name": tool, "theorem": theorem})
     if len(said) > MAX_RESULT_BYTES:
         raise Rejection("too_large", f"The file's statements take over {MAX_RESULT_BYTES // MIB} MiB: split it up.")
+    return said
+
+
+def _ask(judge: Judge, source: str, imports: Imports, tool: str, theorem: str | None = None) -> Any:
+    said = _run(judge, source, imports, tool, theorem)
     with distrusting():
         return json.loads(said)
 
@@ -106,22 +75,18 @@ def extract(judge: Judge, source: str, imports: Imports, target: str | None = No
         return storable(code, len(code)), [_hole(**each) for each in said["holes"][:MAX_HOLES]]
 
 
-def _hole(line: int, column: int, lemmas: list[str], reason: str) -> Hole:
+def _hole(line: int, column: int, lemmas: list[str], reason: str, **place: object) -> Hole:
     return Hole(bounded(line), bounded(column), [storable(name) for name in lemmas[:MAX_HOLES]], storable(reason))
 
 
 def outline(judge: Judge, source: str, imports: Imports) -> Outline:
-    said = _ask(judge, source, imports, "outline")
+    said = _run(judge, source, imports, "outline")
     with distrusting():
-        commands = [
-            Command(**each | {"theorem": each["theorem"] and Theorem(**each["theorem"])}) for each in said["commands"]
-        ]
-        if len(commands) > MAX_COMMANDS or any(each.depth > MAX_DEPTH for each in commands):
-            raise Rejection("too_large", f"The file has over {MAX_COMMANDS} commands, or {MAX_DEPTH} open sections.")
-        places = [place for each in commands for place in (each.start, *each.privates, each.stop)]
+        found = outlines.read(Outline, said)
+        places = [place for each in found.commands for place in (each.start, each.stop)]
         if places != sorted(map(bounded, places)):
             raise ValueError("commands overlap")
-        return Outline(**said | {"commands": commands})
+        return found
 
 
 def findings(judge: Judge, problem: Published, imports: Imports) -> list[Finding]:

@@ -1,5 +1,6 @@
+from projects.models.builds import Build, PushedModule
 from projects.models.pieces import Piece
 from projects.models.projects import Project, PublicPiece
 from projects.models.pushes import Push, SourceFile
 
-__all__ = ["Piece", "Project", "PublicPiece", "Push", "SourceFile"]
+__all__ = ["Build", "Piece", "Project", "PublicPiece", "Push", "PushedModule", "SourceFile"]

@@ -6,7 +6,7 @@ from django.db import models
 from django.utils import timezone
 
 from projects.models.projects import Project
-from theorems.models.jobs import Outcome
+from theorems.models.jobs import Job, Outcome
 
 
 class Change(models.TextChoices):
@@ -46,6 +46,9 @@ class Push(Outcome):
     source_url = models.TextField(blank=True)
     dry_run = models.BooleanField(default=False)
     digest = models.CharField(max_length=64, blank=True, help_text="Of its files' paths and contents.")
+    job = models.OneToOneField(
+        Job, models.SET_NULL, null=True, blank=True, related_name="+", help_text="The one that opens or closes it."
+    )
     stage = models.TextField(blank=True)
     done = models.PositiveIntegerField(default=0, help_text="Of `total`, within the stage.")
     total = models.PositiveIntegerField(default=0)

@@ -76,11 +76,12 @@ class Staging:
                 "unpublishable", f"`{item.name}` cannot be published: {reason}\n\nIts file:\n{draft.text}"
             ) from None
 
-    def confirm(self, lemma: Publishable, witness: bytes, header: Sequence[str]) -> None:
-        """Have the kernel prove the type that the lemma had in the file from the lemma as it will be imported."""
+    def confirm(self, lemma: Publishable, witnesses: Sequence[str], header: Sequence[str]) -> None:
+        """Have the kernel confirm that the lemma, as it will be imported, means what it meant in the file."""
         imports = self.imports([*header, lemma.module_name])
         try:
-            self._judge.confirm(witness, imports, self.imports([lemma.module_name]).direct[0])
+            for witness in witnesses:
+                self._judge.verify(witness.encode(), imports)
         except Rejection as rejection:
             if isinstance(rejection, Undecided):
                 raise
@@ -132,11 +133,11 @@ def _examine(job: Job, judge: Judge, reduction: Reduction) -> Result:
         on_failure.callback(staging.discard)
         if split.definitions:
             staging.add(split.definitions)
-        for lemma, witness in split.lemmas:
+        for lemma, witnesses in split.lemmas:
             if lemma.module_name == target.module_name:
                 raise Rejection("name_taken", f"`{lemma.name}` is the target itself: give the lemma another name.")
             staging.add(lemma)
-            staging.confirm(lemma, witness, header)
+            staging.confirm(lemma, witnesses, header)
         sketch = Submission(theorem=target, source=split.sketch, proof_type=Submission.ProofType.PROVE)
         started, names = time.monotonic(), judge.platform_imports(split.sketch)
         outcome = submission_job.judge_under(judge, sketch, staging.imports(names))

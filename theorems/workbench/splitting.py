@@ -9,22 +9,19 @@ from typing import Any
 from django.conf import settings
 
 from lean_worker import names
-from lean_worker.diagnostics import storable
 from lean_worker.errors import Rejection
-from lean_worker.workbench import Outline, Theorem
+from lean_worker.outlines import Outline, Theorem
 from prove2me.errors import ApiError
 from theorems.publications import publishing
 from theorems.publications.publishing import Publishable
-from theorems.workbench.cutting import Cutter
-
-MAX_DESCRIPTION = 50_000
+from theorems.workbench.reduction_files import Files
 
 
 @dataclass(frozen=True)
 class Split:
     definitions: Publishable | None
-    lemmas: list[tuple[Publishable, bytes]]
-    """Each with an export that proves its type in the file from the published lemma."""
+    lemmas: list[tuple[Publishable, list[str]]]
+    """Each with the witnesses of what it, and the definitions that it needs, mean in the file."""
     sketch: str
 
 
@@ -32,20 +29,21 @@ def split(code: str, outline: Outline, target: str, described: Mapping[str, Any]
     """`described` has the descriptive fields of lemmas, by name. Private work names its `owner`."""
     theorems = {number: each.theorem for number, each in enumerate(outline.commands) if each.theorem}
     lemmas = {number: each for number, each in theorems.items() if each.is_open and each.name != "solution"}
-    cutter = Cutter(code, outline)
-    _require_reducible(outline, cutter, lemmas, described)
-    moved = cutter.needs(lemmas)
+    files = Files(code, outline)
+    _require_reducible(outline, files, lemmas, described)
+    moved = files.needs(lemmas)
     try:
-        definitions = _definitions(outline, cutter, moved, target, owner) if moved else None
+        definitions = _definitions(outline, files, moved, target, owner) if moved else None
         shared = [definitions.module_name] if definitions else []
         problems = []
         for number, lemma in lemmas.items():
-            is_needed = bool(cutter.needs([number]))
-            preamble, statement = cutter.statement(number, *((shared, moved) if is_needed else ()))
-            description = storable(lemma.docstring.strip(), MAX_DESCRIPTION) or f"A step in a proof of `{target}`."
+            needed = files.needs([number])
+            preamble, statement = files.statement(number, *((shared, moved) if needed else ()))
+            description = outline.commands[number].description or f"A step in a proof of `{target}`."
             fields = {"description": description, "preamble": preamble} | described.get(lemma.name, {})
-            problems.append((publishing.problem(lemma.name, statement, **fields), lemma.witness.encode()))
-        sketch = cutter.remainder({*moved, *lemmas}, [*shared, *(each.module_name for each, _ in problems)])
+            witnesses = [outline.commands[each].witness for each in sorted({*needed, number})]
+            problems.append((publishing.problem(lemma.name, statement, **fields), witnesses))
+        sketch = files.remainder({*moved, *lemmas}, [*shared, *(each.module_name for each, _ in problems)])
         publishing.require_size(sketch)
     except ApiError as error:
         raise Rejection(error.code, error.message) from None
@@ -53,7 +51,7 @@ def split(code: str, outline: Outline, target: str, described: Mapping[str, Any]
 
 
 def _require_reducible(
-    outline: Outline, cutter: Cutter, lemmas: Mapping[int, Theorem], described: Collection[str]
+    outline: Outline, files: Files, lemmas: Mapping[int, Theorem], described: Collection[str]
 ) -> None:
     def refuse(code: str, reason: str, culprits: Collection[str]) -> None:
         if culprits:
@@ -82,12 +80,12 @@ def _require_reducible(
     refuse(
         "unused_lemma",
         "`solution` does not use {}: remove what it does not need.",
-        named(lemmas.keys() - cutter.needs(solutions)),
+        named(lemmas.keys() - files.needs(solutions)),
     )
     refuse(
         "open_dependency",
         "The statement of another lemma needs {}, which is not proved: make that a hypothesis there.",
-        named(lemmas.keys() & cutter.needs(lemmas)),
+        named(lemmas.keys() & files.needs(lemmas)),
     )
     refuse(
         "unknown_lemma",
@@ -100,10 +98,10 @@ def _require_reducible(
     )
 
 
-def _definitions(outline: Outline, cutter: Cutter, moved: Collection[int], target: str, owner: str) -> Publishable:
+def _definitions(outline: Outline, files: Files, moved: Collection[int], target: str, owner: str) -> Publishable:
     """Their name ends in a digest of their text, so the same text finds them again, and no other takes the name."""
-    code = cutter.module(moved)
-    declared = [min(found, key=len) for number in sorted(moved) if (found := outline.commands[number].names)]
+    code = files.module(moved)
+    declared = [found[0] for number in sorted(moved) if (found := outline.commands[number].names)]
     stem = re.sub(r"\W+", "_", declared[0] if declared else target, flags=re.ASCII).strip("_")[:100]
     digest = hashlib.sha256((owner + code).encode()).hexdigest()[:8]
     description = f"What the lemmas of a proof of `{target}` need for their statements."

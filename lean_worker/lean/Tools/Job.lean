@@ -125,7 +125,7 @@ private def runTool (input : Parser.InputContext) (parser : Parser.ModuleParserS
   let theorem? := tool.theorem.map (·.toName)
   let result ← match tool.name, theorem? with
     | "extract", _ => extract input parser commands theorem?
-    | "outline", _ => outline input commands
+    | "outline", _ => outline commands
     | "findings", some name => findings state name
     | name, _ => throw (.userError s!"unknown tool {name}")
   return IO.print result.compress

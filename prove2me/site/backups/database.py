@@ -18,6 +18,7 @@ from prove2me.runtime import programs
 EMPTIED_TABLES = (
     "theorems_check",
     "theorems_compiledmodule",
+    "projects_build",
     "theorems_libraryindex",
     "theorems_worker",
     "django_session",

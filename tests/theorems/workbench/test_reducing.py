@@ -89,13 +89,20 @@ def test_a_theorem_is_proved_through_a_check_and_a_reduction(solver, check, redu
     assert Theorem.objects.get(name="big").status == "Proved"
 
 
+def test_a_lemma_keeps_a_local_instance(solver, reduce):
+    odd = "local instance : OfNat Nat 3 := ⟨4⟩\ntheorem odd : (3 : Nat) = 4 := sorry\n"
+    done = reduce(solver.pose("target", CLAIM), odd + STEP + SOLUTION.replace(":= ", ":= have _ := odd; "))
+    assert done["status"] == "SKETCH_ACCEPTED", done["error_message"]
+    assert "attribute [local instance]" in Theorem.objects.get(name="odd").preamble
+
+
 def test_a_reduction_that_fails_publishes_nothing(solver, reduce):
     target = solver.pose("target", CLAIM)
     solver.pose("taken", ": 1 = 1")
     make_theorem("hidden", creator=UserFactory(), private=True)
     before = stored()
-    # In a file of its own, `3` would be the usual one.
-    changed = "local instance : OfNat Nat 3 := ⟨4⟩\ntheorem odd : (3 : Nat) = 4 := sorry\n"
+    # In a file of its own it would not be private, and so would have another name.
+    changed = "private theorem odd : decl_name% ≠ `odd := sorry\n"
     cases = [
         (STEP + "theorem solution : 1 < 2 := step 1", "WA", "mismatch"),
         (STEP + SOLUTION + "oops", "CE", "compile_error"),

@@ -7,6 +7,7 @@ open Lean Elab
 namespace Tools
 
 structure Elaborated where
+  input : Parser.InputContext
   stx : Syntax
   before : Command.State
   /-- Its messages and info trees are this command's alone. -/
@@ -22,7 +23,7 @@ def elaborateAll (input : Parser.InputContext) (parser : Parser.ModuleParserStat
       Parser.parseCommand input { env := before.env, options := opts, currNamespace, openDecls } parser {}
     let (_, { commandState := after, .. }) ← (Frontend.elabCommandAtFrontend stx).run { inputCtx := input }
       |>.run { commandState := before, parserState := next, cmdPos := parser.pos }
-    all := all.push { stx, before, after := { after with messages := typos ++ after.messages } }
+    all := all.push { input, stx, before, after := { after with messages := typos ++ after.messages } }
     if Parser.isTerminalCommand stx then break
     (parser, before) := (next, after)
   return all
@@ -53,12 +54,14 @@ private partial def words : Syntax → Array String
   | .ident .. => #["name"]
   | stx => stx.getArgs.flatMap words
 
+/-- Of a declaration without its modifiers. -/
+def isWordTheorem (declaration : Syntax) : Bool := declaration[0].isToken "theorem" || declaration[0].isToken "lemma"
+
 /-- Whether the command is a theorem whose whole proof is `sorry`. -/
 def isStatement (command : Syntax) : Bool :=
   let declaration := (innermost command)[1]
   let proofs := [#["sorry"], #["by", "sorry"], #["by", "admit"], #["by", "exact", "sorry"]]
-  (declaration[0].isToken "theorem" || declaration[0].isToken "lemma")
-    && proofs.any (#[":="] ++ · == words declaration[3])
+  isWordTheorem declaration && proofs.any (#[":="] ++ · == words declaration[3])
 
 /-- As the command writes it. -/
 def declaredName? (command : Syntax) : Option Name :=

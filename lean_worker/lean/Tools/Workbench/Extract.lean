@@ -47,13 +47,10 @@ private def haveName? (command : Syntax) (position : String.Pos.Raw) : Option Na
   return found
 
 /-- The state holds the full names that are taken. -/
-private abbrev NamingM := StateRefT NameSet IO
+abbrev NamingM := StateRefT NameSet IO
 
 /-- Say the theorem is `foo`. The `sorry` of `have key` becomes `foo_key`, and others become `foo_1`, `foo_2`, …. -/
-private def freshName (command : Elaborated) (hole : Hole) (target? : Option Name) (final : Environment) :
-    NamingM Name := do
-  let declared := (declaredName? command.stx).getD `step
-  let stem := if declared == `solution then target?.getD declared else declared
+private def freshName (command : Elaborated) (hole : Hole) (stem : Name) (final : Environment) : NamingM Name := do
   let mut number := 0
   repeat
     number := number + 1
@@ -66,20 +63,19 @@ private def freshName (command : Elaborated) (hole : Hole) (target? : Option Nam
       return name
   return stem
 
-private def sitesOf (input : Parser.InputContext) (command : Elaborated) (target? : Option Name) (final : Environment) :
-    NamingM (Array Site) := do
+private def sitesOf (command : Elaborated) (stem : Name) (final : Environment) : NamingM (Array Site) := do
   let holes := command.after.infoState.substituteLazy.get.trees.toArray.flatMap (holesIn ·)
   let groups := (holes.toList.mergeSort (startOf ·.stx ≤ startOf ·.stx)).splitBy (startOf ·.stx == startOf ·.stx)
   groups.toArray.filterMapM fun group => group.head?.mapM fun first => do
     let lift : ExceptT String NamingM (Array Lemma) := do
       if isStatement command.stx then throwThe String "It is the whole proof of `solution`: take a step first."
-      unless ["sorry", "admit"].contains (input.extract (startOf first.stx) (stopOf first.stx)) do
+      unless ["sorry", "admit"].contains (command.input.extract (startOf first.stx) (stopOf first.stx)) do
         throwThe String "A macro wrote it: write `sorry` itself."
       let mut (seen, lemmas) := (#[], #[])
       for hole in group do
         let closed ← ExceptT.mk (liftM (hole.close command.before.env).run)
         if seen.contains closed.type then continue
-        let name ← freshName command hole target? final
+        let name ← freshName command hole stem final
         let text ← ExceptT.mk (liftM (closed.state hole command.before name))
         (seen, lemmas) := (seen.push closed.type, lemmas.push { name, text, use := useOf hole closed name })
       return lemmas
@@ -122,6 +118,24 @@ private def withoutCulprits (input : Parser.InputContext) (command : Elaborated)
     | .ok _ => return kept.push site
     | .error error => return kept.push (site.refused error)
 
+private def Site.toJson (site : Site) (command : Elaborated) : Json :=
+  let { line, column } := command.input.fileMap.toPosition (startOf site.hole.stx)
+  let names := if site.isLifted then site.lemmas.map (toString <| fullName command.before <| Lemma.name ·) else #[]
+  json% { line: $line, column: $column, lemmas: $names, reason: $(site.reason), use: $(site.replacement),
+    start: $((startOf site.hole.stx).byteIdx), stop: $((stopOf site.hole.stx).byteIdx) }
+
+/-- What became of each hole, and the commands that stand for this one. `unnamed` names an instance's lemmas. -/
+def liftHoles (command : Elaborated) (unnamed : Name) (final : Environment) :
+    NamingM (Array Json × Array Elaborated) := do
+  let elaborate (sites : Array Site) :=
+    elaborateAll (Parser.mkInputContext (rewritten command.input command.stx sites) "<workbench>") {} command.before
+  let mut sites ← sitesOf command ((declaredName? command.stx).getD unnamed) final
+  let mut lifted ← elaborate sites
+  unless (errorsIn lifted).isEmpty do
+    sites ← withoutCulprits command.input command sites
+    lifted ← elaborate sites
+  return (sites.map (·.toJson command), lifted)
+
 /-- `target?` is the theorem that `solution` proves, after which its lemmas are named. -/
 def extract (input : Parser.InputContext) (parser : Parser.ModuleParserState) (commands : Array Elaborated)
     (target? : Option Name) : IO Json := do
@@ -131,16 +145,16 @@ def extract (input : Parser.InputContext) (parser : Parser.ModuleParserState) (c
     let again ← elaborateAll (Parser.mkInputContext (plan.text input) input.fileName) parser first.before
     (errorsIn again)[0]?.mapM (·.data.toString)
   let proofs := commands.filter fun { stx, .. } => !isStatement stx || declaredName? stx == some `solution
-  let found ← (proofs.mapM fun each => return (each, ← sitesOf input each target? last.after.env)).run' {}
+  let stemOf (command : Elaborated) :=
+    let declared := (declaredName? command.stx).getD `step
+    if declared == `solution then target?.getD declared else declared
+  let found ← (proofs.mapM fun each => return (each, ← sitesOf each (stemOf each) last.after.env)).run' {}
   let mut plan : Plan := found.filter (!·.2.isEmpty)
   if (← firstError? plan).isSome then
     plan ← plan.mapM fun (command, sites) => return (command, ← withoutCulprits input command sites)
     if let some error ← firstError? plan then
       plan := plan.map fun (command, sites) => (command, sites.map (·.refused error))
-  let holes := plan.flatMap fun (command, sites) => sites.map fun site =>
-    let { line, column } := input.fileMap.toPosition (startOf site.hole.stx)
-    let names := if site.isLifted then site.lemmas.map (toString <| fullName command.before <| Lemma.name ·) else #[]
-    Json.mkObj [("line", toJson line), ("column", toJson column), ("lemmas", toJson names), ("reason", site.reason)]
+  let holes := plan.flatMap fun (command, sites) => sites.map (·.toJson command)
   return Json.mkObj [("code", plan.text input), ("holes", toJson holes)]
 
 end Tools

@@ -1,9 +1,9 @@
-import Tools.Export
 import Tools.Screen
-import Tools.Workbench.Commands
+import Tools.Workbench.Text
+import Tools.Workbench.Witness
 
 /-!
-Says what each command of a file declares, and which earlier commands and which modules it needs.
+Says what each command of a file declares, and which earlier commands and which imported constants it needs.
 `theorems/workbench/cutting.py` cuts the file by that.
 -/
 
@@ -11,13 +11,26 @@ open Lean Elab
 
 namespace Tools
 
+structure Needs where
+  commands : Array Nat := #[]
+  /-- Module and name of each constant that is neither the file's nor the library's. -/
+  constants : Array (String × String) := #[]
+  deriving ToJson
+
 structure TheoremOutline where
   name : String
-  docstring : String
   /-- Whether its whole proof is `sorry`. -/
   is_open : Bool
-  /-- If open, an export in which `solution` has this type, and is proved by an imported theorem of this name. -/
-  witness : String
+  statement : String
+  /-- Those of the statement alone. -/
+  needs : Needs
+  universes : String
+  /-- The lines that end the sections and namespaces around it. -/
+  ends : Array String
+  name_start : Nat
+  name_stop : Nat
+  proof_start : Nat
+  proof_digest : String
   deriving ToJson
 
 /-- Positions count bytes. -/
@@ -28,14 +41,29 @@ structure CommandOutline where
   stop : Nat
   /-- How many sections and namespaces are open after it. -/
   depth : Nat
-  is_local : Bool
-  has_sorry : Bool
-  /-- Where it says `private`. -/
-  privates : Array Nat
-  names : Array String
-  needs : Array Nat
-  modules : Array String
-  «theorem» : Option TheoremOutline
+  text : String
+  docstring : String := ""
+  /-- Whether its effect ends with its section. -/
+  is_local : Bool := false
+  is_private : Bool := false
+  /-- Whether it only checks or documents something. -/
+  is_inert : Bool := false
+  /-- Whether a later command can depend on it and show no trace of that, as with an instance of `Coe`. -/
+  is_ambient : Bool := false
+  has_sorry : Bool := false
+  /-- What it declares, with the name that its text gives first. -/
+  names : Array String := #[]
+  /-- Those of them that it declares with the word `theorem`. -/
+  theorems : Array String := #[]
+  needs : Needs
+  /-- The namespaces that it opens. -/
+  opens : Array String := #[]
+  /-- The namespace that is current after it. -/
+  «namespace» : String := ""
+  witness : String := ""
+  /-- A digest of what matters to its users and is not in its witness, such as its attributes. -/
+  form : String := ""
+  «theorem» : Option TheoremOutline := none
   deriving ToJson
 
 /-- The first command after which `holds` does, if it did not before them all. -/
@@ -47,93 +75,119 @@ private def firstWhere? (commands : Array Elaborated) (holds : Environment → B
     if commands[middle]?.any (holds ·.after.env) then high := middle else low := middle + 1
   return low
 
-/-- Lean makes these where they are first needed, so another file would make its own. -/
-private def looksAuxiliary (env : Environment) (name : Name) : Bool :=
-  let name := privateToUserName name
-  name.isInternalDetail || name.getPrefix.isInternalDetail || isReservedName env name
+/-- The constants that each of these consecutive commands adds. -/
+def declaredBy (commands : Array Elaborated) : Array (Array Name) :=
+  let all := commands.back?.elim #[] (ownConstants ·.after.env) |>.map (·.name) |>.qsort Name.lt
+  all.foldl (init := Array.replicate commands.size #[]) fun declared name =>
+    (firstWhere? commands (·.toKernelEnv.constants.contains name)).elim declared (declared.modify · (·.push name))
 
-/-- What the constants mention, and so on through those that are `isEntered`. -/
-private def reachable (env : Environment) (isEntered : Name → Bool) (start : Array Name) : NameSet := Id.run do
-  let mut (pending, seen) := (start, ({} : NameSet))
-  while let some name := pending.back? do
-    pending := pending.pop
-    if seen.contains name then continue
-    seen := seen.insert name
-    if let (true, some info) := (isEntered name, env.find? name) then
-      pending := pending ++ info.getUsedConstantsAsSet.toArray
-      if let .inductInfo type := info then pending := pending ++ type.all
-  return seen
+/-- What is known of the commands so far. -/
+structure Outliner where
+  /-- Whether a module is the platform's or the project's, and so not the library's. -/
+  isOurs : Name → Bool
+  outlines : Array CommandOutline := #[]
+  owners : NameMap Nat := {}
+  /-- Constants that their author has named, however much they look like Lean's own helpers. -/
+  named : NameSet := {}
 
-/-- Its notation, and the constants that it names, which need not be left in what it declares. -/
-private def written (command : Elaborated) : Array Name := Id.run do
-  let mut names := command.after.infoState.substituteLazy.get.trees.foldl (init := #[]) fun names tree =>
-    tree.foldInfo (init := names) fun _ info names => match info with
-      | .ofTermInfo { expr, .. } => names ++ expr.getAppFn.constName?.toArray
-      | _ => names
-  let { opts, currNamespace, openDecls, .. } := command.before.scopes.head!
-  let isDeclaration := (innermost command.stx)[0].isOfKind ``Parser.Command.declModifiers
-  for stx in command.stx.topDown do
-    names := names.push stx.getKind
-    if stx.isIdent && !isDeclaration then
-      let meanings := ResolveName.resolveGlobalName command.before.env opts currNamespace openDecls stx.getId
-      names := names ++ meanings.map (·.1)
-  return names
+private def Outliner.moduleOf? (self : Outliner) (env : Environment) (name : Name) : Option Name :=
+  (env.getModuleIdxFor? name).map (env.header.modules[·.toNat]!.module) |>.filter self.isOurs
 
-/-- The namespaces that it opens. -/
-private def opened (command : Elaborated) : Array Name := Id.run do
-  let { currNamespace, openDecls, .. } := command.before.scopes.head!
-  let mut found := #[]
-  for opening in command.stx.topDown do
-    if opening.isOfKind ``Parser.Command.open then
-      for stx in opening.topDown do
-        if stx.isIdent then
-          found := found ++ ResolveName.resolveNamespace command.before.env currNamespace openDecls stx.getId
-  return found
+private def Outliner.isAuxiliary (self : Outliner) (env : Environment) (name : Name) : Bool :=
+  looksAuxiliary env name && !self.named.contains (privateToUserName name)
+    && (env.isImportedConst name → (self.moduleOf? env name).isSome && (declRangeExt.find? (level := .server) env name).isNone)
 
-private def witnessOf (env : Environment) (isOwn : Name → Bool) (stated : ConstantVal) : IO String := do
-  let own := (reachable env isOwn stated.type.getUsedConstants).toArray.filter isOwn |>.filterMap env.find?
-  let value := .const (privateToUserName stated.name) (stated.levelParams.map .param)
-  exportText (own.push (.thmInfo { stated with name := `solution, value }))
+private def Outliner.needs (self : Outliner) (env : Environment) (own start : Array Name) : Needs :=
+  let used := reachable env (fun name => own.contains name || self.isAuxiliary env name) start
+  let used := used.filter fun name => !self.isAuxiliary env name || name.hasMacroScopes
+  let commands := (used.filterMap self.owners.find?).toList.eraseDups.toArray.qsort (· < ·)
+  let constants := (used.qsort Name.lt).filterMap fun name =>
+    (self.moduleOf? env name).map (toString ·, toString (privateToUserName name))
+  { commands, constants }
 
-private def theoremOf? (command : Elaborated) (isOwn : Name → Bool) : IO (Option TheoremOutline) := do
+private def theoremOf? (command : Elaborated) : Option TheoremVal := do
+  guard (isWordTheorem (innermost command.stx)[1])
+  let .thmInfo info ← findDeclared? command.after.env (fullName command.before (← declaredName? command.stx)) | none
+  return info
+
+/-- The constants whose meaning a statement can rest on, or none if the command is a program that handles syntax. -/
+private def meaningful (command : Elaborated) (own : Array Name) (theorems : Array Name) : Array ConstantInfo :=
   let env := command.after.env
-  let some name := (declaredName? command.stx).map (fullName command.before) | return none
-  let some (.thmInfo info) := findDeclared? env name | return none
-  let is_open := isStatement command.stx
-  let witness ← if is_open then witnessOf env isOwn info.toConstantVal else pure ""
-  return some { name := toString name, docstring := (← findSimpleDocString? env info.name).getD "", is_open, witness }
+  let constants := own.filterMap env.find?
+  let isSyntax (info : ConstantInfo) :=
+    isSyntaxRule (privateToUserName info.name) || [``ParserDescr, ``TrailingParserDescr].any info.type.isConstOf
+  if hasQuotation command.stx || constants.any isSyntax then #[] else constants.filter fun info =>
+    !(info.isUnsafe || info.isPartial || info.name.hasMacroScopes || isAuxRecursor env info.name || isNoConfusion env info.name)
+      && (!info matches .thmInfo _ || theorems.contains (privateToUserName info.name))
 
-def outline (input : Parser.InputContext) (commands : Array Elaborated) : IO Json := do
+private def isInert (command : Syntax) (keyword : String) : Bool :=
+  ["#", "assert_", "/-!"].any (keyword.startsWith ·)
+    || ["example", "add_decl_doc", "recommended_spelling", "deprecated_module", "proof_wanted", "recall"].contains keyword
+    || (keyword == "set_option" && [`linter, `doc, `trace, `profiler].contains command[1].getId.getRoot)
+
+private def theoremOutline (self : Outliner) (command : Elaborated) (info : TheoremVal) : TheoremOutline :=
+  let (title, proof) := ((innermost command.stx)[1][1][0], (innermost command.stx)[1][3])
+  { name := toString (privateToUserName info.name), is_open := isStatement command.stx, statement := statementOf command
+    needs := self.needs command.after.env #[] (info.type.getUsedConstants ++ written command (startOf proof))
+    universes := universesText info.levelParams
+    ends := command.after.scopes.dropLast.toArray.map fun { header, .. } =>
+      if header.isEmpty then "end" else s!"end {Name.mkSimple header}"
+    name_start := (startOf title).byteIdx, name_stop := (stopOf title).byteIdx
+    proof_start := (startOf proof).byteIdx, proof_digest := toString (digestOf proof) }
+
+/-- Adds the outline of a command that has declared `declared`, and then one for each of its `local` attributes. -/
+def Outliner.add (self : Outliner) (command : Elaborated) (declared : Array Name) : IO Outliner := do
+  let (stx, env, inner) := (command.stx, command.after.env, innermost command.stx)
+  let mut (titled, theorems) := (#[], #[])
+  for part in stx.topDown (firstChoiceOnly := true) do
+    if part.isOfKind ``Parser.Command.declId then titled := titled.push (fullName command.before part[0].getId)
+    if isWordTheorem part then theorems := theorems.push (fullName command.before part[1][0].getId)
+  let self := { self with named := titled.foldl (·.insert ·) self.named }
+  let own := declared.filter fun name => !self.isAuxiliary env name
+  let rank (name : Name) := (titled.idxOf (privateToUserName name)) * 1000 + name.getNumParts
+  let own := (own.toList.mergeSort (rank · ≤ rank ·)).toArray
+  let names := own.map privateToUserName
+  let theorem? := theoremOf? command
+  let constants := theorem?.elim (meaningful command own theorems) (#[.thmInfo ·])
+  let (witness, mentioned) ← witnessOf env (self.isAuxiliary env) constants
+  let needs := self.needs env declared (declared ++ written command)
+  let isSpelledOut := constants.all (· matches .defnInfo _ | .thmInfo _) && !constants.isEmpty
+  let ignored := if isSpelledOut then ``Parser.Command.declSig :: ``Parser.Command.optDeclSig :: bodyKinds else []
+  let notLibrary := if constants.isEmpty then needs.constants.map (·.2.toName) else
+    mentioned.filter fun name => !env.isImportedConst name || (self.moduleOf? env name).isSome
+  let isDeclaration := inner[0].isOfKind ``Parser.Command.declModifiers
+  let isByRfl := theorem?.isSome && isByRfl inner[1][3]
+  let keyword := (keyword? inner).getD ""
+  let outline : CommandOutline := {
+    keyword, line := (command.input.fileMap.toPosition (startOf stx)).line
+    start := (startOf stx).byteIdx, stop := (stopOf stx).byteIdx, depth := command.after.scopes.length - 1
+    text := textOf command names[0]?, docstring := (← own[0]?.elim (pure none) (findSimpleDocString? env ·)).getD ""
+    is_local := !isDeclaration && keyword != "mutual"
+      && (stx.find? fun part => part.isOfKind ``Parser.Term.local || part.isOfKind ``Parser.Command.eraseAttr).isSome
+    is_private := own[0]?.any isPrivateName
+    is_ambient := own.all (isSyntaxRule <| privateToUserName ·) || own.any (Meta.isInstanceCore env)
+      || (isDeclaration && !inner[0][1].isNone && (theorem?.isNone || isByRfl))
+    has_sorry := command.after.messages.toArray.any (·.kind == `hasSorry)
+    names := names.map toString, theorems := (theorems.filter names.contains).map toString, needs, witness
+    opens := (opened command).map toString, «namespace» := toString command.after.scopes.head!.currNamespace
+    is_inert := own.isEmpty && isInert inner keyword
+    form := toString (hash (digestOf inner (``Parser.Command.private :: ``Parser.Command.public :: ignored), isByRfl, notLibrary))
+    «theorem» := theorem?.map (theoremOutline self command) }
+  let number := self.outlines.size
+  let remains := (names[0]?.filter fun _ => isDeclaration).elim #[] (localAttributes command) |>.map fun text =>
+    { keyword := "attribute", line := outline.line, start := outline.stop, stop := outline.stop, depth := outline.depth
+      text, is_local := true, is_ambient := true, needs := { commands := #[number] } : CommandOutline }
+  return { self with
+    outlines := self.outlines.push outline ++ remains, owners := declared.foldl (·.insert · number) self.owners }
+
+def outline (commands : Array Elaborated) : IO Json := do
   let some { after := { env, .. }, stx := last, .. } := commands.back? | return .null
-  let owners : NameMap Nat := (ownConstants env).foldl (init := {}) fun (owners : NameMap Nat) info =>
-    (firstWhere? commands (·.toKernelEnv.constants.contains info.name)).elim owners (owners.insert info.name)
-  let declared := owners.foldl (init := Array.replicate commands.size #[]) fun all name index =>
-    all.modify index (·.push name)
-  let named := NameSet.ofArray (commands.filterMap fun each => (declaredName? each.stx).map (fullName each.before))
-  let isAuxiliary name := looksAuxiliary env name && !named.contains (privateToUserName name)
-  let outlines ← commands.pop.mapIdxM fun index command => do
-    let (stx, own) := (command.stx, declared[index]!)
-    let isEntered name := owners.find? name |>.any (· == index || isAuxiliary name)
-    let used := (reachable env isEntered (own ++ written command)).toArray
-    let needs := (used.filter fun name => !isAuxiliary name || name.hasMacroScopes).filterMap owners.find?
-      ++ (opened command).filterMap fun space => firstWhere? commands (·.isNamespace space)
-    let modules := used.filterMap env.getModuleIdxFor? |>.map (env.header.modules[·.toNat]!.module)
-    let mut privates := #[]
-    for part in stx.topDown do
-      if part.isOfKind ``Parser.Command.private then privates := privates.push (startOf part).byteIdx
-    return {
-      keyword := (keyword? (innermost stx)).getD "", line := (input.fileMap.toPosition (startOf stx)).line
-      start := (startOf stx).byteIdx, stop := (stopOf stx).byteIdx, depth := command.after.scopes.length - 1
-      is_local := (declaredName? stx).isNone && (stx.find? (·.isOfKind ``Parser.Term.local)).isSome
-      has_sorry := command.after.messages.toArray.any (·.kind == `hasSorry), privates
-      names := (own.filter (!isAuxiliary ·)).map (toString <| privateToUserName ·)
-      needs := (needs.filter (· < index)).toList.eraseDups.toArray
-      modules := (modules.filter (·.getRoot == `Theorems)).toList.eraseDups.toArray.map toString
-      «theorem» := ← theoremOf? command owners.contains : CommandOutline }
+  let start : Outliner := { isOurs := ([`Theorems, `Definitions].contains ·.getRoot) }
+  let done ← (commands.pop.zip (declaredBy commands)).foldlM (init := start) fun self (command, own) => self.add command own
   let namesOf (imports : Array Import) := toJson ((imports.filter (·.module != `Init)).map (toString ·.module))
   let problems := (env.header.modules.zip env.header.moduleData).filter (·.1.module.getRoot == `Theorems)
   return Json.mkObj [
-    ("commands", toJson outlines), ("is_module", env.header.isModule), ("imports", namesOf env.header.imports),
+    ("commands", toJson done.outlines), ("is_module", env.header.isModule), ("imports", namesOf env.header.imports),
     ("header_stop", toJson (startOf (commands[0]?.elim last (·.stx))).byteIdx),
     ("imported_by", Json.mkObj (problems.toList.map fun (each, data) => (toString each.module, namesOf data.imports)))]
 

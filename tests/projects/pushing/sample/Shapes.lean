@@ -1,0 +1,2 @@
+import Shapes.Trees
+import Shapes.Größen
