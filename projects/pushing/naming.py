@@ -6,10 +6,13 @@ from functools import cache
 from django.db.models import QuerySet
 
 from lean_worker import names
+from lean_worker.errors import Rejection
 from projects.models import Piece, PushedModule
 from projects.pushing import building
 from projects.pushing.parts import Part
 from theorems.models import Theorem
+
+CONFLICT = "conflict"
 
 THEOREM_FIELDS = ("name", "module_name", "module", "status", "is_private", "team", "creator", "is_outdated")
 """All that a push reads of a published theorem."""
@@ -35,15 +38,15 @@ class Names:
     def claim(self, key: str) -> None:
         self._claimed.add(key)
 
-    def obstacle(self, key: str) -> str:
-        """Why a theorem of this file cannot be that module. Empty if it can."""
+    def obstacle(self, key: str) -> Rejection | None:
+        """Why a theorem of this file cannot be that module."""
         piece, holder = self.pieces.get(key), self.holders.get(key)
         if self._belongs_to_another(key):
-            return f"Another theorem of the project is {key} already."
+            return Rejection("twin", f"Another theorem of the project has this name, or one that also gives {key}.")
         is_own = piece and holder and piece.theorem_id == holder.pk
         if holder and not is_own and not self.may_adopt(holder):
-            return f"The module {key} already exists in this environment, so the name is taken: rename it."
-        return ""
+            return Rejection(CONFLICT, f"The module {key} exists in this environment, so the name is taken: rename it.")
+        return None
 
     def may_adopt(self, holder: Theorem) -> bool:
         """A lemma that a colleague has published comes back in a push once its proof is pulled."""

@@ -12,7 +12,7 @@ from lean_worker.judge import Judge, Published
 from lean_worker.sources import Draft, ModuleRef
 from projects.models import Piece, PushedModule
 from projects.models.pushes import Change
-from projects.pushing.naming import Names
+from projects.pushing.naming import CONFLICT, Names
 from projects.pushing.parts import CutFile, Part, Wants
 from projects.pushing.shelf import CHANGED_MEANING, RESTS_ON_REFUSED, Choice, Shelf
 from prove2me.errors import ApiError
@@ -22,7 +22,6 @@ from theorems.publications.publishing import Publishable
 
 MAX_REASON = 2000
 
-CONFLICT = "conflict"
 # Lean had no say in these, and the next push may find otherwise although no file has changed.
 PASSING_CODES = (CONFLICT, RESTS_ON_REFUSED)
 
@@ -97,8 +96,10 @@ class Stating:
     def _as_problem(self, part: Part, key: str) -> Decision:
         theorem = part.command.theorem
         assert theorem
+        if not names.is_theorem_name(theorem.name):
+            raise Rejection("invalid_name", "A problem's name may not need «», or be so long: rename it.")
         if obstacle := self._names.obstacle(key):
-            raise Rejection(CONFLICT, obstacle)
+            raise obstacle
 
         def item(choice: Choice) -> Publishable:
             preamble, statement = self._cut.statement(part, choice.setting)
