@@ -6,7 +6,6 @@ open Lean Check
 
 namespace Tools
 
-private def maxDeclared := 200
 private def maxHeartbeats := 20000 * 1000
 
 /-- The checker has none of the tables in which Lean notes what it has generated. -/
@@ -21,7 +20,7 @@ def declared (world : World) (closure : Nat) (bytes : ByteArray) : IO (Array Jso
   let (shown, start) := ((toString <| world.shownName closure ·), ← IO.getNumHeartbeats)
   let mut found := #[]
   for name in names.filter (!isGenerated ·) do
-    if found.size ≥ maxDeclared || (← IO.getNumHeartbeats) - start > maxHeartbeats then break
+    if (← IO.getNumHeartbeats) - start > maxHeartbeats then break
     let some info := (world.imported? closure name).bind (world.asWritten? closure ·.kernelName) | continue
     found := found.push <| Json.mkObj [
       ("name", toString name), ("type", ← printType world closure info.type),

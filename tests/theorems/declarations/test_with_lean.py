@@ -78,6 +78,11 @@ def test_a_definition_shows_the_type_of_what_was_asked_for_and_not_its_file(solv
     )
 
 
+def test_each_of_hundreds_of_declarations_has_its_type(solver):
+    solver.define("many", "".join(f"def f{n} : Fin {n + 1} := 0\n" for n in range(300)))
+    assert [each["type"] for each in found(solver, source="platform", q="f99")] == ["Fin (100 : Nat)"]
+
+
 def test_an_unknown_constant_names_its_import(solver, api):
     solver.define("shapes", SHAPES)
     solver.define("hidden", "def secret := 1", private=True)
