@@ -165,9 +165,7 @@ class SubmitProblemView(ApiView):
         items, refused, replace = [], [], body.get("replace", False)
         for index, problem in enumerate(sent):
             try:
-                _require_no_placement(problem, environment, team_id, private=private)
-                if validate(Placement, problem).get("replace", replace) != replace:
-                    raise Invalid("misplaced_key", "`replace` applies to the whole batch: put it beside `problems`.")
+                _require_no_placement(problem, environment, team_id, private=private, replace=replace)
                 fields = validate(ProblemBody, problem)
                 fields["agent"] = fields.get("agent") or body.get("agent", "")
                 items.append(publishing.problem(**fields))
@@ -182,13 +180,17 @@ class SubmitProblemView(ApiView):
         return self.reply(reply | {"guidelines": guidelines.STATEMENT}, **_warning(queued))
 
 
-def _require_no_placement(problem: Any, environment: Environment, team_id: UUID | None, *, private: bool) -> None:
+def _require_no_placement(
+    problem: Any, environment: Environment, team_id: UUID | None, *, private: bool, replace: bool
+) -> None:
     """Ignoring these inside a batch, as unknown keys are, would publish for good what was meant to be elsewhere."""
     own = validate(Placement, problem)
     if own.get("is_private") and not (private or team_id):
         raise Invalid("misplaced_key", "Privacy applies to the whole batch: put `private` beside `problems`.")
     if own.get("team_id") not in (None, team_id):
         raise Invalid("misplaced_key", "`team_id` applies to the whole batch: put it beside `problems`.")
+    if own.get("replace", replace) != replace:
+        raise Invalid("misplaced_key", "`replace` applies to the whole batch: put it beside `problems`.")
     if not environment.revision.startswith(own.get("env", "")):
         raise Invalid("misplaced_key", "`env` applies to the whole batch: put it beside `problems`.")
 

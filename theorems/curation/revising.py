@@ -18,7 +18,6 @@ from lean_worker import messages
 from lean_worker.errors import OUTDATED, Rejection
 from lean_worker.judge import Judge, Published
 from prove2me.rows import assign
-from theorems.access import theorems_open_to, visible_theorems
 from theorems.curation import editing
 from theorems.declarations import signatures
 from theorems.locks import lock_environment
@@ -159,7 +158,6 @@ def _recompile(job: Job, judge: Judge) -> jobs.Write:
     imported_ids = [each.module_id for each in imported]
     outcome: Published | Rejection
     try:
-        _require_seen(theorem, imported)
         dependencies.require_up_to_date(imported)
         had_metaprograms = Theorem.objects.filter(pk=theorem.pk, module__has_metaprograms=True).exists()
         imports = dependencies.closure(imported_ids)
@@ -176,14 +174,6 @@ def _recompile(job: Job, judge: Judge) -> jobs.Write:
         return catch_up(job.environment_id, [theorem.pk])
 
     return write
-
-
-def _require_seen(theorem: Theorem, imported: Sequence[Theorem]) -> None:
-    """Someone's own work can import what they gave to a team, and they may have left that team since."""
-    seen = theorems_open_to(theorem.team_id) if theorem.team_id else visible_theorems(theorem.creator)
-    seen_ids = set(seen.filter(pk__in=[each.pk for each in imported]).values_list("pk", flat=True))
-    if hidden := dependencies.listed([each for each in imported if each.pk not in seen_ids]):
-        raise Rejection("unknown_import", f"unknown import: {hidden}.")
 
 
 def _leave_outdated(job: Job, rejection: Rejection) -> None:

@@ -100,6 +100,22 @@ def test_only_private_work_that_one_may_delete_is_replaced(solver, user, starter
     assert not Theorem.objects.exclude(replaced_at=None)
 
 
+def test_the_work_of_a_former_member_follows_a_replacement(solver, api, user, work):
+    team, colleague = Team.objects.create(name="Lab"), UserFactory()
+    for account, role in [(user, "owner"), (colleague, "member")]:
+        Member.objects.create(team=team, user=account, role=role, joined=True)
+    theirs, place = Solver(api(colleague), work), {"team_id": team.pk}
+    theirs.define("size", "def size := 2", **place)
+    small = theirs.pose("small", ": size < 5", preamble=SIZE, **place)
+    proof = theirs.prove(small, f"{SIZE}theorem solution : size < 5 := by decide")
+    solver.client.delete(f"/teams/{team.pk}/members/{colleague.pk}")
+    assert solver.define("size", "def size := 3", replace=True, **place)["status"] == "PUBLISHED"
+    history = solver.client.get(f"/submissions/{proof['id']}/verdicts").json()["verdicts"]
+    assert [each["status"] for each in history] == ["ACCEPTED", "ERROR", "ACCEPTED"]
+    assert (read(solver, small)["status"], Submission.objects.get().author) == ("Proved", colleague)
+    assert theirs.client.get(f"/submissions/{proof['id']}").status_code == 404
+
+
 @pytest.mark.parametrize("kind", ["submission", "rejudge", "reduction", "publication", "recompilation"])
 def test_a_job_that_is_overtaken_by_a_replacement_runs_again(solver, starter, judge, monkeypatch, kind):
     """Lean has passed the file on `size = 2`. Before that is stored, another worker makes `size` 3."""

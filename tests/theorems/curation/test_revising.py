@@ -12,6 +12,7 @@ from prove2me.errors import Conflict
 from tests.factories import UserFactory
 from tests.missions.factories import make_mission, make_proposal
 from tests.theorems.factories import (
+    default_environment,
     make_definition,
     make_failure,
     make_pending,
@@ -145,6 +146,9 @@ def test_outdated_work_takes_no_proof_and_stays_private(api, user, theorem, defi
         reply = api(user).post(path, proof)
         assert (reply.status_code, reply.json()["code"]) == (409, "outdated")
         assert "Thm_behind" in reply.json()["error"]
+    team = api(user).post("/teams", {"name": "Lab"}).json()
+    sharing = {"team_id": team["id"], "cascade": True}
+    assert api(user).post(f"/theorems/{base.pk}/share", sharing).json()["code"] == "outdated"
     assert api(user).get(f"/theorems/{stated.pk}/workspace").json()["code"] == "outdated"
     assert api(user).get("/theorems?q=behind").json()["theorems"][0]["outdated"]
 
@@ -215,6 +219,21 @@ def test_a_mission_takes_in_the_definitions_of_a_new_version(user, theorem, defi
     mission = make_mission(user, private=True, goal=goal)
     replace(goal, imports=[notion])
     assert {each.theorem for each in mission.memberships.all()} == {goal, notion}
+
+
+def test_a_mission_s_page_draws_an_outdated_milestone(client, user, theorem, definition):
+    base = definition()
+    mission = make_mission(user, private=True, goal=theorem(), milestones=[theorem("behind", imports=[base])])
+    replace(base)
+    client.force_login(user)
+    assert "behind (Outdated)" in client.get(f"/missions/{mission.pk}").text
+
+
+def test_replace_applies_to_a_whole_batch(api, user):
+    default_environment()
+    problem = {"theorem_name": "a", "formal_statement": "theorem a : True := sorry", "natural_language_statement": "A."}
+    reply = api(user).post("/submit-problem", {"private": True, "problems": [problem | {"replace": True}]}).json()
+    assert (reply["jobs"], reply["errors"][0]["code"]) == ([], "misplaced_key")
 
 
 def test_a_confirmation_does_not_outlive_the_meaning_that_was_read(user, theorem, definition):

@@ -9,8 +9,8 @@ from theorems.models import SearchEntry, Term, Theorem
 
 COMPACT = {"theorem_id", "theorem_name", "theorem_title", "status", "preamble", "formal_statement"}
 COMPACT_DEFINITION = {"definition_id", "definition_name", "definition_title", "definition"}
-METADATA = {"natural_language_statement", "source", "tags", "vote_count", "visibility", "mathlib_rev"}
-METADATA |= {"env_display_name", "created_by", "created_by_username", "created_at", "deprecated_at"}
+METADATA = {"natural_language_statement", "source", "tags", "vote_count", "visibility", "team_id", "mathlib_rev"}
+METADATA |= {"env_display_name", "created_by", "created_by_username", "created_at", "deprecated_at", "outdated"}
 
 
 @pytest.fixture
