@@ -7,7 +7,7 @@ from lean_worker import diagnostics, names
 from lean_worker.errors import Rejection
 from lean_worker.judge import Judge
 from lean_worker.lakefiles import INVALID_LAKEFILE
-from projects import needs
+from projects import archives, needs
 from projects.lakefiles import reading
 from projects.lakefiles.package import Options, Package
 from projects.models import Push, SourceFile
@@ -29,7 +29,7 @@ class Source:
 def read(judge: Judge, push: Push) -> list[Source]:
     """By module. Raises a `Rejection` whose `detail` is the whole message."""
     files = {file.path: file for file in push.files.all()}
-    lakefile = files.get("lakefile.lean") or files["lakefile.toml"]
+    lakefile = next(files[path] for path in archives.LAKEFILES if path in files)
     package = reading.read(judge, lakefile)
     sources = _sources(package, {path: file for path, file in files.items() if file != lakefile})
     try:

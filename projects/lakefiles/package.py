@@ -1,11 +1,11 @@
 """What a lakefile says about a package's modules, with Lake's defaults and Lake's rules for globs."""
 
 import posixpath
-import unicodedata
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from lean_worker import names
+from projects.archives import composed
 
 Name = tuple[str, ...]
 Options = dict[str, str | bool | int]
@@ -82,7 +82,7 @@ def _executable(package: Table, table: Table) -> Target:
 
 
 def _folder(*tables: Table) -> str:
-    return posixpath.normpath(posixpath.join(*(_composed(_get(table, "srcDir", ".")) for table in tables)))
+    return posixpath.normpath(posixpath.join(*(composed(_get(table, "srcDir", ".")) for table in tables)))
 
 
 def _options(*tables: Table) -> Options:
@@ -127,18 +127,13 @@ def _glob(text: str) -> Glob:
 
 
 def _name(text: str) -> Name:
-    if not (name := names.parts_of(_composed(text))):
+    if not (name := names.parts_of(composed(text))):
         raise ValueError(f"{text!r} is not the name of a module.")
     return name
 
 
 def _target_name(text: str) -> Name:
-    return names.parts_of(_composed(text)) or (_composed(text),)
-
-
-def _composed(text: str) -> str:
-    """The form in which paths are stored."""
-    return unicodedata.normalize("NFC", text)
+    return names.parts_of(composed(text)) or (composed(text),)
 
 
 def _is_within(module: Name, root: Name) -> bool:

@@ -17,6 +17,9 @@ class Project(Work):
 
     OWNER = "creator"
 
+    is_own: bool
+    """Whether the reader is in its audience. `access.visible_projects` adds this."""
+
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     name = models.TextField()
     environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)

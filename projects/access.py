@@ -1,0 +1,51 @@
+"""Who sees what of a project. Its audience sees all. Once it is public, others see its name and its public pieces."""
+
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Case, Q, QuerySet, When
+
+from projects.models import Piece, Project, PublicPiece, Push
+from prove2me.accounts.models import User
+from prove2me.lookups import get_by_id
+from prove2me.teams.access import team_ids
+from theorems.access import seen_by, visible
+
+
+def own_projects(reader: User | None) -> QuerySet[Project]:
+    """Those that the reader may push to."""
+    return Project.objects.filter(_is_own(reader))
+
+
+def visible_projects(reader: User | None) -> QuerySet[Project]:
+    """Each has `is_own`."""
+    projects = visible(reader, Project).select_related("environment", "creator", "team").defer("environment__roots")
+    return projects.annotate(is_own=Case(When(_is_own(reader), then=True), default=False))
+
+
+def _is_own(reader: User | None) -> Q:
+    return Q(team=None, creator=reader) | Q(team__in=team_ids(reader.pk)) if reader else Q(creator=None)
+
+
+def access_project(reader: User | None, project_id: UUID | str) -> Project:
+    return get_by_id(visible_projects(reader), project_id)
+
+
+def access_push(reader: User | None, push_id: UUID | str) -> Push:
+    pushes = Push.objects.filter(project__in=own_projects(reader))
+    return get_by_id(pushes.select_related("project", "account"), push_id)
+
+
+def visible_pieces(reader: User | None, projects: Sequence[Project]) -> list[QuerySet[Any]]:
+    """Rows with `project`, `file`, `line` and `theorem`, from at most two tables. Take `visible_projects`."""
+    return [
+        table.objects.filter(seen_by(reader, "creator", "theorem__"), project__in=ids)
+        for table, is_own in ((Piece, True), (PublicPiece, False))
+        if (ids := [each.pk for each in projects if each.is_own == is_own])
+    ]
+
+
+def pieces_of(reader: User | None, project: Project) -> QuerySet[Any]:
+    (pieces,) = visible_pieces(reader, [project])
+    return pieces

@@ -1,0 +1,70 @@
+"""How far a project has come, and what a push did, as far as the reader may see."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Count
+
+from projects.access import visible_pieces
+from projects.models import Project, Push
+from prove2me.accounts.models import User
+from theorems.access import visible_theorems
+from theorems.models import Theorem
+
+
+@dataclass(frozen=True)
+class Counts:
+    open: int = 0
+    proved: int = 0
+    disproved: int = 0
+    definitions: int = 0
+
+    @classmethod
+    def of(cls, by_status: Counter[str]) -> "Counts":
+        status = Theorem.Status
+        return cls(*(by_status[each] for each in (status.OPEN, status.PROVED, status.DISPROVED, status.DEFINITION)))
+
+    @property
+    def theorems(self) -> int:
+        return self.open + self.proved + self.disproved
+
+
+def _counted(reader: User | None, projects: Sequence[Project], key: str) -> dict[Any, Counts]:
+    found: dict[Any, Counter[str]] = defaultdict(Counter)
+    for pieces in visible_pieces(reader, projects):
+        for group, status, count in pieces.values_list(key, "theorem__status").annotate(Count("pk")):
+            found[group][status] = count
+    return defaultdict(Counts, {group: Counts.of(found[group]) for group in sorted(found)})
+
+
+def by_project(reader: User | None, projects: Sequence[Project]) -> dict[UUID, Counts]:
+    return _counted(reader, projects, "project")
+
+
+def by_file(reader: User | None, project: Project) -> dict[str, Counts]:
+    return _counted(reader, [project], "file")
+
+
+def shown_pushes(project: Project) -> tuple[Push | None, Push | None]:
+    """The last good push, and a later one that is pending or has failed. Outsiders get neither."""
+    if not project.is_own:
+        return None, None
+    pushes = project.pushes.filter(dry_run=False).select_related("account").defer("declarations")
+    newest = pushes.order_by("-created_at").first()
+    return pushes.filter(
+        pk=project.last_push_id
+    ).first(), None if newest and newest.pk == project.last_push_id else newest
+
+
+def declarations(reader: User | None, reported: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Adds the present `status` of each. One whose theorem is gone has neither that nor an id."""
+    theorems = visible_theorems(reader).filter(pk__in={each["theorem_id"] for each in reported} - {None})
+    statuses = {str(pk): status for pk, status in theorems.values_list("pk", "status")}
+    return [
+        each
+        | ({"status": status} if (status := statuses.get(each["theorem_id"])) else {"status": None, "theorem_id": None})
+        for each in reported
+    ]
