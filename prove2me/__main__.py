@@ -2,20 +2,34 @@
 
 import os
 import sys
-
-from django.core.management import execute_from_command_line
+from importlib import import_module
 
 from prove2me.errors import StartupError
 
+# These talk to a server, perhaps from CI, so they load neither Django nor the settings.
+CLIENTS = ("push", "pull")
+
 
 def main() -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "prove2me.settings")
+    command, *arguments = sys.argv[1:] or ["help"]
     try:
-        execute_from_command_line(["prove2me", *sys.argv[1:]])
+        if command in CLIENTS:
+            import_module("projects.client.main").main(command, arguments)
+        else:
+            _manage(command, arguments)
     except StartupError as error:
         sys.exit(str(error))
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _manage(command: str, arguments: list[str]) -> None:
+    from django.core.management import execute_from_command_line
+
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "prove2me.settings")
+    execute_from_command_line(["prove2me", command, *arguments])
+    if command in ("help", "--help", "-h") and not arguments:
+        sys.stdout.write("\n[clients of a server]\n" + "".join(f"    {name}\n" for name in CLIENTS))
 
 
 if __name__ == "__main__":
