@@ -4,6 +4,7 @@ from django.db import transaction
 
 from projects.models import Project, PublicPiece, Push
 from prove2me.accounts.models import User
+from prove2me.digests import require_unchanged
 from prove2me.errors import Conflict, Forbidden
 from prove2me.teams.access import controls
 from theorems.curation import visibility
@@ -11,23 +12,34 @@ from theorems.locks import lock_environment
 from theorems.models import Theorem
 
 
+def has_private_work(project: Project) -> bool:
+    return project.pieces.filter(theorem__is_private=True).exists()
+
+
+def disclosure_of(user: User, project: Project) -> visibility.Disclosure:
+    return visibility.disclosure_of(user, _theorems(user, project))
+
+
 @transaction.atomic
-def make_public(user: User, project: Project) -> visibility.Disclosure:
-    if not controls(user, project):
-        raise Forbidden("not_owner", "Only its owner, or an owner of its team, may make a project public.")
+def make_public(user: User, project: Project, seen: str | None = None) -> visibility.Disclosure:
+    """`seen` is the digest of the disclosure that a page showed."""
     lock_environment(project.environment_id)
+    theorems = _theorems(user, project)
     # The row's lock keeps a new push from arriving meanwhile.
     Project.objects.filter(pk=project.pk).update(is_private=False)
     if pending := project.pushes.filter(status=Push.Status.PENDING, dry_run=False).only("pk").first():
         raise Conflict("push_pending", f"Push {pending.pk} is pending, so the project is half changed: wait for it.")
-    theorems = Theorem.objects.filter(pk__in=project.pieces.values("theorem"))
-    disclosure = visibility.make_public(user, list(theorems))
+    disclosure = visibility.make_public(user, theorems)
+    require_unchanged(seen, disclosure.digest, "The project")
+    # The same public theorem may be a piece of another project, which then keeps it.
     PublicPiece.objects.filter(project=project).delete()
-    PublicPiece.objects.bulk_create(
-        (PublicPiece(project=project, **place) for place in project.pieces.values("file", "line", "theorem_id")),
-        update_conflicts=True,
-        unique_fields=["theorem"],
-        update_fields=["project", "file", "line"],
-    )
+    places = project.pieces.values("file", "line", "theorem_id")
+    PublicPiece.objects.bulk_create((PublicPiece(project=project, **place) for place in places), ignore_conflicts=True)
     project.is_private = False
     return disclosure
+
+
+def _theorems(user: User, project: Project) -> list[Theorem]:
+    if not controls(user, project):
+        raise Forbidden("not_owner", "Only its owner, or an owner of its team, may make a project public.")
+    return list(Theorem.objects.filter(pk__in=project.pieces.values("theorem")))

@@ -11,11 +11,11 @@ from theorems.models.jobs import Job, Outcome
 
 class Change(models.TextChoices):
     NEW = "new"
-    SAME = "same"
-    PROOF = "proof"
+    SAME = "same", "Unchanged"
+    PROOF = "proof", "New proof"
     REPLACED = "replaced"
     REMOVED = "removed"
-    KEPT_INSIDE = "kept_inside"
+    KEPT_INSIDE = "kept_inside", "Kept inside"
     REFUSED = "refused"
 
 

@@ -1,0 +1,105 @@
+"""Projects: their list, one project's progress, and making one public."""
+
+import shlex
+from collections import Counter
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from projects import progress, releasing
+from projects.access import access_project, pieces_of, visible_projects
+from projects.models import Project, Push
+from projects.models.pushes import Change
+from prove2me import waiting
+from prove2me.site.pages.views import Action, PageView
+from prove2me.teams.access import controls
+from theorems.models import Theorem
+from theorems.models.theorems import NAMING
+
+# What needs attention comes first.
+CHANGES = [Change.REFUSED, Change.REPLACED, Change.REMOVED, Change.PROOF, Change.NEW, Change.KEPT_INSIDE]
+
+
+def paged_projects(page: PageView, **filters: Any) -> Any:
+    """For projects/cards.html."""
+    projects = page.paged(visible_projects(page.reader).filter(**filters).order_by("-created_at"), 12, "projects")
+    counts = progress.by_project(page.reader, list(projects))
+    for project in projects:
+        project.counts = counts[project.pk]  # type: ignore[attr-defined]
+    return projects
+
+
+def _push_command(project: Project) -> str:
+    team = ["--team", str(project.team_id)] if project.team_id else []
+    return shlex.join(["prove2me", "push", ".", "--server", settings.PUBLIC_URL, f"--name={project.name}", *team])
+
+
+class ProjectsPage(PageView):
+    template = "projects/list"
+
+    def get(self, request: HttpRequest) -> HttpResponse:
+        return self.show(projects=paged_projects(self), server=settings.PUBLIC_URL)
+
+
+class ProjectPage(PageView):
+    template = "projects/project"
+
+    def get(self, request: HttpRequest, project_id: UUID) -> HttpResponse:
+        project, file = access_project(self.reader, project_id), request.GET.get("file")
+        last_push, later_push = progress.shown_pushes(project)
+        pieces = pieces_of(self.reader, project).select_related("theorem").order_by("file", "line")
+        pieces = pieces.only("file", "line", *(f"theorem__{field}" for field in NAMING))
+        listed = pieces.filter(file=file) if file else pieces.filter(theorem__status=Theorem.Status.OPEN)
+        is_pushing = bool(later_push and later_push.is_pending)
+        response = self.show(
+            project=project,
+            file=file,
+            counts=progress.by_project(self.reader, [project])[project.pk],
+            files=self.page_of(list(progress.by_file(self.reader, project).items()), 50, "files"),
+            pieces=self.paged(listed, 50 if file else 20, "pieces"),
+            last_push=last_push,
+            later_push=later_push,
+            may_release=bool(self.reader and controls(self.reader, project)) and releasing.has_private_work(project),
+            command=_push_command(project),
+            unfinished=is_pushing,
+            **(self._changes(last_push) if last_push and not file else {}),
+        )
+        return waiting.hold(response, later_push.pk) if later_push and is_pushing else response
+
+    def _changes(self, push: Push) -> dict[str, Any]:
+        changed = [each for each in push.declarations if each["change"] in CHANGES]
+        page = self.page_of(sorted(changed, key=lambda each: CHANGES.index(each["change"])), 20, "changes")
+        shown = progress.declarations(self.reader, list(page))
+        page.object_list = [each | {"label": Change(each["change"]).label} for each in shown]
+        tally = Counter(each["change"] for each in push.declarations)
+        return {
+            "changes": page,
+            "tally": [(each.label, tally[each]) for each in [*CHANGES, Change.SAME] if tally[each]],
+        }
+
+
+class MakePublicPage(Action):
+    template = "projects/make_public"
+
+    def origin(self) -> str:
+        return reverse("make_project_public", args=[self.kwargs["project_id"]])
+
+    def get(self, request: HttpRequest, project_id: UUID) -> HttpResponse:
+        project = access_project(self.user, project_id)
+        disclosure = releasing.disclosure_of(self.user, project)
+        return self.show(
+            project=project,
+            digest=disclosure.digest,
+            theorems=self.page_of(disclosure.theorems, 50, "theorems"),
+            attachments=self.page_of(disclosure.attachments, 50, "attachments"),
+        )
+
+    def act(self, project_id: UUID) -> HttpResponse:
+        releasing.make_public(self.user, access_project(self.user, project_id), self.request.POST.get("digest", ""))
+        messages.success(self.request, "The project is public. Later pushes stay private until you do this again.")
+        return redirect("project", project_id)
