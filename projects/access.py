@@ -37,11 +37,16 @@ def access_push(reader: User | None, push_id: UUID | str) -> Push:
     return get_by_id(pushes.select_related("project", "account"), push_id)
 
 
+def current_pieces() -> QuerySet[Piece]:
+    """Those that are published, and that their project still has."""
+    return Piece.objects.filter(theorem__isnull=False)
+
+
 def visible_pieces(reader: User | None, projects: Sequence[Project]) -> list[QuerySet[Any]]:
     """Rows with `project`, `file`, `line` and `theorem`, from at most two tables. Take `visible_projects`."""
     return [
-        table.objects.filter(seen_by(reader, "creator", "theorem__"), project__in=ids)
-        for table, is_own in ((Piece, True), (PublicPiece, False))
+        pieces.filter(seen_by(reader, "creator", "theorem__"), project__in=ids)
+        for pieces, is_own in ((current_pieces(), True), (PublicPiece.objects.all(), False))
         if (ids := [each.pk for each in projects if each.is_own == is_own])
     ]
 

@@ -5,7 +5,10 @@ class ProjectsConfig(AppConfig):
     name = "projects"
 
     def ready(self) -> None:
+        from projects import origins
         from projects.pushing import push_job
+        from theorems.origins import register as register_origins
         from theorems.queue import jobs
 
         jobs.register(push_job.KIND)
+        register_origins(origins)

@@ -4,15 +4,15 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from projects.access import access_project, own_projects, pieces_of
-from projects.models import Piece, PublicPiece
+from projects.access import access_project, current_pieces, own_projects, pieces_of
+from projects.models import PublicPiece
 from prove2me.accounts.models import User
 from theorems.models import Theorem
 from theorems.origins import Origin
 
 
 def origin(reader: User | None, theorem: Theorem) -> Origin | None:
-    own = Piece.objects.filter(theorem=theorem, project__in=own_projects(reader))
+    own = current_pieces().filter(theorem=theorem, project__in=own_projects(reader))
     for pieces in (own, PublicPiece.objects.filter(theorem=theorem)):
         if found := pieces.values_list("project", "project__name", "file", "line").first():
             return Origin(*found)

@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from projects.access import current_pieces
 from projects.models import Project, PublicPiece, Push
 from prove2me.accounts.models import User
 from prove2me.digests import require_unchanged
@@ -13,7 +14,7 @@ from theorems.models import Theorem
 
 
 def has_private_work(project: Project) -> bool:
-    return project.pieces.filter(theorem__is_private=True).exists()
+    return current_pieces().filter(project=project, theorem__is_private=True).exists()
 
 
 def disclosure_of(user: User, project: Project) -> visibility.Disclosure:
@@ -33,7 +34,7 @@ def make_public(user: User, project: Project, seen: str | None = None) -> visibi
     require_unchanged(seen, disclosure.digest, "The project")
     # The same public theorem may be a piece of another project, which then keeps it.
     PublicPiece.objects.filter(project=project).delete()
-    places = project.pieces.values("file", "line", "theorem_id")
+    places = current_pieces().filter(project=project).values("file", "line", "theorem_id")
     PublicPiece.objects.bulk_create((PublicPiece(project=project, **place) for place in places), ignore_conflicts=True)
     project.is_private = False
     return disclosure
@@ -42,4 +43,4 @@ def make_public(user: User, project: Project, seen: str | None = None) -> visibi
 def _theorems(user: User, project: Project) -> list[Theorem]:
     if not controls(user, project):
         raise Forbidden("not_owner", "Only its owner, or an owner of its team, may make a project public.")
-    return list(Theorem.objects.filter(pk__in=project.pieces.values("theorem")))
+    return list(Theorem.objects.filter(pk__in=current_pieces().filter(project=project).values("theorem")))

@@ -7,12 +7,11 @@ import pytest
 from lean_worker import lakefiles
 from lean_worker.errors import Rejection
 from projects import layout
-from tests.projects.factories import TOML, make_project, make_push
+from tests.projects.factories import DEMO, TOML, make_project, make_push
 from tests.theorems.projects import write
 from theorems.models import Environment
 
 OPEN = "import Lake\nopen Lake DSL\n"
-DEMO = {"lakefile.toml": TOML, "Demo.lean": ""}
 
 LAKEFILE_TOML = """
 name = "demo"
