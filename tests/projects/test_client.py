@@ -16,7 +16,7 @@ from projects.client import main, server
 from projects.models import Project, Push
 from projects.pushing import starting
 from prove2me.accounts import credentials
-from tests.factories import make_team
+from tests.prove2me.teams.factories import make_team
 from tests.projects.factories import DEMO, TOML, make_piece, make_project, reported
 from tests.theorems.factories import default_environment, make_environment
 from tests.theorems.projects import commit, write
@@ -62,7 +62,7 @@ def test_it_starts_without_django_or_a_data_folder(tmp_path):
     done = subprocess.run(
         command, env=os.environ | {"PROVE2ME_HOME": f"{tmp_path}/home"}, capture_output=True, text=True
     )
-    assert (done.returncode, done.stdout, os.listdir(tmp_path)) == (1, "False\n", [])
+    assert (done.returncode, done.stdout, list(tmp_path.iterdir())) == (1, "False\n", [])
     assert "has no lakefile" in done.stderr
 
 
