@@ -16,6 +16,10 @@ from lean_worker.sandbox.base import LimitExceeded
 # It is run by Lean's interpreter, so it is no part of the judge's programs or of their version.
 SCRIPT = Path(__file__).with_name("scripts") / "Lakefile.lean"
 INVALID_LAKEFILE = "invalid_lakefile"
+NOT_RUN = (
+    "The server never runs a lakefile, so write this in plain Lean, "
+    "or use a lakefile.toml, which `lake translate-config toml` makes."
+)
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,7 @@ def parse(installation: Installation, limits: Limits, text: str) -> list[Node]:
         raise ServiceFault(f"Lean stopped with status {status} while it parsed a lakefile: {said}")
     parsed = json.loads(sandbox.result)
     if parsed["errors"]:
-        raise Rejection(INVALID_LAKEFILE, f"lakefile.lean, {diagnostics.from_message(parsed['errors'][0])}")
+        raise Rejection(INVALID_LAKEFILE, f"lakefile.lean, {diagnostics.from_message(parsed['errors'][0])}. {NOT_RUN}")
     return [_node(*command) for command in parsed["commands"]]
 
 

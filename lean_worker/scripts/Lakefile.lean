@@ -13,7 +13,7 @@ partial def tree (lines : FileMap) (stx : Syntax) : Array Json :=
     #[.arr (#[toJson kind, toJson (lines.toPosition (stx.getPos?.getD 0)).line] ++ parts)]
   let named (kind : String) (name : Name) := node kind (name.components.map (toJson <| ·.toString false)).toArray
   match stx with
-  | .missing => #[]
+  | .missing => node "missing" #[]
   | .atom _ text => #[toJson text]
   | .ident _ _ name _ => named "ident" name
   | .node _ kind parts =>
@@ -25,13 +25,17 @@ partial def tree (lines : FileMap) (stx : Syntax) : Array Json :=
     else if kind == nullKind || kind == groupKind then parts.flatMap (tree lines)
     else node (kind.componentsRev.head!.toString false) (parts.flatMap (tree lines))
 
+def needed := [``packageCommand, ``leanLibCommand, ``leanExeCommand, ``metaIf]
+
 #eval show CoreM Unit from do
   let input := mkInputContext (← IO.FS.readFile "/job/lakefile.lean") "lakefile.lean"
   let mut (_, state, log) ← parseHeader input
   let mut commands := #[]
   repeat
     let (command, next, said) := parseCommand input { env := ← getEnv, options := {} } state log
-    (state, log) := (next, said)
+    state := next
+    -- Syntax that the file defines for itself is unknown here, which does no harm in a script or an unused definition.
+    unless command.hasMissing && (command.find? (·.getKind ∈ needed)).isNone do log := said
     if isTerminalCommand command then break
     commands := commands ++ tree input.fileMap command
   let errors ← log.toArray.mapM (·.toJson)

@@ -6,7 +6,7 @@ from typing import Any
 
 from lean_worker import names
 from lean_worker.errors import Rejection
-from lean_worker.lakefiles import INVALID_LAKEFILE, Node
+from lean_worker.lakefiles import INVALID_LAKEFILE, NOT_RUN, Node
 from projects.lakefiles.terms import Terms, Unreadable
 
 # No other field changes which modules there are, or what they mean.
@@ -22,11 +22,8 @@ def as_table(commands: list[Node]) -> dict[str, Any]:
         for command in _chosen(commands, terms):
             _add(command, table, terms)
     except Unreadable as unreadable:
-        raise Rejection(
-            INVALID_LAKEFILE,
-            f"lakefile.lean, line {unreadable.line}: the server never runs a lakefile, so it cannot work out this "
-            "value. Write it out, or use a lakefile.toml, which `lake translate-config toml` makes.",
-        ) from None
+        message = f"lakefile.lean, line {unreadable.line}: cannot work out this value. {NOT_RUN}"
+        raise Rejection(INVALID_LAKEFILE, message) from None
     return table
 
 
@@ -48,6 +45,8 @@ def _chosen(commands: list[Node], terms: Terms) -> Iterator[Node]:
 
 
 def _add(command: Node, table: dict[str, Any], terms: Terms) -> None:
+    if command.find("missing"):
+        return
     if command.kind == "declaration":
         match command.nodes[-1].nodes:
             case [Node("declId") as declared, signature, Node("declValSimple") as value, *_] if _is_constant(signature):

@@ -54,6 +54,7 @@ class Target:
 class Package:
     targets: list[Target]
     """Of two that have the same module, the later one wins."""
+    default_targets: set[Name]
     requires: dict[str, str]
     """Each dependency's revision, if the lakefile names one."""
 
@@ -61,11 +62,11 @@ class Package:
 def from_table(table: Table) -> Package:
     """Takes the form of `lakefile.toml`. Raises `ValueError` with a sentence that names the field."""
     drivers = {_target_name(_get(table, key, "")) for key in ("testDriver", "testRunner", "lintDriver")}
-    drivers -= {_target_name(name) for name in _each(table, "defaultTargets", str)}
+    default_targets = {_target_name(name) for name in _each(table, "defaultTargets", str)}
     executables = [_executable(table, each) for each in _each(table, "lean_exe", dict)]
-    libraries = [_library(table, each, drivers) for each in _each(table, "lean_lib", dict)]
+    libraries = [_library(table, each, drivers - default_targets) for each in _each(table, "lean_lib", dict)]
     requires = {_get(each, "name", "").strip("«»"): _get(each, "rev", "") for each in _each(table, "require", dict)}
-    return Package(executables + libraries, requires)
+    return Package(executables + libraries, default_targets, requires)
 
 
 def _library(package: Table, table: Table, drivers: set[Name]) -> Target:

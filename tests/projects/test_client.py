@@ -16,8 +16,8 @@ from projects.client import main, server
 from projects.models import Project, Push
 from projects.pushing import starting
 from prove2me.accounts import credentials
-from tests.prove2me.teams.factories import make_team
 from tests.projects.factories import DEMO, TOML, make_piece, make_project, reported
+from tests.prove2me.teams.factories import make_team
 from tests.theorems.factories import default_environment, make_environment
 from tests.theorems.projects import commit, write
 

@@ -40,7 +40,8 @@ abbrev linters : Array LeanOption := #[⟨`linter.style, true⟩]
 /-- lean_lib InAComment -/
 abbrev shared := #[⟨`autoImplicit, false⟩] ++ linters.map fun s ↦ {{ s with name := `weak ++ s.name }}
 def arguments := #["-DmaxRecDepth=600", "-D", "autoImplicit=true"].push "--tstack=9000"
-def unused := Id.run do return 1
+macro "here%" : term => `("a")
+def unused : String := here%
 package "demo" {{ srcDir := "src"; moreLeanArgs := arguments; leanOptions := shared }}
 meta if get_config? env = some "dev" then lean_lib Docs
 @[default_target] lean_lib Demo where
@@ -96,6 +97,11 @@ def test_modules_and_options_are_those_of_lake(read, lakefile, installation, tmp
     assert set(named.splitlines()) == {each.module for each in sources if each.is_target}
 
 
+def test_a_library_outside_the_default_targets_may_lack_its_files(read):
+    lakefile = f'defaultTargets = ["Demo"]\n{TOML}[[lean_lib]]\nname = "Gone"'
+    assert [each.module for each in read(DEMO | {"lakefile.toml": lakefile})] == ["Demo"]
+
+
 def test_a_lakefile_is_not_run_and_is_parsed_once(read, monkeypatch):
     text = f"{OPEN}#eval IO.Process.exit 1\npackage demo\nlean_lib Demo -- {uuid.uuid4()}"
     files = {"lakefile.lean": text, "lakefile.toml": "ignored, as by Lake", "Demo.lean": ""}
@@ -120,10 +126,11 @@ DOUBLING = "def a0 := #[`A]\n" + "".join(f"def a{n + 1} := a{n} ++ a{n}\n" for n
         (
             "lakefile.lean",
             OPEN + "def r := run_io pure #[]\nlean_lib Demo where roots := r",
-            "line 3: the server never",
+            "line 3: cannot work out",
         ),
         ("lakefile.lean", OPEN + DOUBLING + "lean_lib Demo where roots := a60", "cannot work out"),
         ("lakefile.lean", OPEN + "def x := " + "(" * 3000 + "1" + ")" * 3000, "nested too deeply"),
+        ("lakefile.lean", OPEN + "lean_lib Demo\n\nlean_libb Typo", "lakefile.lean, line 5"),
         ("lake-manifest.json", '{"packages": [1]}', "lake-manifest.json is not a manifest"),
     ],
     ids=lambda value: value[-20:],

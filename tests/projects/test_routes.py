@@ -4,8 +4,8 @@ from projects import intake
 from projects.models import Piece, Push, SourceFile
 from prove2me import waiting
 from tests.factories import UserFactory
-from tests.prove2me.teams.factories import make_team
 from tests.projects.factories import DEMO, make_piece, make_project, make_push, reported, upload
+from tests.prove2me.teams.factories import make_team
 from tests.queries import assert_queries_do_not_grow
 from tests.theorems.factories import default_environment, make_environment, make_proof
 
