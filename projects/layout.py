@@ -43,7 +43,7 @@ def read(judge: Judge, push: Push) -> list[Source]:
 def _sources(package: Package, files: Mapping[str, SourceFile]) -> list[Source]:
     pushed = [target for target in package.targets if target.is_pushed]
     # A library that `lake build` passes over may have lost its files long ago.
-    for target in [each for each in pushed if each.name in package.default_targets] or pushed:
+    for target in [each for each in pushed if each.name in package.default_targets or not package.default_targets]:
         for glob in target.globs:
             if glob.itself and (path := target.path_of(glob.name)) not in files:
                 message = f"The library {names.printed(target.name)} needs the file {path}, which is not in the push."
