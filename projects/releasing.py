@@ -18,7 +18,7 @@ def has_private_work(project: Project) -> bool:
 
 
 def disclosure_of(user: User, project: Project) -> visibility.Disclosure:
-    return visibility.disclosure_of(user, _theorems(user, project))
+    return visibility.disclosure_of(_theorems(user, project))
 
 
 @transaction.atomic

@@ -32,7 +32,16 @@ from django.urls import URLResolver, get_resolver, resolve
 from prove2me import redis
 from tests.permissions import AROUND_THE_TEAM, MARKER, ROLES, World
 
-APPS = ["prove2me.accounts", "prove2me.teams", "theorems", "missions", "discussions", "campaigns", "prove2me.site"]
+APPS = [
+    "prove2me.accounts",
+    "prove2me.teams",
+    "theorems",
+    "missions",
+    "projects",
+    "discussions",
+    "campaigns",
+    "prove2me.site",
+]
 API = "api/v1/"
 TESTS = Path(__file__).parent
 

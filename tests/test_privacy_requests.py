@@ -53,6 +53,8 @@ CHOOSES = {
 PRIVATE_ANYWAY = {
     "POST /check",
     "POST /teams",
+    "POST /projects",
+    "POST /projects/{project.pk}/pushes",
     "POST /reduce",
     "POST /verify",
     "POST /lessons",

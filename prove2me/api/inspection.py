@@ -31,6 +31,7 @@ TOPICS = {
     "missions.api.items": "proposals",
     "missions.api.planned_milestones": "proposals",
     "missions.": "missions",
+    "projects.": "projects",
     "discussions.api.lessons": "memory",
     "discussions.api.briefs": "memory",
     "discussions.": "discussions",

@@ -17,6 +17,7 @@ api: list[URLPattern | URLResolver] = [
     path("", include("prove2me.teams.api")),
     path("", include("theorems.api.urls")),
     path("", include("missions.api.urls")),
+    path("", include("projects.api.urls")),
     path("", include("discussions.api.urls")),
     path("", include("campaigns.api.urls")),
 ]

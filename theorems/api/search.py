@@ -91,7 +91,8 @@ class SearchView(ApiView):
     views: ClassVar[dict[str, type[Schema]]]
 
     def results(self, query: SearchQuery) -> Response:
-        env = query.get("env")
+        # A project has an environment of its own.
+        env = query.get("env", "all" if self.request.query_params.get("project_id") else None)
         environments = list(Environment.objects.only("pk")) if env == "all" else [registry.find(env)]
         scope = text_search.Scope(self.user, environments, self.filterset_class, self.request.query_params)
         texts = validate(Batch, {"q": [text for text in self.request.query_params.getlist("q") if text.strip()]})["q"]

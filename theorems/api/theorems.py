@@ -10,7 +10,7 @@ from prove2me.api.operations import operation
 from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
-from theorems import claims
+from theorems import claims, origins
 from theorems.access import access_definition, access_theorem, visible_descriptions
 from theorems.api import guidelines
 from theorems.api.claims import ClaimReply
@@ -81,7 +81,18 @@ class RatingSummary(Schema):
         return ratings.summary(instance)
 
 
+class OriginReply(Schema):
+    project_id = serializers.UUIDField()
+    project_name = TextField()
+    file = TextField()
+    line = serializers.IntegerField()
+
+    def get_attribute(self, instance: Theorem) -> origins.Origin | None:
+        return origins.projects.origin(self.context["request"].user, instance)
+
+
 class Detail(Metadata):
+    origin = OriginReply(allow_null=True, help_text="Where it stands in a pushed project.")
     deprecated_by = serializers.UUIDField(source="deprecated_by_id", allow_null=True)
     replaced_at = serializers.DateTimeField(allow_null=True, help_text="When it last got new Lean, or new imports.")
     recompile_error = TextField(help_text="Lean's message, if it is outdated and no longer compiles.")

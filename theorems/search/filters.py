@@ -12,6 +12,7 @@ from prove2me.api.filters import FilterSet, TextsFilter
 from prove2me.api.privacy import VISIBILITIES
 from prove2me.errors import NotFound
 from prove2me.teams.access import access_team, team_ids
+from theorems import origins
 from theorems.models import SearchEntry, Theorem
 from theorems.search.tags import MAX_TAG, MAX_TAGS, normalise
 
@@ -33,6 +34,7 @@ class EntryFilter(FilterSet):
     mine = BooleanFilter(method="sent_by_reader", help_text="Whether you submitted it.")
     visibility = ChoiceFilter(method="with_visibility", choices=[(each, "") for each in VISIBILITIES])
     team_id = CharFilter(method="of_team")
+    project_id = CharFilter(method="of_project")
 
     def __init__(
         self, data: Mapping[str, Any], entries: QuerySet[Any], environment_ids: Sequence[int], reader: User | None
@@ -67,6 +69,9 @@ class EntryFilter(FilterSet):
         if not self.reader:
             raise NotFound
         return entries.filter(private_to=access_team(self.reader, team_id).pk)
+
+    def of_project(self, entries: Entries, key: str, project_id: str) -> Entries:
+        return entries.filter(theorem__in=origins.projects.theorem_ids(self.reader, project_id))
 
     def in_module(self, entries: Entries, key: str, module: str) -> Entries:
         return entries.filter(theorem__in=self.theorems.filter(module_name=module))

@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from discussions import references
 from discussions.memory.lessons import finding
 from missions.access import missions_holding
+from projects import origins
 from prove2me import waiting
 from prove2me.api.inputs import validate
 from prove2me.api.validation import filled
@@ -52,6 +53,7 @@ class TheoremPage(PageView):
         mark_dead(list(attempts))
         return self.show(
             theorem=theorem,
+            origin=origins.origin(self.reader, theorem),
             solution=submissions.filter(settled=theorem).defer("source").first(),
             **decomposition(self, theorem),
             form=blank_form(theorem) if self.reader and not theorem.is_definition else None,

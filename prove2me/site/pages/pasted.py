@@ -10,6 +10,7 @@ from django.urls import Resolver404, resolve, reverse
 from discussions.models import Comment
 from lean_worker import names
 from missions.access import own_proposals, visible_milestones, visible_missions
+from projects.access import visible_projects
 from prove2me.accounts.models import User
 from prove2me.site import profiles
 from prove2me.site.pages.views import PageView
@@ -46,6 +47,7 @@ def _page_of(reader: User | None, pk: str) -> str | None:
         ("submission", visible_submissions(reader), "pk"),
         ("mission", visible_missions(reader), "pk"),
         ("mission", visible_milestones(reader), "mission"),
+        ("project", visible_projects(reader), "pk"),
         ("profile", profiles.directory(), "pk"),
         *([("proposal", own_proposals(reader), "pk")] if reader else []),
     ]

@@ -13,6 +13,7 @@ from missions.access import visible_missions, visible_proposals
 from prove2me.api.inputs import validate
 from prove2me.site import profiles
 from prove2me.site.pages.missions import prepare_cards
+from prove2me.site.pages.projects import paged_projects
 from prove2me.site.pages.views import Action, FormPage, PersonalPage
 from prove2me.site.users import MAX_PREFIX
 from prove2me.teams import membership
@@ -60,6 +61,7 @@ class TeamPage(PersonalPage):
             members=self.paged(team.members.select_related("user"), 50, "members"),
             candidates=self._candidates(team) if is_owner else None,
             theorems=self.paged(theorems, key="theorems"),
+            projects=paged_projects(self, team=team) if me.joined else None,
             missions=missions,
             proposals=self.paged(proposals.order_by("-created_at"), key="proposals"),
         )

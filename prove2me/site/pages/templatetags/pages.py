@@ -29,7 +29,7 @@ TONES = {
     "good": {"Proved", "ACCEPTED", "Reviewed", "Published", "Confirmed", "Approved", "Live"},
     "ready": {"Ready"},
     "open": {"Open", "SKETCH_ACCEPTED", "In review", "Active", "Invited"},
-    "bad": {"Disproved", "CE", "SORRY", "WA", "FAILED", "Changes requested", "Flagged", "Dead sketch"},
+    "bad": {"Disproved", "CE", "SORRY", "WA", "FAILED", "Changes requested", "Flagged", "Dead sketch", "Refused"},
     "wait": {"PENDING", "ERROR", "Publishing", "Unconfirmed", "Deprecated", "Outdated"},
 }
 
