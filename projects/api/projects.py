@@ -12,10 +12,11 @@ from projects.access import access_project, visible_projects
 from projects.api.pushes import PushSummary
 from projects.models import Project
 from prove2me.api.batches import BatchSchema
-from prove2me.api.fields import ChoiceField, LineField, TextField
+from prove2me.api.fields import ChoiceField, Label, TextField
 from prove2me.api.filters import FilterSet
 from prove2me.api.operations import operation
 from prove2me.api.paging import paging
+from prove2me.api.permissions import HumanOnly
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.teams.access import access_team
@@ -26,7 +27,7 @@ MAX_NAME = 100
 
 
 class ProjectBody(TypedDict):
-    name: Annotated[str, LineField(max_length=MAX_NAME)]
+    name: Annotated[str, Label(max_length=MAX_NAME)]
     env: NotRequired[str]
     team_id: NotRequired[str]
 
@@ -114,7 +115,7 @@ class ProjectView(ApiView):
 
 
 class MakeProjectPublicView(ApiView):
-    human_only = ["POST"]
+    permission_classes = [HumanOnly]
 
     @operation(
         "Owner: make all that has been pushed public. This cannot be undone. Later pushes are private again.",
