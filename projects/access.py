@@ -21,7 +21,7 @@ def own_projects(reader: User | None) -> QuerySet[Project]:
 def visible_projects(reader: User | None) -> QuerySet[Project]:
     """Each has `is_own`."""
     projects = visible(reader, Project).select_related("environment", "creator", "team").defer("environment__roots")
-    return projects.annotate(is_own=Case(When(_is_own(reader), then=True), default=False))
+    return projects.annotate(is_own=Case(When(_is_own(reader), then=True), default=False))  # type: ignore[no-redef]
 
 
 def _is_own(reader: User | None) -> Q:

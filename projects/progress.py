@@ -54,9 +54,8 @@ def shown_pushes(project: Project) -> tuple[Push | None, Push | None]:
         return None, None
     pushes = project.pushes.filter(dry_run=False).select_related("account").defer("declarations")
     newest = pushes.order_by("-created_at").first()
-    return pushes.filter(
-        pk=project.last_push_id
-    ).first(), None if newest and newest.pk == project.last_push_id else newest
+    last = pushes.filter(pk=project.last_push_id).first() if project.last_push_id else None
+    return last, None if newest == last else newest
 
 
 def declarations(reader: User | None, reported: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -34,7 +34,7 @@ class PushBody(TypedDict):
     options: PushOptions
 
 
-class DeclarationReply(Schema):
+class PushedDeclaration(Schema):
     name = TextField()
     file = TextField()
     line = serializers.IntegerField()
@@ -64,7 +64,7 @@ class PushSummary(Schema):
 
 class PushReply(PushSummary):
     diagnostics = DiagnosticReply(many=True)
-    declarations = DeclarationReply(source="live_declarations", many=True)
+    declarations = PushedDeclaration(source="live_declarations", many=True)
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
         instance.live_declarations = progress.declarations(self.context["request"].user, instance.declarations)
