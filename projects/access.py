@@ -39,7 +39,7 @@ def access_push(reader: User | None, push_id: UUID | str) -> Push:
 
 def current_pieces() -> QuerySet[Piece]:
     """Those that are published, and that their project still has."""
-    return Piece.objects.filter(theorem__isnull=False)
+    return Piece.objects.filter(theorem__isnull=False, is_removed=False)
 
 
 def visible_pieces(reader: User | None, projects: Sequence[Project]) -> list[QuerySet[Any]]:
