@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from projects import archives
@@ -60,7 +61,7 @@ def _store(sent: Push, files: Mapping[str, bytes]) -> Push:
         if rows.count() >= most:
             raise TooMany("too_many_pushes", f"{whose} {most} pending pushes: wait for one to finish.")
     # A project that is pushed on every commit would otherwise keep a copy of itself for each.
-    outdated = project.pushes.exclude(status=Push.Status.PENDING).exclude(pk__in=[project.last_push_id])
+    outdated = project.pushes.exclude(status=Push.Status.PENDING).exclude(Q(pk=project.last_push_id))
     SourceFile.objects.filter(push__in=outdated).only("pk").delete()
     sent.created_at = timezone.now()
     sent.save(force_insert=True)
