@@ -9,8 +9,7 @@ from django.db.models import Case, Q, QuerySet, When
 from projects.models import Piece, Project, PublicPiece, Push
 from prove2me.accounts.models import User
 from prove2me.lookups import get_by_id
-from prove2me.teams.access import team_ids
-from theorems.access import seen_by, visible
+from theorems.access import in_audience, seen_by, visible
 
 
 def own_projects(reader: User | None) -> QuerySet[Project]:
@@ -25,7 +24,7 @@ def visible_projects(reader: User | None) -> QuerySet[Project]:
 
 
 def _is_own(reader: User | None) -> Q:
-    return Q(team=None, creator=reader) | Q(team__in=team_ids(reader.pk)) if reader else Q(creator=None)
+    return in_audience(reader, Project.OWNER) if reader else Q(creator=None)
 
 
 def access_project(reader: User | None, project_id: UUID | str) -> Project:

@@ -22,7 +22,10 @@ class Mission(Pitch):
     approved_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
-        indexes = [models.Index(fields=["-created_at"], name="mission_by_age")]
+        indexes = [
+            models.Index(fields=["-created_at"], name="mission_by_age"),
+            models.Index(fields=["team"], condition=Q(team__isnull=False), name="mission_by_team"),
+        ]
         constraints = [
             team_implies_private("mission"),
             models.UniqueConstraint(Lower("name"), condition=Q(is_private=False), name="mission_name_unique_in_public"),

@@ -11,7 +11,7 @@ from prove2me.teams.access import access_team
 from theorems.access import access_theorem
 from theorems.curation import sharing
 
-CASCADE = "Also share your other private work and missions that rest on it."
+CASCADE = "Also share your other private work that rests on it, and the missions and projects that hold any."
 
 
 class ShareBody(TypedDict):

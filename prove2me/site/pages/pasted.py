@@ -9,11 +9,12 @@ from django.urls import Resolver404, resolve, reverse
 
 from discussions.models import Comment
 from lean_worker import names
-from missions.access import own_proposals, visible_milestones, visible_missions
+from missions.access import visible_milestones, visible_missions, visible_proposals
 from projects.access import visible_projects
 from prove2me.accounts.models import User
 from prove2me.site import profiles
 from prove2me.site.pages.views import PageView
+from prove2me.teams.access import teams_and_invitations
 from theorems.access import visible_submissions, visible_theorems
 from theorems.api.search import MAX_QUERY, MAX_WORDS
 from theorems.search import text_search
@@ -49,7 +50,11 @@ def _page_of(reader: User | None, pk: str) -> str | None:
         ("mission", visible_milestones(reader), "mission"),
         ("project", visible_projects(reader), "pk"),
         ("profile", profiles.directory(), "pk"),
-        *([("proposal", own_proposals(reader), "pk")] if reader else []),
+        *(
+            [("proposal", visible_proposals(reader), "pk"), ("team", teams_and_invitations(reader), "pk")]
+            if reader
+            else []
+        ),
     ]
     for page, rows, field in subjects:
         if key := rows.filter(pk=pk).values_list(field, flat=True).first():

@@ -182,3 +182,27 @@ def test_each_request_stands_alone_and_needs_a_valid_key(live, owner):
         refused = ask(authorization)
         assert (refused.status_code, refused.headers["WWW-Authenticate"][:6]) == (401, "Bearer")
         assert "API key" in refused.json()["error"]
+
+
+def test_a_teams_work_reaches_a_members_agent_until_they_leave(live, agent, owner):
+    founder, me = live.client(), owner.get("/me").json()["user_id"]
+    team = founder.post("/teams", json={"name": "Lab"}).json()["id"]
+    notion = unique("ours")
+    publish(
+        founder, "/submit-definition", {"definition_name": notion, "definition": f"def {notion} := 1", "team_id": team}
+    )
+    header = f"import Definitions.Def_{notion}"
+    _, goal = pose(founder, f": {notion} = 1", preamble=header, team_id=team)
+    founder.put(f"/teams/{team}/members/{me}", json={}).raise_for_status()
+    agent("brief", theorem_id=goal, fails=True)
+    owner.post(f"/teams/{team}/join").raise_for_status()
+    assert goal in agent("find_work", team_id=team)
+    assert team in agent("brief", theorem_id=goal)
+    lemma = {
+        "theorem_name": "tried",
+        "formal_statement": f"theorem tried : 0 < {notion} := by sorry",
+        "preamble": header,
+    }
+    assert finished(agent, "check_statement", **lemma, team_id=team).startswith("OK")
+    founder.delete(f"/teams/{team}/members/{me}").raise_for_status()
+    agent("brief", theorem_id=goal, fails=True)

@@ -1,6 +1,7 @@
 from missions import milestones
 from tests.factories import UserFactory
 from tests.missions.factories import make_mission
+from tests.projects.factories import make_piece, make_project, make_push
 from tests.prove2me.teams.factories import make_team
 from tests.prove2me.teams.test_work import readers
 from tests.theorems.factories import make_definition, make_failure, make_pending, make_proof, make_theorem
@@ -59,3 +60,15 @@ def test_a_teams_work_cannot_move_and_a_pending_proof_must_finish(api, member, t
     assert share(api(member), make_theorem(creator=member, team=team), make_team(member))["code"] == "not_shareable"
     waiting = make_pending(make_theorem(creator=member, private=True)).theorem
     assert share(api(member), waiting, team)["code"] == "submission_pending"
+
+
+def test_a_project_goes_to_the_team_whole_or_not_at_all(api, user, member, team):
+    project = make_project(member)
+    first, second = make_piece(project).theorem, make_piece(project).theorem
+    assert "the project “demo”" in share(api(member), first, team)["error"]
+    for obstacle, code in ((make_project(user, team=team), "name_taken"), (make_push(project), "push_pending")):
+        assert share(api(member), first, team, cascade=True)["code"] == code
+        assert not visible_theorems(user).exists()
+        obstacle.delete()
+    assert share(api(member), first, team, cascade=True)["shared"] == ids(first, second)
+    assert api(user).get(f"/projects/{project.pk}").json()["team_id"] == str(team.pk)
