@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,7 +18,7 @@ from lean_worker.module_cache import ModuleCache
 from lean_worker.sandbox.base import LimitExceeded
 from lean_worker.sources import Draft
 from lean_worker.spares.bases import Footing, Start
-from lean_worker.spares.batch import Batch, Held, Regular, Role
+from lean_worker.spares.batch import Batch, Doubt, Regular, Role
 from lean_worker.spares.pool import Spares
 from lean_worker.step_process import NotStarted, Output, StepProcess
 
@@ -31,9 +30,6 @@ COMPILED_FILES = (*OLEAN_PARTS, "Module.ir", "Module.ir.sig")
 
 # The words with which lean/Spare/Graft.lean declines a file.
 REFUSALS = {"order": Start.LATE_IMPORT, "initializer": Start.INITIALIZER, "clash": Start.CLASH}
-
-# What may be the doing of an earlier file in a batch.
-DOUBTS = (ServiceFault, LimitExceeded, OSError)
 
 Job = Mapping[str, object]
 """Fields of `Job` in lean/Tools/Job.lean."""
@@ -139,7 +135,7 @@ class Steps:
 
         if self._batch:
             seconds = self.seconds_left
-            with suppress(*DOUBTS), self._batch.turn(self._role, None) as regular:
+            with suppress(Doubt), self._batch.turn(self._role, None) as regular:
                 lay_out(regular.process.folder)
                 return bytes(regular.ask(paths, seconds).result or b"")
             self._deadline = time.monotonic() + seconds
@@ -171,7 +167,7 @@ class Steps:
         process.send(["compile"])
         return self._using(process, compile_in)
 
-    def _start_again(self, fault: Exception) -> None:
+    def _start_again(self, fault: BaseException | None) -> None:
         """What went wrong in a process that was started ahead must not become the file's verdict."""
         self.start = REFUSALS.get(fault.word, Start.FAULT) if isinstance(fault, NotStarted) else Start.FAULT
         if self.start == Start.FAULT and isinstance(self._base, tuple):
@@ -180,41 +176,22 @@ class Steps:
 
     def _in_batch(self, role: Role, module: str, text: str, job: Job) -> Result | None:
         """None if the file must be compiled alone."""
+
+        def compile_in(regular: Regular) -> Result:
+            def run(file: str) -> Output:
+                return regular.compile({"file": file, "module": module, **job}, self.seconds_left)
+
+            return _compile_in(regular.process.folder, module, text, regular.link(self._cache, self._closure), run)
+
         batch, base = self._batch, self._base
         if batch is None or not isinstance(base, tuple):
             return None
         self.start = Start.BATCH
-        held = batch.held.get(base, ())
-        held = held if not held or set(held) <= set(self._closure) else ()
-        tried: list[Held] = []
-        while True:
-            tried.append(held)
-            regular = None
-            try:
-                with batch.turn(role, base, held) as regular:
-                    links = regular.link(self._cache, self._closure)
-                    run = partial(self._take_turn, regular, {"module": module, **job})
-                    return _compile_in(regular.process.folder, module, text, links, run)
-            except DOUBTS as fault:
-                if isinstance(fault, LimitExceeded) and regular and regular.turns == 1:
-                    raise  # it was alone
-                held = self._to_hold(held, fault)
-                if held in tried:
-                    self._start_again(fault)
-                    return None
-                batch.held[base] = held
-
-    def _take_turn(self, regular: Regular, job: Job, file: str) -> Output:
-        return regular.compile({"file": file, **job}, self.seconds_left)
-
-    def _to_hold(self, held: Held, fault: Exception) -> Held:
-        """The platform modules with which another process might take the file."""
-        if not isinstance(fault, NotStarted):
-            return held
-        if fault.word == "initializer":
-            known = {module.name: module for module in self._closure if module not in held}
-            return (*held, *(known.pop(name) for name in fault.modules if name in known))
-        return () if fault.word == "order" else held
+        try:
+            return batch.serve(role, base, self._closure, compile_in)
+        except Doubt as doubt:
+            self._start_again(doubt.__cause__)
+            return None
 
     def _using(self, process: StepProcess, step: Callable[[StepProcess], T]) -> T:
         try:

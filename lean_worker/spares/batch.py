@@ -7,10 +7,12 @@ from contextlib import contextmanager
 from enum import Enum, auto
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from lean_worker.errors import Rejection, ServiceFault
 from lean_worker.installation import JOB
 from lean_worker.module_cache import ModuleCache
+from lean_worker.sandbox.base import LimitExceeded
 from lean_worker.sources import ModuleRef
 from lean_worker.spares.bases import Base
 from lean_worker.spares.pool import Spares
@@ -33,6 +35,12 @@ class Role(Enum):
 
 Held = tuple[ModuleRef, ...]
 """Platform modules that a process loads with its base, since a graft cannot run their initializers."""
+
+T = TypeVar("T")
+
+
+class Doubt(Exception):
+    """The file must run again alone. The cause may be an earlier file's doing."""
 
 
 class Regular:
@@ -83,7 +91,7 @@ class Batch:
         self._regulars: dict[tuple[Role, Base | None, Held], Regular] = {}
         self._idle: threading.Timer | None = None
         self.is_open = False
-        self.held: dict[Base, Held] = {}
+        self._held: dict[Base, Held] = {}
         """What the latest file under each base needed."""
 
     @contextmanager
@@ -106,9 +114,38 @@ class Batch:
         self._stop_timer()
         self._end_all()
 
+    def serve(self, role: Role, base: Base, closure: Sequence[ModuleRef], step: Callable[[Regular], T]) -> T:
+        """In a process that holds those modules of the closure that cannot be grafted."""
+        held, tried = self._held.get(base, ()), []
+        if held and not set(held) <= set(closure):
+            held = ()
+        while True:
+            try:
+                with self.turn(role, base, held) as regular:
+                    return step(regular)
+            except Doubt as doubt:
+                tried.append(held)
+                held = _to_hold(held, closure, doubt.__cause__)
+                if held in tried:
+                    raise
+                self._held[base] = held
+
     @contextmanager
     def turn(self, role: Role, base: Base | None, held: Held = ()) -> Iterator[Regular]:
         """Without a base, the process that exports. Unless it gives a whole answer, it serves no other file."""
+        regular = self._take(role, base, held)
+        try:
+            yield regular
+        except BaseException as fault:
+            if not (isinstance(fault, Rejection) or (isinstance(fault, NotStarted) and fault.is_refusal)):
+                del self._regulars[role, base, held]
+                regular.process.close()
+            # A process's first file has had it to itself.
+            if isinstance(fault, ServiceFault | OSError) or (isinstance(fault, LimitExceeded) and regular.turns > 1):
+                raise Doubt from fault
+            raise
+
+    def _take(self, role: Role, base: Base | None, held: Held) -> Regular:
         regular = self._regulars.pop((role, base, held), None)
         if regular is None and base is not None:
             # A base's proofs tend to follow its statements, and this saves loading it again.
@@ -120,13 +157,7 @@ class Batch:
         self._regulars[role, base, held] = regular
         if len(self._regulars) > MAX_PROCESSES:
             self._spares.dispose(self._regulars.pop(next(iter(self._regulars))).process)
-        try:
-            yield regular
-        except BaseException as fault:
-            if not (type(fault) is Rejection or (isinstance(fault, NotStarted) and fault.is_refusal)):
-                del self._regulars[role, base, held]
-                regular.process.close()
-            raise
+        return regular
 
     def _opening(self, base: Base | None, held: Held, folder: Path) -> list[str]:
         if base is None:
@@ -144,4 +175,14 @@ class Batch:
     def _end_all(self) -> None:
         while self._regulars:
             self._spares.dispose(self._regulars.popitem()[1].process)
-        self.held.clear()
+        self._held.clear()
+
+
+def _to_hold(held: Held, closure: Sequence[ModuleRef], fault: BaseException | None) -> Held:
+    """With these another process might take the file, to go by the word with which this one declined it."""
+    if not isinstance(fault, NotStarted):
+        return held
+    if fault.word == "initializer":
+        known = {module.name: module for module in closure if module not in held}
+        return (*held, *(known.pop(name) for name in fault.modules if name in known))
+    return () if fault.word == "order" else held

@@ -231,3 +231,14 @@ def test_library_search_knows_each_file_s_own_imports(shelf):
             f"exact {name}" in shelf.prove("truth", f"import Definitions.Def_{name}\n{search}").diagnostics[0].message
         )
     assert shelf.judge.batch_starts.keys() == {"batch"}
+
+
+def test_a_batch_writes_the_compiled_file_that_plain_lean_does(judge, cold):
+    shelf = Shelf(judge)
+    shelf.define("counted", "def counted := 1\ntheorem counted_pos : 0 < counted + 1 := Nat.succ_pos _")
+    code = 'import Definitions.Def_counted\nmacro "one%" : term => `(1)\n'
+    code += "theorem more : counted * one% ≤ max 2 1 := by decide"
+    given = Draft.definition("Definitions.Def_more", code), shelf.imports("Definitions.Def_counted")
+    with judge.batch("bytes"):
+        in_batch = judge.publish(*given, allow_metaprograms=True)
+    assert in_batch.build == cold.publish(*given, allow_metaprograms=True).build
