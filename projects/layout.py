@@ -29,15 +29,36 @@ class Source:
 def read(judge: Judge, push: Push) -> list[Source]:
     """By module. Raises a `Rejection` whose `detail` is the whole message."""
     files = {file.path: file for file in push.files.all()}
-    lakefile = next(files[path] for path in archives.LAKEFILES if path in files)
-    package = reading.read(judge, lakefile)
-    sources = _sources(package, {path: file for path, file in files.items() if file != lakefile})
+    package, wanted = _configuration(judge, files)
+    sources = _sources(package, {path: file for path, file in files.items() if path not in archives.LAKEFILES})
+    own, others = _offers(push, wanted)
+    with_package = list(filter(wanted.has_package, others))
+    if not wanted.has_toolchain(own):
+        lack = f"lean-toolchain asks for {wanted.toolchain}, and {own} has {own.toolchain}."
+        raise _unmet("unknown_toolchain", lack, with_package if own.library in wanted.revisions else others)
+    if wanted.has_other_revision(own):
+        lack = f"The project depends on {wanted.described(own.library)}, and {own} has another revision."
+        raise _unmet("unknown_dependency", lack, with_package)
+    return sources
+
+
+def unknown_import(judge: Judge, push: Push, lack: str) -> Rejection:
+    """Adds the dependencies that may be the cause. Until now they did no harm: nothing imports doc-gen4, say."""
+    files = push.files.filter(path__in=[*archives.LAKEFILES, *needs.FILES])
+    wanted = _configuration(judge, {file.path: file for file in files})[1]
+    own, others = _offers(push, wanted)
+    if not (absent := [package for package in wanted.direct if package != own.library]):
+        return _rejection("unknown_import", lack)
+    lack = f"{lack} The project depends on {', '.join(map(wanted.described, absent))}."
+    return _unmet("unknown_dependency", lack, [each for each in others if each.library in absent])
+
+
+def _configuration(judge: Judge, files: Mapping[str, SourceFile]) -> tuple[Package, Needs]:
+    package = reading.read(judge, next(files[path] for path in archives.LAKEFILES if path in files))
     try:
-        wanted = needs.read({path: files[path].text for path in files.keys() & needs.FILES}, package.requires)
+        return package, needs.read({path: files[path].text for path in files.keys() & needs.FILES}, package.requires)
     except ValueError as fault:
         raise Rejection("invalid_manifest", str(fault)) from None
-    _require_met(wanted, push.project.environment_id, judge, sources)
-    return sources
 
 
 def _sources(package: Package, files: Mapping[str, SourceFile]) -> list[Source]:
@@ -59,43 +80,13 @@ def _sources(package: Package, files: Mapping[str, SourceFile]) -> list[Source]:
     return [sources[module] for module in sorted(sources)]
 
 
-def _require_met(wanted: Needs, environment_id: int, judge: Judge, sources: list[Source]) -> None:
+def _offers(push: Push, wanted: Needs) -> tuple[Offer, list[Offer]]:
+    """The project's environment, and the others that fit."""
     offers = {
         each.pk: Offer(each.revision, each.toolchain, each.library_name, each.display_name)
         for each in Environment.objects.defer("roots")
     }
-    own = offers.pop(environment_id)
-    others = wanted.fitting(list(offers.values()))
-    with_package = list(filter(wanted.has_package, others))
-    if not wanted.has_toolchain(own):
-        lack = f"lean-toolchain asks for {wanted.toolchain}, and {own} has {own.toolchain}."
-        raise _unmet("unknown_toolchain", lack, with_package if own.library in wanted.revisions else others)
-    if wanted.has_other_revision(own):
-        lack = f"The project depends on {wanted.described(own.library)}, and {own} has another revision."
-        raise _unmet("unknown_dependency", lack, with_package)
-    # A dependency that no file imports, such as doc-gen4, is no reason to refuse.
-    absent = [package for package in wanted.direct if package != own.library]
-    if absent and (found := _unknown_import(judge, sources)):
-        listed = ", ".join(map(wanted.described, absent))
-        lack = f"{found}, which {own} lacks. The project depends on {listed}."
-        raise _unmet("unknown_dependency", lack, [each for each in with_package if each.library in absent])
-
-
-def _unknown_import(judge: Judge, sources: list[Source]) -> str | None:
-    """The first import that a target needs and that is neither the project's nor the environment's."""
-    judge.checker.start()
-    own = {source.module: source for source in sources}
-    reached = [source for source in sources if source.is_target]
-    seen = {source.module for source in reached}
-    for source in reached:
-        for each in judge.checker.read_header(source.file.text).get("imports", []):
-            module = names.printed(each["parts"])
-            if module in own and module not in seen:
-                seen.add(module)
-                reached.append(own[module])
-            elif module not in own and not each["held"] and each["parts"][0] not in names.PLATFORM_ROOTS:
-                return f"{source.file.path} imports {module}"
-    return None
+    return offers.pop(push.project.environment_id), wanted.fitting(list(offers.values()))
 
 
 def _unmet(code: str, lack: str, others: list[Offer]) -> Rejection:

@@ -3,7 +3,7 @@
 import hashlib
 from graphlib import CycleError, TopologicalSorter
 
-from lean_worker import diagnostics, messages, names
+from lean_worker import messages, names
 from lean_worker.errors import Rejection
 from lean_worker.judge import Judge
 from lean_worker.toolchain import judge_version
@@ -20,7 +20,7 @@ def modules_of(push: Push, judge: Judge) -> list[PushedModule]:
     pending = [name for name, each in sources.items() if each.is_target]
     while pending:
         if (name := pending.pop()) not in imports:
-            imports[name] = _imports(judge, sources[name], sources)
+            imports[name] = _imports(judge, push, sources[name], sources)
             pending += filter(sources.__contains__, imports[name])
     own = {name: [each for each in imports[name] if each in sources] for name in sorted(imports)}
     try:
@@ -57,7 +57,7 @@ def modules_of(push: Push, judge: Judge) -> list[PushedModule]:
     return list(modules.values())
 
 
-def _imports(judge: Judge, source: Source, sources: dict[str, Source]) -> list[str]:
+def _imports(judge: Judge, push: Push, source: Source, sources: dict[str, Source]) -> list[str]:
     try:
         header = judge.read_header(source.file.text)
     except Rejection as rejection:
@@ -66,7 +66,7 @@ def _imports(judge: Judge, source: Source, sources: dict[str, Source]) -> list[s
     for name, each in found.items():
         if name not in sources and not each["held"]:
             lack = f"imports {name}, which is neither in the push nor in this environment's library."
-            raise Rejection("unknown_import", diagnostics.storable(f"{source.file.path}, line {each['line']}, {lack}"))
+            raise layout.unknown_import(judge, push, f"{source.file.path}, line {each['line']}, {lack}")
     return list(found)
 
 

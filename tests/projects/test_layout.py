@@ -7,6 +7,7 @@ import pytest
 from lean_worker import lakefiles
 from lean_worker.errors import Rejection
 from projects import layout
+from projects.pushing import opening
 from tests.projects.factories import DEMO, TOML, make_project, make_push
 from tests.theorems.projects import write
 from theorems.models import Environment
@@ -160,15 +161,19 @@ def test_a_toolchain_is_named_with_the_environment_that_has_it(read, refusal, st
     assert f"push with `--env {'b' * 12}`" in refusal(old)
 
 
-def test_a_dependency_counts_once_it_is_imported(read, refusal, starter):
-    files = DEMO | manifest(mathlib="c" * 40) | {"Demo.lean": "import Demo.A\nimport Std", "Demo/A.lean": ""}
-    assert read(files | {"Demo/Unused.lean": "import Mathlib"})
-    files["Demo/A.lean"] = "import Mathlib.Tactic"
-    assert "Demo/A.lean imports Mathlib.Tactic" in refusal(files)
-    assert f"depends on mathlib at {'c' * 40}. No environment" in refusal(files)
-    add_environment("b" * 40, starter.lean_version, "mathlib")
+def test_a_dependency_counts_once_it_is_imported(judge, starter, user):
+    def opened(**texts):
+        sources = {"Demo.lean": "import Demo.A\nimport Std"} | {f"Demo/{key}.lean": text for key, text in texts.items()}
+        return opening.modules_of(make_push(project, DEMO | manifest(mathlib="c" * 40) | sources), judge)
+
+    project = make_project(user, starter)
+    assert len(opened(A="", Unused="import Mathlib")) == 2
+    with pytest.raises(Rejection, match=f"imports Mathlib.Tactic, .* depends on mathlib at {'c' * 40}. No environment"):
+        opened(A="import Mathlib.Tactic")
     add_environment("c" * 40, starter.lean_version, "mathlib")
-    assert f"--env {'c' * 12}" in refusal(files)
+    add_environment("b" * 40, starter.lean_version, "mathlib")
+    with pytest.raises(Rejection, match=f"--env {'c' * 12}"):
+        opened(A="import Mathlib.Tactic")
 
 
 def test_a_revision_comes_from_the_manifest_or_else_the_lakefile(read, refusal, starter):

@@ -15,6 +15,7 @@ from tests.campaigns.factories import make_campaign, make_entry
 from tests.documents import Document
 from tests.factories import UserFactory
 from tests.missions.factories import make_field, make_mission, make_submitted, send_back
+from tests.projects.factories import make_piece, make_project, make_push, reported
 from tests.theorems.factories import make_environment, make_pending, make_proof, make_theorem
 from theorems import claims
 from theorems.curation import ratings
@@ -59,6 +60,10 @@ def paths(villain):
     claims.take_claim(villain, goal, 30, HOSTILE, BRIEF)
     writing.write(Access(villain, None), HOSTILE, [goal.pk])
     in_review = make_submitted(villain, name=f"{HOSTILE} III", **pitch)
+    project = make_project(villain, name=HOSTILE)
+    piece = make_piece(project, file=HOSTILE)
+    make_push(project, status="DONE", commit=BRIEF, declarations=[reported(piece, "refused", HOSTILE)])
+    make_push(project, status="FAILED", error_message=HOSTILE)
     villain.is_superuser = True
     villain.save()
 
@@ -77,6 +82,9 @@ def paths(villain):
         f"/theorems/{goal.pk}",
         f"/users/{villain.pk}",
         f"/proposals/{proposal.pk}",
+        "/projects",
+        *(f"/projects/{project.pk}{end}" for end in ("", f"?file={quote(HOSTILE)}", "/make-public")),
+        f"/theorems/{piece.theorem_id}",
         "/my-missions",
         "/profile",
         first.get_absolute_url(),
