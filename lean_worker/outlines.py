@@ -52,6 +52,7 @@ class Command:
     has_sorry: bool
     names: list[str]
     theorems: list[str]
+    sealed: list[str]
     needs: Needs
     opens: list[str]
     namespace: str
@@ -67,6 +68,7 @@ class Command:
 @dataclass(frozen=True)
 class Commands:
     commands: list[Command]
+    is_module: bool
 
     def __post_init__(self) -> None:
         if len(self.commands) > MAX_COMMANDS or any(each.depth > MAX_DEPTH for each in self.commands):
@@ -80,7 +82,6 @@ class Commands:
 class Outline(Commands):
     """Of a file that imports platform modules."""
 
-    is_module: bool
     header_stop: NonNegativeInt
     imports: list[str]
     imported_by: dict[str, list[str]]

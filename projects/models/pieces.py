@@ -25,6 +25,7 @@ class Piece(models.Model):
     keyword = models.TextField(blank=True, help_text="The first word of its command.")
     names = ArrayField(models.TextField(), default=list, help_text="The constants that it declares.")
     theorems = ArrayField(models.TextField(), default=list, help_text="Those that are theorems.")
+    sealed = ArrayField(models.TextField(), default=list, help_text="Those that other modules cannot unfold.")
     is_ambient = models.BooleanField(default=False, help_text="What depends on it may show no trace of that.")
     is_hidden = models.BooleanField(default=False, help_text="The project's other files cannot see it.")
     library = ArrayField(models.TextField(), default=list, help_text="The library modules that its module imports.")

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import textwrap
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -60,6 +61,8 @@ class Setting:
     lacks_namespace: Callable[[str], bool]
     has_rules: bool
     """Whether it repeats each `local macro_rules` that is in force."""
+    sealed: Sequence[str]
+    """Definitions that a `module` in its place could not unfold. A piece is no `module`, so it has to be told."""
 
 
 class CutFile:
@@ -121,7 +124,12 @@ class CutFile:
                 is_wanted = setting.has_rules or more.context or not command.names
                 if is_wanted and more.context <= chosen and setting.provides(more):
                     chosen.add(number)
-        return self._options + self._scopes.texts(chosen, setting.lacks_namespace)
+        seals = [textwrap.fill(f"seal {' '.join(setting.sealed)}", 100, subsequent_indent="  ", break_long_words=False)]
+        return (
+            self._options
+            + seals * bool(setting.sealed and self.outline.is_module)
+            + self._scopes.texts(chosen, setting.lacks_namespace)
+        )
 
 
 def _option_commands(options: Mapping[str, str]) -> list[str]:

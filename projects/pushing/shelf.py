@@ -94,10 +94,10 @@ class Shelf:
         """Raises the last attempt's `Rejection`."""
         tried = []
         for number, keys in enumerate(self._ever_more(self.needed(wants), is_proof=is_proof)):
-            if (keys, has_rules := number > 1) not in tried:
-                tried.append((keys, has_rules))
+            if (keys, is_thorough := number > 0) not in tried:
+                tried.append((keys, is_thorough))
                 try:
-                    return attempt(self._choice(keys, has_rules=has_rules))
+                    return attempt(self._choice(keys, is_thorough=is_thorough))
                 except Rejection as rejection:
                     last = rejection
                     if isinstance(last, Undecided) or last.code not in MAY_LACK_AN_IMPORT:
@@ -106,7 +106,7 @@ class Shelf:
 
     def widest(self, wants: Wants) -> Choice:
         *_, keys = self._ever_more(self.needed(wants), is_proof=True)
-        return self._choice(keys, has_rules=True)
+        return self._choice(keys, is_thorough=True)
 
     def needed(self, wants: Wants) -> set[str]:
         """The keys of the modules that hold what it wants."""
@@ -125,6 +125,8 @@ class Shelf:
         visible = {k: each for k, each in self._pieces.items() if not each.is_hidden or each.file == self._module.path}
         ambient = {key for key, each in visible.items() if each.is_ambient}
         below = self._closure(needed)
+        if self._sealed(below):
+            yield needed
         related = {key for key in ambient - below if below.issuperset(self._refs[key].imports)}
         if not is_proof:
             yield needed | {key for key in related if not visible[key].theorems}
@@ -132,6 +134,10 @@ class Shelf:
         yield needed | ambient
         if is_proof:
             yield needed | visible.keys()
+
+    def _sealed(self, keys: Iterable[str]) -> list[str]:
+        pieces = (self._pieces[key] for key in keys)
+        return sorted(name for each in pieces if each.file != self._module.path for name in each.sealed)
 
     def _closure(self, keys: Iterable[str]) -> set[str]:
         reached = set(keys)
@@ -142,7 +148,8 @@ class Shelf:
             pending += new
         return reached
 
-    def _choice(self, keys: set[str], *, has_rules: bool) -> Choice:
+    def _choice(self, keys: set[str], *, is_thorough: bool) -> Choice:
+        """`is_thorough` also repeats what few pieces need, and what would clutter the others."""
         below = self._closure(imported for key in keys for imported in self._refs[key].imports)
         # A theorem is named even if another import brings it, so that a sketch shows its lemmas.
         direct = [key for key in keys if key not in below or self._refs[key].name.startswith(names.THEOREMS)]
@@ -157,5 +164,6 @@ class Shelf:
         def lacks_namespace(name: str) -> bool:
             return name in self._own_namespaces and closure.isdisjoint(self._namespaces.get(name, ()))
 
-        setting = Setting([*library, *(each.key for each in pieces)], provides, lacks_namespace, has_rules)
+        imports, sealed = [*library, *(each.key for each in pieces)], self._sealed(closure) if is_thorough else []
+        setting = Setting(imports, provides, lacks_namespace, has_rules=is_thorough, sealed=sealed)
         return Choice(setting, self.imports(direct), pieces, library)

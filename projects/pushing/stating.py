@@ -190,6 +190,7 @@ class Stating:
         command = part.command
         piece.name, piece.file, piece.line, piece.number = part.name, self._module.path, command.line, part.number
         piece.keyword, piece.names, piece.theorems = command.keyword, command.names, command.theorems
+        piece.sealed = command.sealed
         piece.is_ambient, piece.is_hidden = command.is_ambient, command.is_private or part.is_hole
         piece.kept_inside = piece.is_refused = False
         piece.reason = piece.build_key = ""

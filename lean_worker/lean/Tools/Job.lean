@@ -44,7 +44,7 @@ def importCold : Importer := fun header input options trustLevel => do
   let (env, messages) ← processHeader header options {} input trustLevel (leakEnv := true) (mainModule := `Job)
   for message in messages.toArray do
     let text ← message.data.toString
-    if ["failed to open", "failed to stat", "failed to read", "object file", "unknown module"].any (text.startsWith ·) then
+    if ["failed to", "object file", "unknown module"].any (text.startsWith ·) then
       IO.eprintln text
       throw "unreadable"
   return (env, messages)

@@ -30,7 +30,7 @@ def test_a_project_with_all_that_lean_allows(push, judge):
     assert all(map(push.reason, ["even_not", "odd_not", "«odd name»"]))
     still_open = {name for name, status in push.statuses().items() if status != "Proved"}
     assert still_open == {"größe_offen", "rests_on_open", "half_done", "half_done_square", "three_1", "three_val"}
-    assert len(push.statuses()) == 29
+    assert len(push.statuses()) == 30
 
     assert premises(push.theorem("rests_on_open")) == {"größe_offen"}
     assert premises(push.theorem("half_done")) == {"half_done_square"}

@@ -45,7 +45,8 @@ private def outlineOf (build : Build) (header : Syntax) (commands : Array Elabor
     let ((sites, lifted), nowTaken) ← (liftHoles command stem.get! final).run taken
     (self, holes, taken) := (← addLifted self command lifted, holes ++ sites, nowTaken)
   return Json.mkObj [
-    ("commands", toJson self.outlines), ("holes", toJson holes), ("interface", toString (interfaceOf header commands))]
+    ("commands", toJson self.outlines), ("holes", toJson holes), ("interface", toString (interfaceOf header commands)),
+    ("is_module", final.header.isModule)]
 
 private def compileFile (build : Build) (input : Parser.InputContext) (header : HeaderSyntax)
     (parser : Parser.ModuleParserState) (env : Environment) (options : Options) : IO Bool := do

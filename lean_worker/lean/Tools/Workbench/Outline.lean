@@ -55,6 +55,8 @@ structure CommandOutline where
   names : Array String := #[]
   /-- Those of them that it declares with the word `theorem`. -/
   theorems : Array String := #[]
+  /-- Those definitions of a `module` that other modules cannot unfold. -/
+  sealed : Array String := #[]
   needs : Needs
   /-- The namespaces that it opens. -/
   opens : Array String := #[]
@@ -120,6 +122,10 @@ private def meaningful (command : Elaborated) (own : Array Name) (theorems : Arr
     !(info.isUnsafe || info.isPartial || info.name.hasMacroScopes || isAuxRecursor env info.name || isNoConfusion env info.name)
       && (!info matches .thmInfo _ || theorems.contains (privateToUserName info.name))
 
+private def isSealed (env : Environment) (name : Name) : Bool :=
+  env.find? name matches some (.defnInfo _) && (env.setExporting true).find? name matches some (.axiomInfo _)
+    && getReducibilityStatusCore env name == .semireducible
+
 private def isInert (command : Syntax) (keyword : String) : Bool :=
   ["#", "assert_", "/-!"].any (keyword.startsWith ·)
     || ["example", "add_decl_doc", "recommended_spelling", "deprecated_module", "proof_wanted", "recall"].contains keyword
@@ -169,6 +175,7 @@ def Outliner.add (self : Outliner) (command : Elaborated) (declared : Array Name
       || (isDeclaration && !inner[0][1].isNone && (theorem?.isNone || isByRfl))
     has_sorry := command.after.messages.toArray.any (·.kind == `hasSorry)
     names := names.map toString, theorems := (theorems.filter names.contains).map toString, needs, witness
+    sealed := (own.filter (isSealed env)).map toString
     opens := (opened command).map toString, «namespace» := toString command.after.scopes.head!.currNamespace
     is_inert := own.isEmpty && isInert inner keyword
     form := toString (hash (digestOf inner (``Parser.Command.private :: ``Parser.Command.public :: ignored), isByRfl, notLibrary))
