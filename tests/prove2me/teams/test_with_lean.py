@@ -1,8 +1,13 @@
+from missions.models import Mission
+from missions.proposals import items, launching
 from prove2me.teams import membership
 from tests.lean import Solver
+from tests.missions.factories import make_proposal
 from tests.prove2me.teams.factories import make_team
+from tests.theorems.factories import make_theorem
 from theorems.declarations import signatures
-from theorems.models import Rejudgement, Submission, Theorem
+from theorems.models import Module, Rejudgement, Submission, Theorem
+from theorems.queue import jobs
 from theorems.submissions import rejudging
 
 DOUBLE = "import Definitions.Def_double\n"
@@ -65,3 +70,27 @@ def test_each_way_in_keeps_audiences_apart(api, member, team, work):
     advice = bob.define("d", "def d : Nat := Nat.add ours own", **ours)["error_message"]
     assert ("Def_ours" in advice, "Def_own" in advice) == (True, False)
     assert bob.define("ours", "def ours := 2", replace=True, **ours)["status"] == "PUBLISHED"
+
+
+def test_a_proposals_drafts_become_the_teams_unless_its_author_leaves_between_them(
+    api, user, member, team, judge, work
+):
+    def submitted(name):
+        proposal = make_proposal(member, private=True, team_id=team.pk, goal=make_theorem())
+        for each in (f"{name}_a", f"{name}_b"):
+            draft, _ = items.put_draft(proposal, "definition", each, preamble=f"def {each} := 1")
+            items.confirm(proposal, {draft.pk: None})
+        launching.submit(proposal)
+        return proposal
+
+    kept = submitted("kept")
+    work()
+    assert Mission.objects.get(proposal=kept).team == team
+    lost = submitted("lost")
+    job = jobs.claim(lost.environment_id)
+    jobs.finish(job, jobs.run(job, judge))
+    membership.remove(user, team, member.pk)
+    work()
+    assert sorted(Theorem.objects.filter(team=team).values_list("name", flat=True)) == ["kept_a", "kept_b"]
+    assert not api(user).get(f"/mission-proposals/{lost.pk}").json()["publishing"]
+    assert not Module.objects.filter(name__contains="lost").exists()
