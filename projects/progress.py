@@ -49,13 +49,14 @@ def by_file(reader: User | None, project: Project) -> dict[str, Counts]:
 
 
 def shown_pushes(project: Project) -> tuple[Push | None, Push | None]:
-    """The last good push, and a later one that is pending or has failed. Outsiders get neither."""
+    """The last good push, and the one that is running, or else the newest if that has failed. Outsiders get neither."""
     if not project.is_own:
         return None, None
     pushes = project.pushes.filter(dry_run=False).select_related("account").defer("declarations")
-    newest = pushes.order_by("-created_at").first()
+    pushes = pushes.order_by("created_at")
+    later = pushes.filter(status=Push.Status.PENDING).first() or pushes.last()
     last = pushes.filter(pk=project.last_push_id).first() if project.last_push_id else None
-    return last, None if newest == last else newest
+    return last, None if later == last else later
 
 
 def declarations(reader: User | None, reported: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -74,7 +74,7 @@ class SourceFileReply(Schema):
 class ProjectDetail(ProjectReply):
     files = SourceFileReply(many=True)
     last_push = PushSummary(source="good_push", allow_null=True, help_text="The last one that is DONE and no dry run.")
-    later_push = PushSummary(allow_null=True, help_text="The newest one, if that is PENDING or FAILED.")
+    later_push = PushSummary(allow_null=True, help_text="The first PENDING one, or else the newest if it FAILED.")
 
     def prepare(self, rows: Sequence[Any]) -> None:
         super().prepare(rows)

@@ -60,7 +60,7 @@ class ProjectPage(PageView):
             project=project,
             file=file,
             counts=progress.by_project(self.reader, [project])[project.pk],
-            files=self.page_of(list(progress.by_file(self.reader, project).items()), 50, "files"),
+            files=self.page_of(list(progress.by_file(self.reader, project).items()), 30, "files"),
             pieces=self.paged(listed, 50 if file else 20, "pieces"),
             last_push=last_push,
             later_push=later_push,
@@ -79,6 +79,7 @@ class ProjectPage(PageView):
         tally = Counter(each["change"] for each in push.declarations)
         return {
             "changes": page,
+            "refused": tally[Change.REFUSED],
             "tally": [(each.label, tally[each]) for each in [*CHANGES, Change.SAME] if tally[each]],
         }
 

@@ -32,6 +32,7 @@ def test_a_project_shows_what_is_open_and_what_its_pushes_did(visit, user):
         visit(user),
         f"/projects/{project.pk}",
     )
+    make_push(project, stage="waiting")
     reply = client.get(path)
     assert reply[waiting.HEADER] == str(running.pk)
     for shown in ("1 of 2 theorems settled", "Building: 2 of 5", "A.lean, line 7", "Too long.", "Unchanged: 1"):
