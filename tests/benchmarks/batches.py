@@ -66,10 +66,12 @@ class Project:
 def _figures(judge, library, claim, tactic, rounds):
     project = Project(judge, library, claim)
     shelf, plain = project.shelf, project.plain
-    ours = cpu_milliseconds(1, lambda: shelf.pose("target", claim, library))
+    shelf.pose("target", claim, library)
     stated = f"theorem stated {claim} := by sorry"
-    theirs = cpu_milliseconds(BASELINE_ROUNDS, lambda: plain.build(f"{library}\n{stated}"))
-    yield Figure(f"the first statement under a base, `{library}`", ours, theirs)
+    headers = [f"import Std.{first}\n{library}" for first in ("Time", "Sat", "Sync")]
+    ours = sum(cpu_milliseconds(1, partial(shelf.pose, fresh("first"), claim, header)) for header in headers)
+    theirs = sum(cpu_milliseconds(1, partial(plain.build, f"{header}\n{stated}")) for header in headers)
+    yield Figure(f"the first statement under a new base, `{library}`", ours / len(headers), theirs / len(headers))
     target = shelf.imports("Theorems.Thm_target")
     for size in CLOSURES:
         project.grow(size)
