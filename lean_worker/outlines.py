@@ -50,6 +50,7 @@ class Command:
     is_inert: bool
     is_ambient: bool
     has_sorry: bool
+    has_initializer: bool
     names: list[str]
     theorems: list[str]
     sealed: list[str]
@@ -57,6 +58,7 @@ class Command:
     opens: list[str]
     namespace: str
     witness: str
+    mentions: Needs | None
     form: str
     theorem: Theorem | None = None
 

@@ -27,6 +27,10 @@ class Piece(models.Model):
     theorems = ArrayField(models.TextField(), default=list, help_text="Those that are theorems.")
     sealed = ArrayField(models.TextField(), default=list, help_text="Those that other modules cannot unfold.")
     is_ambient = models.BooleanField(default=False, help_text="What depends on it may show no trace of that.")
+    has_initializer = models.BooleanField(default=False, help_text="It runs code in each file that imports it.")
+    is_unconfirmed = models.BooleanField(
+        default=False, help_text="A program that the kernel may not know for the same."
+    )
     is_hidden = models.BooleanField(default=False, help_text="The project's other files cannot see it.")
     library = ArrayField(models.TextField(), default=list, help_text="The library modules that its module imports.")
 

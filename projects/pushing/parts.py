@@ -25,8 +25,8 @@ class Part:
 
     @property
     def declared(self) -> str | None:
-        """Lean's own name for a `macro_rules` tells nobody anything."""
-        return next((name for name in self.command.names if "_aux_" not in name or "___" not in name), None)
+        """The names that Lean makes up for `macro_rules` or `initialize` tell nobody anything."""
+        return next((name for name in self.command.names if "___" not in name and "_@" not in name), None)
 
     @property
     def name(self) -> str:

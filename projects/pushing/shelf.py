@@ -48,6 +48,7 @@ class Shelf:
         self._order: dict[str, int] = {}
         self._by_name: dict[tuple[str, str], Piece] = {}
         self._by_number: dict[int, Piece] = {}
+        self._initializers: list[str] = []
         self._exports: dict[str, list[str]] = {}
         self._namespaces: dict[str, set[str]] = {}
 
@@ -58,6 +59,8 @@ class Shelf:
         key = str(piece.module_id)
         if not piece.is_refused and self.holds_imports_of(piece):
             self._pieces[key], self._order[key] = piece, len(self._order)
+            if piece.has_initializer and piece.file != self._module.path:
+                self._initializers.append(key)
             for exported in self._refs[key].imports if piece.keyword == "export" else ():
                 self._exports.setdefault(exported, []).append(key)
         for name in piece.names:
@@ -110,13 +113,13 @@ class Shelf:
 
     def needed(self, wants: Wants) -> set[str]:
         """The keys of the modules that hold what it wants."""
-        pieces = self._wanted(wants)
+        pieces = self.wanted(wants)
         if refused := sorted({f"`{each.name}`" for each in pieces if not self.holds(each.module_id)}):
             raise Rejection(RESTS_ON_REFUSED, f"It rests on {', '.join(refused[:5])}, which the push has refused.")
         keys = {str(each.module_id) for each in pieces}
         return keys.union(*(self._exports.get(key, ()) for key in keys))
 
-    def _wanted(self, wants: Wants) -> list[Piece]:
+    def wanted(self, wants: Wants) -> list[Piece]:
         named = (self._by_name.get((self._paths.get(module, ""), name)) for module, name in wants.constants)
         return [each for each in (*named, *map(self._by_number.get, wants.parts)) if each]
 
@@ -127,13 +130,24 @@ class Shelf:
         below = self._closure(needed)
         if self._sealed(below):
             yield needed
-        related = {key for key in ambient - below if below.issuperset(self._refs[key].imports)}
+        related = {key for key in ambient - below if self._is_about(key, below)}
         if not is_proof:
             yield needed | {key for key in related if not visible[key].theorems}
         yield needed | related
         yield needed | ambient
         if is_proof:
             yield needed | visible.keys()
+
+    def _is_about(self, key: str, modules: set[str]) -> bool:
+        imports = set(self._refs[key].imports) - set(self._initializers)
+        is_list = self._pieces[key].keyword == "attribute"
+        return imports <= modules or (is_list and not imports.isdisjoint(modules))
+
+    def _with_initializers(self, keys: set[str], *, is_thorough: bool) -> list[str]:
+        """Each set of initializers takes a process of its own. So a piece gets none, all that are screened, or all."""
+        needed = self._closure(keys).intersection(self._initializers)
+        screened = [key for key in self._initializers if self._pieces[key].keyword.startswith("register_")]
+        return self._initializers if is_thorough or needed.difference(screened) else screened if needed else []
 
     def _sealed(self, keys: Iterable[str]) -> list[str]:
         pieces = (self._pieces[key] for key in keys)
@@ -150,16 +164,18 @@ class Shelf:
 
     def _choice(self, keys: set[str], *, is_thorough: bool) -> Choice:
         """`is_thorough` also repeats what few pieces need, and what would clutter the others."""
+        first = self._with_initializers(keys, is_thorough=is_thorough)
+        keys = keys.union(first)
         below = self._closure(imported for key in keys for imported in self._refs[key].imports)
         # A theorem is named even if another import brings it, so that a sketch shows its lemmas.
         direct = [key for key in keys if key not in below or self._refs[key].name.startswith(names.THEOREMS)]
-        direct.sort(key=self._order.__getitem__)
+        direct = list(dict.fromkeys([*first, *sorted(direct, key=self._order.__getitem__)]))
         pieces, closure = [self._pieces[key] for key in direct], below | keys
         # An unchanged piece may import more of the library than its file does by now.
         library = list(dict.fromkeys([*self._module.library, *(name for each in pieces for name in each.library)]))
 
         def provides(wants: Wants) -> bool:
-            return all(str(each.module_id) in closure for each in self._wanted(wants))
+            return all(str(each.module_id) in closure for each in self.wanted(wants))
 
         def lacks_namespace(name: str) -> bool:
             return name in self._own_namespaces and closure.isdisjoint(self._namespaces.get(name, ()))

@@ -9,7 +9,8 @@ from functools import partial
 from lean_worker import diagnostics, messages, names
 from lean_worker.errors import Rejection, Undecided
 from lean_worker.judge import Judge, Published
-from lean_worker.sources import Draft, ModuleRef
+from lean_worker.outlines import Needs
+from lean_worker.sources import Imports, ModuleRef
 from projects.models import Piece, PushedModule
 from projects.models.pushes import Change
 from projects.pushing.naming import CONFLICT, Names
@@ -32,6 +33,7 @@ class Checked:
     published: Published | None
     """None in a dry run."""
     module: ModuleRef
+    is_confirmed: bool
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,10 @@ class Stating:
         if obstacle := self._names.obstacle(key):
             raise obstacle
 
+        if unconfirmed := self._unconfirmed_in(part):
+            reason = f"It speaks of the program `{unconfirmed[0].name}`, whose meaning the kernel could not confirm."
+            raise Rejection(RESTS_ON_REFUSED, reason)
+
         def item(choice: Choice) -> Publishable:
             preamble, statement = self._cut.statement(part, choice.setting)
             return publishing.problem(theorem.name, statement, self._description(part), preamble=preamble)
@@ -139,7 +145,13 @@ class Stating:
         piece.theorem, piece.change = holder, Change.REPLACED if holder else Change.NEW
         piece.module_id, piece.meaning = uuid.UUID(checked.module.key), part.meaning
         piece.library, piece.docstring = choice.library, part.command.description
+        piece.is_unconfirmed = not checked.is_confirmed or bool(self._unconfirmed_in(part))
         return Decision(piece, checked)
+
+    def _unconfirmed_in(self, part: Part) -> list[Piece]:
+        mentions = part.command.mentions or Needs([], [])
+        pieces = self._shelf.wanted(Wants(set(), set(mentions.commands), set(mentions.constants)))
+        return [each for each in pieces if each.is_unconfirmed]
 
     def _is_current(self, piece: Piece) -> bool:
         return piece.is_intact and self._shelf.holds_imports_of(piece)
@@ -159,24 +171,14 @@ class Stating:
             item = make(choice)
         except ApiError as error:
             raise Rejection(error.code, error.message) from None
-        published = self._judged(part, modules.draft_of(Publication(**asdict(item))), choice) if self._judge else None
-        key = published.key if published else str(uuid.uuid4())
-        return Checked(item, published, ModuleRef(key, item.module_name, tuple(choice.imports.direct))), choice
-
-    def _judged(self, part: Part, draft: Draft, choice: Choice) -> Published:
-        assert self._judge
-        # Only the project's own audience can import it. Making a metaprogram public takes an admin.
-        published = self._judge.publish(draft, choice.imports, allow_metaprograms=True)
-        itself = choice.imports.adding(published.key, published.frozen, choice.imports.direct).only([published.key])
-        try:
-            self._judge.verify(part.command.witness.encode(), itself)
-        except Rejection as rejection:
-            self._judge.cache.discard(published.key)
-            if isinstance(rejection, Undecided):
-                raise
-            reason = f"In a file of its own it would mean something else: {rejection.detail}"
-            raise Rejection(CHANGED_MEANING, reason) from None
-        return published
+        key, published, is_confirmed = str(uuid.uuid4()), None, True
+        if self._judge:
+            # Only the project's own audience can import it. Making a metaprogram public takes an admin.
+            draft = modules.draft_of(Publication(**asdict(item)))
+            published = self._judge.publish(draft, choice.imports, allow_metaprograms=True)
+            key, is_confirmed = published.key, _confirm(self._judge, part, published, choice.imports)
+        module = ModuleRef(key, item.module_name, tuple(choice.imports.direct))
+        return Checked(item, published, module, is_confirmed), choice
 
     def _refused(self, part: Part, key: str, rejection: Rejection) -> Decision:
         piece = self._piece(part, key)
@@ -190,7 +192,7 @@ class Stating:
         command = part.command
         piece.name, piece.file, piece.line, piece.number = part.name, self._module.path, command.line, part.number
         piece.keyword, piece.names, piece.theorems = command.keyword, command.names, command.theorems
-        piece.sealed = command.sealed
+        piece.sealed, piece.has_initializer = command.sealed, command.has_initializer
         piece.is_ambient, piece.is_hidden = command.is_ambient, command.is_private or part.is_hole
         piece.kept_inside = piece.is_refused = False
         piece.reason = piece.build_key = ""
@@ -203,6 +205,28 @@ class Stating:
     def _worded(self, rejection: Rejection) -> str:
         opening = "It does not compile in a file of its own: " if rejection.code == "compile_error" else ""
         return diagnostics.storable(opening + messages.cause(rejection), MAX_REASON)
+
+
+def _confirm(judge: Judge, part: Part, published: Published, imports: Imports) -> bool:
+    """Have the kernel confirm that it means what it meant in its file, or else raise a `Rejection`.
+
+    A tactic's code holds the names of its module and of private constants, so it may differ and still serve. Then this
+    gives False, and no statement may speak of it.
+    """
+    if part.command.mentions is None:
+        return False
+    itself = imports.adding(published.key, published.frozen, imports.direct).only([published.key])
+    try:
+        judge.verify(part.command.witness.encode(), itself)
+    except Rejection as rejection:
+        if published.frozen.has_metaprograms and not part.command.theorems:
+            return False
+        judge.cache.discard(published.key)
+        if isinstance(rejection, Undecided):
+            raise
+        reason = f"In a file of its own it would mean something else: {rejection.detail}"
+        raise Rejection(CHANGED_MEANING, reason) from None
+    return True
 
 
 def _is_passing(rejection: Rejection) -> bool:

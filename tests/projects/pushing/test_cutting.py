@@ -88,6 +88,39 @@ def test_a_statement_that_would_mean_something_else_is_refused(push):
     assert push.statuses() == {}
 
 
+TOOLS = """import Lean
+open Lean Elab
+register_simp_attr plain
+initialize marks : TagAttribute ← registerTagAttribute `mark "marks"
+declare_syntax_cat word
+syntax num : word
+syntax str : word
+private def one := 1
+def nameOfOne : CoreM Name := pure ``one
+"""
+USES_TOOLS = """import Demo.Tools
+@[mark] def f := 2
+def g := 3
+attribute [plain] f g
+macro "unfold_all" : tactic => `(tactic| simp only [plain])
+syntax "word%" word : term
+macro_rules | `(word% $n:num) => `($n) | `(word% $s:str) => `(String.length $s)
+class Small (n : Nat) : Prop where small : n < 9
+instance : Small 2 := ⟨by decide⟩
+def pick (n : Nat) [Small n] := n
+@[mark] theorem f_eq : f = word% 2 := by unfold_all
+theorem picked : pick 2 = 2 := by decide
+theorem of_program : nameOfOne = nameOfOne := by rfl
+"""
+
+
+def test_a_projects_own_tactics_serve_its_proofs_and_no_statement_rests_on_an_altered_one(push):
+    changes = push(Tools=TOOLS, Uses=USES_TOOLS)
+    assert {name: change for name, change in changes.items() if change != "new"} == {"of_program": "refused"}
+    assert "the kernel could not confirm" in push.reason("of_program")
+    assert push.statuses() == {"f_eq": "Proved", "picked": "Proved"}
+
+
 @pytest.mark.parametrize(("proof", "change"), [("by decide", "kept_inside"), ("sorry", "refused")])
 def test_a_name_that_somebody_else_holds(push, starter, proof, change):
     theirs = make_theorem("taken", creator=UserFactory(), environment=starter, private=True)

@@ -14,7 +14,7 @@ def isSyntaxRule : Name → Bool
 /-- Lean makes these where they are first needed, so another file would make its own. -/
 def looksAuxiliary (env : Environment) (name : Name) : Bool :=
   let plain := privateToUserName name
-  !isSyntaxRule plain && (plain.isInternalDetail || plain.getPrefix.isInternalDetail || isReservedName env plain
+  !isSyntaxRule plain && !plain.hasMacroScopes && (plain.isInternalDetail || plain.getPrefix.isInternalDetail || isReservedName env plain
     || isReservedName env name)
 
 /-- What the constants mention, and so on through those that are `isEntered`. -/
@@ -31,6 +31,14 @@ def reachable (env : Environment) (isEntered : Name → Bool) (start : Array Nam
         | .axiomInfo _ => #[name.getPrefix]
         | _ => (info.value? (allowOpaque := true)).elim #[] (·.getUsedConstants)
   return seen.toArray
+
+/-- Lean calls a second `termX` `termX_1`. In a file without the first it would call it `termX`, and the two would clash. -/
+def earlierNames : Name → Array Name
+  | .str space last => Id.run do
+    let digits := last.takeEndWhile Char.isDigit
+    let (some number, some stem) := (digits.toNat?, last.dropSuffix? s!"_{digits}") | return #[]
+    return (Array.range (min number 1000)).map fun each => space.str (if each == 0 then stem.copy else s!"{stem}_{each}")
+  | _ => #[]
 
 def hasQuotation (command : Syntax) : Bool := (command.find? (·.isQuot)).isSome
 

@@ -51,6 +51,8 @@ structure CommandOutline where
   /-- Whether a later command can depend on it and show no trace of that, as with an instance of `Coe`. -/
   is_ambient : Bool := false
   has_sorry : Bool := false
+  /-- Whether it runs code in each file that imports it. -/
+  has_initializer : Bool := false
   /-- What it declares, with the name that its text gives first. -/
   names : Array String := #[]
   /-- Those of them that it declares with the word `theorem`. -/
@@ -63,6 +65,8 @@ structure CommandOutline where
   /-- The namespace that is current after it. -/
   «namespace» : String := ""
   witness : String := ""
+  /-- What the witness names, and so what its meaning rests on. None for a program, which has none. -/
+  mentions : Option Needs := none
   /-- A digest of what matters to its users and is not in its witness, such as its attributes. -/
   form : String := ""
   «theorem» : Option TheoremOutline := none
@@ -101,7 +105,7 @@ private def Outliner.isAuxiliary (self : Outliner) (env : Environment) (name : N
 
 private def Outliner.needs (self : Outliner) (env : Environment) (own start : Array Name) : Needs :=
   let used := reachable env (fun name => own.contains name || self.isAuxiliary env name) start
-  let used := used.filter fun name => !self.isAuxiliary env name || name.hasMacroScopes
+  let used := used.filter fun name => !self.isAuxiliary env name
   let commands := (used.filterMap self.owners.find?).toList.eraseDups.toArray.qsort (· < ·)
   let constants := (used.qsort Name.lt).filterMap fun name =>
     (self.moduleOf? env name).map (toString ·, toString (privateToUserName name))
@@ -112,15 +116,18 @@ private def theoremOf? (command : Elaborated) : Option TheoremVal := do
   let .thmInfo info ← findDeclared? command.after.env (fullName command.before (← declaredName? command.stx)) | none
   return info
 
-/-- The constants whose meaning a statement can rest on, or none if the command is a program that handles syntax. -/
-private def meaningful (command : Elaborated) (own : Array Name) (theorems : Array Name) : Array ConstantInfo :=
+private def isParser (env : Environment) (name : Name) : Bool :=
+  (env.find? name).any fun info => [``ParserDescr, ``TrailingParserDescr].any info.type.isConstOf
+
+/-- The constants whose meaning a statement can rest on. None if the command is a program that handles syntax. -/
+private def meaningful? (command : Elaborated) (own : Array Name) (theorems : Array Name) : Option (Array ConstantInfo) := do
   let env := command.after.env
-  let constants := own.filterMap env.find?
-  let isSyntax (info : ConstantInfo) :=
-    isSyntaxRule (privateToUserName info.name) || [``ParserDescr, ``TrailingParserDescr].any info.type.isConstOf
-  if hasQuotation command.stx || constants.any isSyntax then #[] else constants.filter fun info =>
+  guard !(hasQuotation command.stx || own.any fun name => isSyntaxRule (privateToUserName name) || isParser env name)
+  let constants := (own.filterMap env.find?).filter fun info =>
     !(info.isUnsafe || info.isPartial || info.name.hasMacroScopes || isAuxRecursor env info.name || isNoConfusion env info.name)
-      && (!info matches .thmInfo _ || theorems.contains (privateToUserName info.name))
+  -- What Lean proves of a new type follows from the type.
+  return if constants.all (· matches .thmInfo _) then constants
+    else constants.filter fun info => !info matches .thmInfo _ || theorems.contains (privateToUserName info.name)
 
 private def isSealed (env : Environment) (name : Name) : Bool :=
   env.find? name matches some (.defnInfo _) && (env.setExporting true).find? name matches some (.axiomInfo _)
@@ -154,9 +161,10 @@ def Outliner.add (self : Outliner) (command : Elaborated) (declared : Array Name
   let own := (own.toList.mergeSort (rank · ≤ rank ·)).toArray
   let names := own.map privateToUserName
   let theorem? := theoremOf? command
-  let constants := theorem?.elim (meaningful command own theorems) (#[.thmInfo ·])
+  let constants? := theorem?.elim (meaningful? command own theorems) (some #[.thmInfo ·])
+  let constants := constants?.getD #[]
   let (witness, mentioned) ← witnessOf env (self.isAuxiliary env) constants
-  let needs := self.needs env declared (declared ++ written command)
+  let needs := self.needs env declared (declared ++ written command ++ (own.filter (isParser env)).flatMap earlierNames)
   let isSpelledOut := constants.all (· matches .defnInfo _ | .thmInfo _) && !constants.isEmpty
   let ignored := if isSpelledOut then ``Parser.Command.declSig :: ``Parser.Command.optDeclSig :: bodyKinds else []
   let notLibrary := if constants.isEmpty then needs.constants.map (·.2.toName) else
@@ -175,6 +183,8 @@ def Outliner.add (self : Outliner) (command : Elaborated) (declared : Array Name
       || (isDeclaration && !inner[0][1].isNone && (theorem?.isNone || isByRfl))
     has_sorry := command.after.messages.toArray.any (·.kind == `hasSorry)
     names := names.map toString, theorems := (theorems.filter names.contains).map toString, needs, witness
+    has_initializer := declared.any fun name => (regularInitAttr.getParam? env name).isSome
+    mentions := constants?.map fun _ => self.needs env #[] mentioned
     sealed := (own.filter (isSealed env)).map toString
     opens := (opened command).map toString, «namespace» := toString command.after.scopes.head!.currNamespace
     is_inert := own.isEmpty && isInert inner keyword
