@@ -3,6 +3,7 @@
 The file's own code can forge all of it, so nothing rests on it but how the file is cut.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -34,6 +35,7 @@ class Theorem:
     name_stop: NonNegativeInt
     proof_start: NonNegativeInt
     proof_digest: str
+    prefixes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

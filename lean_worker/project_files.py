@@ -1,6 +1,6 @@
 """Compiles one file of a Lake project in a sandbox. The other end is lean/Tools/Project/Build.lean."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,9 @@ from lean_worker.workbench import distrusting
 
 FILE = "File.lean"
 
+Ranges = Sequence[tuple[int, int]]
+"""Of bytes."""
+
 
 @dataclass(frozen=True)
 class Built:
@@ -26,15 +29,25 @@ class Built:
 
 @timing.step("compile")
 def build(
-    judge: Judge, text: str, module: str, options: Mapping[str, str], cache: ModuleCache, imports: Mapping[str, str]
+    judge: Judge,
+    text: str,
+    module: str,
+    options: Mapping[str, str],
+    cache: ModuleCache,
+    imports: Mapping[str, str],
+    screened: Ranges = (),
 ) -> Built:
-    """`imports` has the key in `cache` of each module of the project that the file imports, directly or not."""
+    """`imports` has the key in `cache` of each module of the project that the file imports, directly or not.
+
+    A command that touches what is `screened` must pass the screen for metaprograms before it runs.
+    """
     with closing(judge.spares.start()) as process:
         (process.folder / FILE).write_bytes(text.encode())
         for name, key in imports.items():
             cache.link_one(key, Path(process.folder, "imports", *names.parts_of(name)))
         process.send(["build"])
-        process.send({"file": f"{JOB}/{FILE}", "module": module, "options": [*options.items()], "project": [*imports]})
+        file = {"file": f"{JOB}/{FILE}", "module": module, "screened": screened}
+        process.send(file | {"options": [*options.items()], "project": [*imports]})
         try:
             output = process.finish(judge.limits.seconds)
         except LimitExceeded as exceeded:

@@ -8,7 +8,7 @@ from lean_worker.errors import Rejection, ServiceFault
 from lean_worker.judge import Judge
 from lean_worker.module_cache import ModuleCache
 from lean_worker.outlines import ProjectOutline
-from lean_worker.project_files import Built
+from lean_worker.project_files import Built, Ranges
 from projects.models import Build, Project, PushedModule
 from projects.pushing.opening import does_not_compile
 from projects.pushing.parts import CutFile
@@ -40,7 +40,7 @@ def cache_of(judge: Judge, project: Project) -> ModuleCache:
 
 
 def compile_text(
-    judge: Judge, cache: ModuleCache, module: PushedModule, text: str, imports: Mapping[str, str]
+    judge: Judge, cache: ModuleCache, module: PushedModule, text: str, imports: Mapping[str, str], screened: Ranges
 ) -> Built:
     """`imports` has a key for each module upstream: that of its build, or one that is in the `cache`."""
     absent = {key for key in imports.values() if key not in cache}
@@ -50,15 +50,15 @@ def compile_text(
     if absent:
         raise Unbuilt
     try:
-        return project_files.build(judge, text, module.name, module.options, cache, imports)
+        return project_files.build(judge, text, module.name, module.options, cache, imports, screened)
     except Rejection as rejection:
         raise does_not_compile(module.path, rejection) from None
 
 
-def build(judge: Judge, module: PushedModule, upstream: Sequence[PushedModule]) -> Build:
+def build(judge: Judge, module: PushedModule, upstream: Sequence[PushedModule], screened: Ranges = ()) -> Build:
     """Unsaved."""
     project, keys = module.push.project, {each.name: each.build_key for each in upstream}
-    built = compile_text(judge, cache_of(judge, project), module, module.source.text, keys)
+    built = compile_text(judge, cache_of(judge, project), module, module.source.text, keys, screened)
     cut = CutFile(outlines.read(ProjectOutline, built.outline), module.options)
     interfaces = dict(
         project.builds.filter(key__in=[keys[each] for each in module.imports]).values_list("key", "interface")

@@ -36,14 +36,6 @@ def modules_of(push: Push, judge: Judge) -> list[PushedModule]:
         }
         # With it, a `sorry` would be an error.
         options.pop("warningAsError", None)
-        identity = (
-            name,
-            source.file.text,
-            options,
-            push.project.environment.revision,
-            judge.installation.toolchain.commit,
-            judge_version(),
-        )
         modules[name] = PushedModule(
             push=push,
             source=source.file,
@@ -52,9 +44,15 @@ def modules_of(push: Push, judge: Judge) -> list[PushedModule]:
             options=options,
             imports=own[name],
             library=_without_repeats(judge, library),
-            digest=hashlib.sha256(repr(identity).encode()).hexdigest(),
         )
+        modules[name].digest = digest_of(modules[name], judge)
     return list(modules.values())
+
+
+def digest_of(module: PushedModule, judge: Judge) -> str:
+    lean = (module.push.project.environment.revision, judge.installation.toolchain.commit, judge_version())
+    identity = (module.name, module.source.text, sorted(module.options.items()), lean)
+    return hashlib.sha256(repr(identity).encode()).hexdigest()
 
 
 def _imports(judge: Judge, push: Push, source: Source, sources: dict[str, Source]) -> list[str]:

@@ -70,7 +70,7 @@ class CutFile:
         self.outline = outline
         self._commands = commands = outline.commands
         self._scopes = cutting.Scopes(commands)
-        self._options = _option_commands(options)
+        self.options = _option_commands(options)
         lemmas = {name for hole in outline.holes for name in hole.lemmas}
         self.parts = [
             Part(number, each, is_hole=bool(each.theorem and each.theorem.name in lemmas))
@@ -126,7 +126,7 @@ class CutFile:
                     chosen.add(number)
         seals = [textwrap.fill(f"seal {' '.join(setting.sealed)}", 100, subsequent_indent="  ", break_long_words=False)]
         return (
-            self._options
+            self.options
             + seals * bool(setting.sealed and self.outline.is_module)
             + self._scopes.texts(chosen, setting.lacks_namespace)
         )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from lean_worker.judge import Judge
-from projects.models import Piece, PushedModule
+from projects.models import Build, Piece, PushedModule
 from projects.pushing import building, proving, schedule, storing
 from projects.pushing.naming import Names, with_theorems
 from projects.pushing.parts import CutFile, Part
@@ -79,7 +79,7 @@ def _build(judge: Judge, module: PushedModule, upstream: Sequence[PushedModule])
     build = building.build(judge, module, upstream)
 
     def write() -> None:
-        build.save()
+        Build.objects.bulk_create([build], ignore_conflicts=True)  # a pull may have made the same
         PushedModule.objects.filter(pk=module.pk).update(job=None)
         schedule.advance(module.push)
 

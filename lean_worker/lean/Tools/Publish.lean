@@ -55,6 +55,16 @@ private def writtenProgram? : Command.CommandElabM (Option Name) := do
   let env ← getEnv
   Command.liftTermElabM <| written.findM? fun name => (env.find? name).elim (pure false) (isProgram ·)
 
+/-- Elaborates a command, unless it is a metaprogram. Then it leaves an error and nothing else. -/
+def elaborateScreened (command : Syntax) : Frontend.FrontendM Unit := do
+  let (input, before) := (← Frontend.getInputContext, ← Frontend.getCommandState)
+  let refuse (stx : Syntax) (word : String) := Frontend.setCommandState
+    { before with messages := MessageLog.empty.add (refusal input `metaprogram stx.getPos? word) }
+  if let some (stx, word) := forbiddenSyntax? before.env command then return ← refuse stx word
+  Frontend.elabCommandAtFrontend command
+  unless makesOwnPrograms command do
+    if let some name ← Frontend.runCommandElabM writtenProgram? then refuse command (toString (privateToUserName name))
+
 private def warnOfHypotheses (input : Parser.InputContext) (before : Command.State) (command : Syntax) (type : Expr) :
     Frontend.FrontendM (Array Message) := do
   if before.scopes.head!.varDecls.isEmpty && !command.isOfKind ``Parser.Command.in then return #[]

@@ -16,7 +16,13 @@ structure Build where
   options : Array (String × String)
   /-- The modules of the project that it imports, directly or not. -/
   project : Array String
+  /-- Ranges of bytes that a stranger may have written. A command that touches one must pass the screen. -/
+  screened : Array (Nat × Nat)
   deriving FromJson
+
+private def Build.elaborate (build : Build) (stx : Syntax) : Frontend.FrontendM Unit :=
+  let touches (range : Nat × Nat) := range.1 < (stopOf stx).byteIdx && (startOf stx).byteIdx < range.2
+  if build.screened.any touches then elaborateScreened stx else Frontend.elabCommandAtFrontend stx
 
 /-- The outline of a command that has holes: first their lemmas, and then itself. All have the place of the original. -/
 private def addLifted (self : Outliner) (original : Elaborated) (lifted : Array Elaborated) : IO Outliner := do
@@ -24,7 +30,9 @@ private def addLifted (self : Outliner) (original : Elaborated) (lifted : Array 
   let start := self.outlines.size
   let self ← (lifted.pop.zip (declaredBy lifted)).foldlM (init := self) fun self (command, own) => self.add command own
   return { self with outlines := self.outlines.mapIdx fun number each => if number < start then each else
-    { each with line, start := (startOf original.stx).byteIdx, stop := (stopOf original.stx).byteIdx } }
+    { each with
+      line, start := (startOf original.stx).byteIdx, stop := (stopOf original.stx).byteIdx
+      «theorem» := each.theorem.map ({ · with proof_start := (startOf (innermost original.stx)[1][3]).byteIdx }) } }
 
 /-- What the files that import it can tell of it: all but its comments and its theorems' proofs. -/
 private def interfaceOf (header : Syntax) (commands : Array Elaborated) : UInt64 :=
@@ -54,6 +62,7 @@ private def compileFile (build : Build) (input : Parser.InputContext) (header : 
     | .ok options => pure options
     | .error error => return !(← report #[{ fileName := input.fileName, pos := ⟨1, 0⟩, data := toString error }])
   let commands ← elaborateAll input parser (Command.mkState (env.setMainModule build.module.toName) {} options)
+    build.elaborate
   let (false, some last) := (← report (errorsIn commands), commands.back?) | return false
   IO.FS.createDirAll "out"
   writeModule last.after.env "out/Module.olean"

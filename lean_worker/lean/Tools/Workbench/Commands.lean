@@ -13,15 +13,15 @@ structure Elaborated where
   /-- Its messages and info trees are this command's alone. -/
   after : Command.State
 
-/-- The last of them is the end of the text. -/
-def elaborateAll (input : Parser.InputContext) (parser : Parser.ModuleParserState) (state : Command.State) :
-    IO (Array Elaborated) := do
+/-- The last of them is the end of the text. `elaborate` takes one command. -/
+def elaborateAll (input : Parser.InputContext) (parser : Parser.ModuleParserState) (state : Command.State)
+    (elaborate := Frontend.elabCommandAtFrontend) : IO (Array Elaborated) := do
   let mut (parser, before, all) := (parser, state, #[])
   repeat
     let { opts, currNamespace, openDecls, .. } := before.scopes.head!
     let (stx, next, typos) :=
       Parser.parseCommand input { env := before.env, options := opts, currNamespace, openDecls } parser {}
-    let (_, { commandState := after, .. }) ← (Frontend.elabCommandAtFrontend stx).run { inputCtx := input }
+    let (_, { commandState := after, .. }) ← (elaborate stx).run { inputCtx := input }
       |>.run { commandState := before, parserState := next, cmdPos := parser.pos }
     all := all.push { input, stx, before, after := { after with messages := typos ++ after.messages } }
     if Parser.isTerminalCommand stx then break

@@ -27,6 +27,8 @@ structure TheoremOutline where
   universes : String
   /-- The lines that end the sections and namespaces around it. -/
   ends : Array String
+  /-- The commands that stand before it with `in`. -/
+  prefixes : Array String
   name_start : Nat
   name_stop : Nat
   proof_start : Nat
@@ -138,11 +140,15 @@ private def isInert (command : Syntax) (keyword : String) : Bool :=
     || ["example", "add_decl_doc", "recommended_spelling", "deprecated_module", "proof_wanted", "recall"].contains keyword
     || (keyword == "set_option" && [`linter, `doc, `trace, `profiler].contains command[1].getId.getRoot)
 
+private partial def prefixesOf (input : Parser.InputContext) (command : Syntax) : Array String :=
+  if !command.isOfKind ``Parser.Command.in then #[] else
+    #[input.extract (startOf command[0]) (stopOf command[0])] ++ prefixesOf input command[2]
+
 private def theoremOutline (self : Outliner) (command : Elaborated) (info : TheoremVal) : TheoremOutline :=
   let (title, proof) := ((innermost command.stx)[1][1][0], (innermost command.stx)[1][3])
   { name := toString (privateToUserName info.name), is_open := isStatement command.stx, statement := statementOf command
     needs := self.needs command.after.env #[] (info.type.getUsedConstants ++ written command (startOf proof))
-    universes := universesText info.levelParams
+    universes := universesText info.levelParams, prefixes := prefixesOf command.input command.stx
     ends := command.after.scopes.dropLast.toArray.map fun { header, .. } =>
       if header.isEmpty then "end" else s!"end {Name.mkSimple header}"
     name_start := (startOf title).byteIdx, name_stop := (stopOf title).byteIdx
