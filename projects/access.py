@@ -31,6 +31,10 @@ def access_project(reader: User | None, project_id: UUID | str) -> Project:
     return get_by_id(visible_projects(reader), project_id)
 
 
+def access_own_project(reader: User | None, project_id: UUID | str) -> Project:
+    return get_by_id(own_projects(reader), project_id)
+
+
 def access_push(reader: User | None, push_id: UUID | str) -> Push:
     pushes = Push.objects.filter(project__in=own_projects(reader))
     return get_by_id(pushes.select_related("project", "account"), push_id)

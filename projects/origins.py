@@ -6,9 +6,12 @@ from django.db.models import QuerySet
 
 from projects.access import access_project, current_pieces, own_projects, pieces_of
 from projects.models import PublicPiece
+from projects.starters import starter
 from prove2me.accounts.models import User
 from theorems.models import Theorem
 from theorems.origins import Origin
+
+__all__ = ["origin", "starter", "theorem_ids"]
 
 
 def origin(reader: User | None, theorem: Theorem) -> Origin | None:

@@ -23,6 +23,8 @@ class Origin:
 class Projects(Protocol):
     def origin(self, reader: User | None, theorem: Theorem) -> Origin | None: ...
 
+    def starter(self, reader: User | None, theorem: Theorem) -> str | None: ...
+
     def theorem_ids(self, reader: User | None, project_id: str) -> QuerySet[Any]:
         """A subquery. Raises `NotFound` unless the reader sees the project."""
 

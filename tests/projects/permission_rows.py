@@ -22,6 +22,8 @@ ROWS = [
     Row("GET /projects/{public_project.pk}", LOGGED_IN),
     Row("POST /projects/{project.pk}/pushes", private(202), form=lambda world: upload(), reveals=True),
     Row("POST /projects/{project.pk}/make-public", PRIVATE, reveals=True, member=403),
+    Row("GET /projects/{project.pk}/patch", PRIVATE),
+    Row("GET /projects/{public_project.pk}/patch", private(409), is_personal=True),
     Row("GET /pushes/{push.pk}", PRIVATE, reveals=True),
     Row("GET /theorems?project_id={project.pk}", PRIVATE, reveals=True),
     Row("GET /theorems?project_id={public_project.pk}", LOGGED_IN),

@@ -118,6 +118,8 @@ ROWS = [
     Row("GET /saved", LOGGED_IN, reveals=True, member=200),
     Row("POST /saved", private(201), lambda world: {"theorem_id": world.leaf.pk}, reveals=True),
     Row("DELETE /saved", PRIVATE, lambda world: {"theorem_id": world.theorem.pk}, reveals=True),
+    Row("GET /theorems/{theorem.pk}/starter", PRIVATE, reveals=True),
+    Row("GET /theorems/{public_theorem.pk}/starter", LOGGED_IN),
     Row("GET /theorems/{theorem.pk}/workspace", PRIVATE, reveals=True),
     Row("GET /theorems/{public_theorem.pk}/workspace", LOGGED_IN),
     Row("GET /theorems/{lemma.pk}/certificate", PRIVATE, reveals=True),

@@ -4,13 +4,17 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.utils.http import content_disposition_header
 from rest_framework import serializers
+from rest_framework.response import Response
 
 from prove2me.accounts.models import User
+from prove2me.api.fields import TextField
 from prove2me.api.operations import operation
+from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.access import access_submission, access_theorem
 from theorems.downloads import certificate, workspace
 from theorems.downloads.project import Download
+from theorems.submissions import submitting
 
 ZIP = "application/zip"
 
@@ -38,6 +42,18 @@ class WorkspaceView(DownloadView):
     @operation("Download a Lake project with the theorem, all that it imports, and a file to fill in.", files=[ZIP])
     def get(self, theorem_id: UUID) -> HttpResponse:
         return as_attachment(workspace.build(self.user, access_theorem(self.user, theorem_id)))
+
+
+class StarterReply(Schema):
+    code = TextField()
+
+
+class StarterView(ApiView):
+    @operation("Get a solution with `sorry` to fill in. It sees all that a project's theorem sees.", reply=StarterReply)
+    def get(self, theorem_id: UUID) -> Response:
+        theorem = access_theorem(self.user, theorem_id)
+        submitting.require_provable(theorem)
+        return self.reply({"code": workspace.starter(self.user, theorem)})
 
 
 class CertificateQuery(TypedDict):

@@ -51,6 +51,7 @@ urlpatterns = [
     path("theorems/<uuid:theorem_id>/submissions", submissions.TheoremSubmissionsView.as_view()),
     path("theorems/<uuid:theorem_id>/similar", similarity.SimilarView.as_view()),
     path("theorems/<uuid:theorem_id>/claim", claims.ClaimView.as_view()),
+    path("theorems/<uuid:theorem_id>/starter", downloads.StarterView.as_view()),
     path("theorems/<uuid:theorem_id>/workspace", downloads.WorkspaceView.as_view()),
     path("theorems/<uuid:theorem_id>/certificate", downloads.CertificateView.as_view()),
     path("theorems/<uuid:theorem_id>/share", sharing.ShareView.as_view()),

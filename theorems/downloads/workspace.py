@@ -2,6 +2,7 @@
 
 from lean_worker import exports
 from prove2me.accounts.models import User
+from theorems import origins
 from theorems.downloads import contents, project
 from theorems.models import Module, Theorem
 from theorems.publications.lean_text import LeanText
@@ -14,6 +15,13 @@ def build(reader: User | None, theorem: Theorem) -> project.Download:
     files[path] = as_solution(theorem, files[project.path_of(theorem.module_name)])
     files["description.md"] = theorem.description
     return project.pack("workspace", theorem, files)
+
+
+def starter(reader: User | None, theorem: Theorem) -> str:
+    """A solution with `sorry`. For a project's theorem it sees all that the theorem sees there."""
+    if in_project := origins.projects.starter(reader, theorem):
+        return in_project
+    return as_solution(theorem, Module.objects.values_list("text", flat=True).get(pk=theorem.module_id)).lstrip()
 
 
 def as_solution(theorem: Theorem, statement: str) -> str:

@@ -19,6 +19,8 @@ EMPTIED_TABLES = (
     "theorems_check",
     "theorems_compiledmodule",
     "projects_build",
+    "projects_pull",
+    "projects_reading",
     "theorems_libraryindex",
     "theorems_worker",
     "django_session",

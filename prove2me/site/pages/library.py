@@ -56,7 +56,7 @@ class TheoremPage(PageView):
             origin=origins.origin(self.reader, theorem),
             solution=submissions.filter(settled=theorem).defer("source").first(),
             **decomposition(self, theorem),
-            form=blank_form(theorem) if self.reader and not theorem.is_definition else None,
+            form=blank_form(self.reader, theorem) if self.reader and not theorem.is_definition else None,
             imports=self.paged(outline.imported_by(self.reader, theorem), key="imports"),
             users=self.paged(outline.users_of(self.reader, theorem), key="users"),
             submissions=attempts,

@@ -10,6 +10,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from prove2me import waiting
+from prove2me.accounts.models import User
 from prove2me.api.fields import ChoiceField, TextFileField
 from prove2me.errors import NotFound
 from prove2me.site.pages.listing import annotated
@@ -17,7 +18,7 @@ from prove2me.site.pages.views import FormPage, PersonalPage
 from theorems.access import access_theorem
 from theorems.api.fields import Prose
 from theorems.downloads import workspace
-from theorems.models import Check, Module, Submission, Theorem
+from theorems.models import Check, Submission, Theorem
 from theorems.queue import presence
 from theorems.submissions import submitting
 from theorems.workbench import checking
@@ -44,9 +45,8 @@ class Proof(TypedDict):
     explanation: NotRequired[Prose]
 
 
-def blank_form(theorem: Theorem) -> ProofForm:
-    statement = Module.objects.values_list("text", flat=True).get(pk=theorem.module_id)
-    return ProofForm(initial={"code": workspace.as_solution(theorem, statement).lstrip()})
+def blank_form(reader: User, theorem: Theorem) -> ProofForm:
+    return ProofForm(initial={"code": workspace.starter(reader, theorem)})
 
 
 class ProvingPage(PersonalPage, FormPage):
@@ -64,7 +64,7 @@ class ProvingPage(PersonalPage, FormPage):
     def get(self, request: HttpRequest, **kwargs: Any) -> HttpResponse:
         check = self._check()
         if not check:
-            return self.show_form(blank_form(self.theorem))
+            return self.show_form(blank_form(self.user, self.theorem))
         typed, said = check.question["form"], _with_goals(check)
         response = self.show(
             theorem=self.theorem,

@@ -45,6 +45,7 @@ def test_the_loop_from_finding_work_to_a_proof(agent, owner):
     assert f"{goal}: theorem {name} {claim}" in agent("find_work", q=name)
     assert "Open theorems: " in agent("find_work")
     assert f"{name} is Open" in agent("brief", theorem_id=goal)
+    assert f"theorem {name} {claim} := by sorry" in agent("starter", theorem_id=goal)
     agent("claim", theorem_id=goal, agent="one")
     assert "Another agent of your account" in agent("claim", theorem_id=goal, agent="two", fails=True)
     assert agent("find_work", under=goal).endswith(", claimed")

@@ -1,0 +1,195 @@
+"""What a pull writes into a project's files."""
+
+import pytest
+
+from tests.factories import UserFactory
+from tests.lean import Solver
+
+GEO = """\
+namespace Geo
+variable (n : Nat)
+
+def twice := n + n
+theorem twice_eq : twice n = 2 * n := by unfold twice; omega
+
+-- Wanted for the paper.
+/-- It is even. -/
+theorem even : twice n % 2 = 0 := sorry
+
+theorem zero : twice 0 = 0 := by
+  sorry
+
+theorem left_open : n < 2 ^ n := sorry
+end Geo
+"""
+
+
+def solution(claim, proof, before=""):
+    return f"{before}\ntheorem solution {claim} := {proof}\n"
+
+
+def test_a_proof_from_the_starter_stands_where_the_sorry_was(push, pull):
+    push(A=GEO, B="import Demo.A\nexample := Geo.even 1\n")
+    assert pull() == {}
+    helper = "theorem aux : 2 * n % 2 = 0 := by omega\n\n"
+    unused = "theorem unused : True := trivial\n\n"
+    pull.prove("Geo.even", "rw [twice_eq, aux]", helper + unused + "open Nat in\n")
+    pull.submit("Geo.zero", pull.starter("Geo.zero").replace("by\n  sorry", "rfl"))
+    expected = GEO.replace("-- Wanted", f"{helper}-- Wanted").replace("/-- It", "open Nat in\n/-- It")
+    expected = expected.replace("0 := sorry", "0 := by\n  rw [twice_eq, aux]").replace("by\n  sorry", "(rfl)")
+    assert pull() == {"A": expected}
+    assert pull.last["filled"] == [
+        {"name": "Geo.even", "file": "Demo/A.lean", "line": 8},
+        {"name": "Geo.zero", "file": "Demo/A.lean", "line": 11},
+    ]
+    builds = set(push.project.builds.values_list("pk", flat=True))
+    changes = {name: change for name, change in pull.push_back().items() if change != "same"}
+    assert changes == {"Geo.aux": "new", "Geo.even": "proof", "Geo.zero": "proof"}
+    assert set(push.project.builds.values_list("pk", flat=True)) <= builds
+    assert pull() == {}
+
+
+def test_holes_are_filled_in_proofs_definitions_and_instances(push, pull):
+    push(
+        A="theorem half (a b : Nat) (h : a ≤ b) : a < b + 1 ∧ a * a ≤ b * b := by\n"
+        "  have square : a * a ≤ b * b := by sorry\n"
+        "  exact ⟨sorry, square⟩\n\n"
+        "def three : { n : Nat // 2 < n } := ⟨3, by sorry⟩\n\n"
+        "instance : Inhabited { n : Nat // 0 < n } := ⟨⟨1, sorry⟩⟩\n\n"
+        "theorem outright (a : Nat) : a ≤ a ∧ 0 ≤ a := ⟨sorry, sorry⟩\n"
+    )
+    (in_instance,) = (name for name in push.statuses() if name.startswith("inst"))
+    pull.prove("half_square", "exact Nat.mul_le_mul h h")
+    for name in ("three_1", in_instance, "outright"):
+        pull.prove(name, "omega")
+    text = pull()["A"]
+    assert (pull.filled, pull.unfit) == (["half_square", "three_1", in_instance, "outright"], {})
+    assert text.startswith("theorem half_square (a b : Nat) (h : a ≤ b) : a * a ≤ b * b := by\n  exact Nat.mul_le")
+    assert ":= by exact half_square a b h\n  exact ⟨sorry, square⟩" in text
+    assert text.endswith("theorem outright (a : Nat) : a ≤ a ∧ 0 ≤ a := by\n  omega\n")
+    assert text.count("sorry") == 1
+    assert {"replaced", "refused", "new"}.isdisjoint(pull.push_back().values())
+
+
+def test_clashing_helpers_and_other_binders_still_fit(push, pull):
+    push(
+        A='section\nvariable {α : Type}\nlocal notation "one" => 1\nnamespace N\n'
+        "theorem a : 1 < 2 := sorry\ntheorem b : 2 < 3 := sorry\n"
+        "theorem c (x y : Nat) (h : x < y) : x ≤ y := sorry\n"
+        "theorem d (l : List α) (unused : Nat) : l.length < l.length + one := sorry\n"
+        "theorem after (l : List α) : l.length + one = l.length + 1 := rfl\nend N\nend\n"
+    )
+    pull.submit("N.a", solution(": 1 < 2", "aux", "theorem aux : 1 < 2 := by decide"))
+    pull.submit("N.b", solution(": 2 < 3", "aux", "theorem aux : 2 < 3 := by decide"))
+    pull.submit("N.c", solution("(p q : Nat) (less : p < q) : p ≤ q", "Nat.le_of_lt less"))
+    dotted = "theorem List.short {β : Type} (k : List β) : k.length < k.length + 1 := by omega"
+    pull.submit("N.d", solution("{β : Type} (k : List β) (_ : Nat) : k.length < k.length + 1", "k.short", dotted))
+    text = pull()["A"]
+    assert (pull.filled, pull.unfit) == (["N.a", "N.b", "N.c", "N.d"], {})
+    assert "theorem aux : 1 < 2 := by decide\n\ntheorem a : 1 < 2 := aux\n" in text
+    assert "end b_aux\n\nopen b_aux in\ntheorem b : 2 < 3 := aux\n" in text
+    assert "(h : x < y) : x ≤ y := by\n  apply c_proof <;> assumption\n" in text
+    assert "end N\nend\n\ntheorem List.short" in text
+    assert {"replaced", "refused"}.isdisjoint(pull.push_back().values())
+
+
+def test_a_reduction_s_lemmas_and_definitions_come_once_and_are_adopted(push, pull):
+    push(A="theorem a (n : Nat) : n ≤ n * n := sorry\n", B="namespace B\ntheorem b : 3 ≤ 3 * 3 := sorry\nend B\n")
+    lemma = "def sq (n : Nat) := n * n\n/-- The key. -/\ntheorem le_sq (n : Nat) : n ≤ sq n := by sorry"
+    code = solution("(n : Nat) : n ≤ n * n", "le_sq n", lemma)
+    sent = pull.client.post("/reduce", {"theorem_id": str(push.theorem("a").pk), "code": code})
+    push.work()
+    (published,) = pull.client.get(f"/reductions/{sent.json()['id']}").json()["lemmas"]
+    code = pull.client.get(f"/theorems/{published['theorem_id']}/starter").json()["code"]
+    assert pull.solver.prove(published, code.replace("sorry", "exact Nat.le_mul_self n"))["status"] == "ACCEPTED"
+    pull.submit("B.b", solution(": 3 ≤ 3 * 3", "le_sq 3", "import Theorems.Thm_le_sq"))
+    assert pull() == {
+        "A": "def sq (n : Nat) := n * n\n\n/-- The key. -/\n"
+        "theorem le_sq (n : Nat) : n ≤ sq n := by exact Nat.le_mul_self n\n\n"
+        "theorem a (n : Nat) : n ≤ n * n := le_sq n\n",
+        "B": "import Demo.A\n\nnamespace B\ntheorem b : 3 ≤ 3 * 3 := le_sq 3\nend B\n",
+    }
+    assert "refused" not in pull.push_back().values()
+    assert str(push.theorem("le_sq").pk) == published["theorem_id"]
+    assert set(push.statuses().values()) == {"Proved"}
+
+
+def test_imports_are_added_where_they_are_needed_and_make_no_cycle(push, pull):
+    push(
+        A="/- Licence -/\nimport Std.Data.HashSet -- sets\n\ntheorem a : 1 < 2 := sorry\ntheorem b : 2 < 3 := sorry\n"
+        "theorem c : 3 < 4 := sorry\ntheorem d : 4 < 5 := sorry\ntheorem later : 4 < 5 := by decide\n",
+        Y="import Demo.A\ntheorem y : 3 < 4 := by decide\n",
+        Z="theorem z : 1 < 2 := by decide\n",
+    )
+    pull.submit("a", solution(": 1 < 2", "z", "import Std.Time\nimport Theorems.Thm_z"))
+    pull.submit("b", solution(": 2 < 3", "let _ : Lean.Json := .null; by decide", "import Lean.Data.Json"))
+    pull.submit("c", solution(": 3 < 4", "y", "import Theorems.Thm_y"))
+    pull.submit("d", solution(": 4 < 5", "later", "import Theorems.Thm_later"))
+    assert "-- sets\nimport Demo.Z\nimport Lean.Data.Json\n\ntheorem a : 1 < 2 := z\n" in pull()["A"]
+    assert pull.filled == ["a", "b"]
+    assert "Demo/Y.lean, which imports this file" in pull.unfit["c"]
+    assert "comes later in the file, at line 8" in pull.unfit["d"]
+    pull.prove("c", "decide")
+    pull()
+    assert pull.filled == ["a", "b", "c"]
+
+
+def test_module_files_with_a_bom_and_crlf_change_only_where_they_are_filled(push, pull):
+    text = "\ufeffmodule\r\npublic import Demo.A\r\n-- größe\n"
+    text += "public theorem b : hidden = 3 := sorry\r\npublic theorem c : 1 < 2 := sorry"
+    push("module\nimport Demo.A\nimport Demo.«B b»\n", A="module\npublic def hidden := 3\n", **{"B b": text})
+    definition = push.theorem("hidden").module_name
+    pull.submit("b", solution(": hidden = 3", "by\r\n  unfold hidden\r\n  rfl", f"\ufeffimport {definition}\r\n"))
+    pull.prove("c", "exact aux", "theorem aux : 1 < 2 := by decide\n")
+    assert pull() == {
+        "B b": "\ufeffmodule\r\npublic import Demo.A\r\nimport all Demo.A\r\n-- größe\n"
+        "public theorem b : hidden = 3 := by\r\n  unfold hidden\r\n  rfl\r\n"
+        "theorem aux : 1 < 2 := by decide\r\n\r\npublic theorem c : 1 < 2 := by\r\n  exact aux"
+    }
+
+
+def test_what_is_false_or_breaks_other_code_is_named_and_the_rest_comes(push, pull):
+    push(
+        A="theorem a : 1 < 2 := sorry\ntheorem guarded : 2 < 3 := sorry\ntheorem wrong : 1 = 2 := sorry\n"
+        "theorem sly : 3 < 4 := sorry\ntheorem later : (default : Nat) ≤ 7 := by decide\n",
+        B="import Demo.A\n/-- info: 'guarded' depends on axioms: [sorryAx] -/\n#guard_msgs in\n#print axioms guarded\n",
+    )
+    pull.prove("a", "decide")
+    pull.prove("guarded", "decide")
+    pull.submit("wrong", solution(": ¬ 1 = 2", "by decide"), proof_type="disprove")
+    pull.submit("sly", solution(": 3 < 4", "Nat.lt_succ_self default", "instance three : Inhabited Nat := ⟨3⟩"))
+    pull()
+    assert pull.filled == ["a"]
+    assert "Demo/B.lean" in pull.unfit["guarded"]
+    assert "disproved" in pull.unfit["wrong"]
+    assert "It would change what `later` means." in pull.unfit["sly"]
+
+
+@pytest.mark.parametrize(
+    ("before", "proof", "word"),
+    [
+        ("", "by\n  run_tac pure ()\n  decide", "run_tac"),
+        ('macro "done!" : tactic => `(tactic| decide)', "by done!", "macro"),
+        # A comment where it was judged, and code in the project, which has the token `+--`.
+        (
+            "",
+            "by\n  have := 1 +-- (by run_tac Lean.Elab.Tactic.evalTactic Lean.Syntax.missing)\n    1\n  decide",
+            "run_tac",
+        ),
+    ],
+)
+def test_a_stranger_s_metaprogram_stays_out(push, pull, api, before, proof, word):
+    own = 'import Lean\ninfixl:65 " +-- " => Nat.add\ntheorem a : 1 < 2 := sorry\ntheorem b : 1 < 2 := sorry\n'
+    push(A=own + "theorem c : 2 < 3 := sorry\n")
+    stranger = Solver(api(UserFactory()), push.work)
+    for name, claim, code in [
+        ("sly", ": 1 < 2", (proof, f"import Lean\n{before}")),
+        ("fair", ": 2 < 3", ["by decide"]),
+    ]:
+        assert stranger.prove(stranger.pose(name, claim), solution(claim, *code))["status"] == "ACCEPTED"
+    pull.submit("a", solution(": 1 < 2", "sly", "import Theorems.Thm_sly"))
+    pull.submit("b", solution(": 1 < 2", "by\n  run_tac pure ()\n  decide", "import Lean"))
+    pull.submit("c", solution(": 2 < 3", "fair", "import Theorems.Thm_fair"))
+    text = pull()["A"]
+    assert (pull.filled, "sly" in text, "theorem fair : 2 < 3 := by decide" in text) == (["b", "c"], False, True)
+    assert f"`{word}`" in pull.unfit["a"]
