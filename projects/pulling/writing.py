@@ -10,6 +10,9 @@ from projects.pulling.documents import Document, Place, namespace_of, within
 # A theorem that keeps its own statement takes none of these from the solution.
 BINDING = ("variable", "include", "omit", "universe")
 
+Texts = Callable[[int], str | None]
+"""What stands for a command, by its number, if not its own text."""
+
 
 class Form(Enum):
     INLINE = auto()
@@ -85,16 +88,15 @@ def proof(solution: Document, main: int, helpers: Sequence[int], target: Theorem
     if form is Form.SECTION:
         name = lemma.removeprefix(f"{namespace_of(command)}.")
         written = outside(solution, [*helpers, main], place, text_of={main: renamed(name)}.get)
-        declares = {name: each for name, each in written.declares.items() if each is not command}
-        return replace(written, proof=_applying(place.relative(lemma)), declares=declares)
+        return _applied(written, command, _applying(place.relative(lemma)))
     space = "" if form is Form.INLINE or not helpers else place.relative(f"{target.name}_aux")
+    if form is Form.LEMMA:
+        name = "proof" if space else place.relative(lemma)
+        written = here(solution, [*helpers, main], place, space, text_of={main: renamed(name)}.get)
+        return _applied(written, command, f":= by\n  apply {within(space, name)} <;> assumption")
     written = here(solution, helpers, place, space)
     notation = _notation(solution, [main], place, beside=() if space else helpers)
     opened = [f"open {space}"] if space else []
-    if form is Form.LEMMA:
-        text = _lines([*opened, *_prefixes(solution, main, place)], renamed(place.relative(lemma)))
-        applied = f":= by\n  apply {place.relative(lemma)} <;> assumption"
-        return replace(written, before=[*written.before, *notation, text], proof=applied)
     further = (each for each in (*_prefixes(solution, main, place), *own.prefixes) if not each.startswith(BINDING))
     # A bare `rfl` would make it a rule of `dsimp`, and so change what the theorem is to its users.
     text = ":= (rfl)" if own.statement.endswith(":= rfl") else solution.slice(own.proof_start, command.stop)
@@ -102,20 +104,20 @@ def proof(solution: Document, main: int, helpers: Sequence[int], target: Theorem
     return replace(written, before=[*written.before, *notation], prefixes=prefixes, proof=text)
 
 
-def here(document: Document, numbers: Sequence[int], place: Place, space: str = "") -> Written:
+def here(
+    document: Document, numbers: Sequence[int], place: Place, space: str = "", text_of: Texts = lambda _: None
+) -> Written:
     """Without their own scopes, and in the namespace `space` if one is given."""
     texts: list[str] = []
     for index, number in enumerate(numbers):
         texts += _notation(document, [number], place, beside=numbers[:index])
-        texts.append(_lines(_prefixes(document, number, place), document.commands[number].text))
+        texts.append(_lines(_prefixes(document, number, place), text_of(number) or document.commands[number].text))
     namespace = within(place.namespace, space) if space else place.namespace
     declares = {name: document.commands[n] for n in numbers for name in landing(document.commands[n], namespace)}
     return Written(before=[f"namespace {space}", *texts, f"end {space}"] if space else texts, declares=declares)
 
 
-def outside(
-    document: Document, numbers: Sequence[int], place: Place, text_of: Callable[[int], str | None] = lambda _: None
-) -> Written:
+def outside(document: Document, numbers: Sequence[int], place: Place, text_of: Texts = lambda _: None) -> Written:
     texts, leaks = document.scoped(numbers, place.root, lambda n: text_of(n) or document.commands[n].text)
     declares = {name: document.commands[n] for n in numbers for name in document.commands[n].names}
     return Written(["section", *texts, "end"] if leaks else texts, declares=declares)
@@ -144,6 +146,11 @@ def public(written: Written) -> Written:
         return ["@[expose] public section", *texts, "end"] if texts else []
 
     return replace(written, outside=wrapped(written.outside), before=wrapped(written.before))
+
+
+def _applied(written: Written, renamed: Command, proof: str) -> Written:
+    declares = {name: each for name, each in written.declares.items() if each is not renamed}
+    return replace(written, proof=proof, declares=declares)
 
 
 def _applying(name: str) -> str:

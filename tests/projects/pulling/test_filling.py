@@ -73,23 +73,27 @@ def test_holes_are_filled_in_proofs_definitions_and_instances(push, pull):
 
 def test_clashing_helpers_and_other_binders_still_fit(push, pull):
     push(
-        A='section\nvariable {α : Type}\nlocal notation "one" => 1\nnamespace N\n'
-        "theorem a : 1 < 2 := sorry\ntheorem b : 2 < 3 := sorry\n"
+        A="theorem a : 1 < 2 := sorry\ntheorem b : 2 < 3 := sorry\n"
+        'section\nvariable {α : Type}\nlocal notation "one" => 1\nnamespace N\n'
         "theorem c (x y : Nat) (h : x < y) : x ≤ y := sorry\n"
         "theorem d (l : List α) (unused : Nat) : l.length < l.length + one := sorry\n"
+        "theorem e (x : Nat) : 0 + x = x := sorry\n"
         "theorem after (l : List α) : l.length + one = l.length + 1 := rfl\nend N\nend\n"
     )
-    pull.submit("N.a", solution(": 1 < 2", "aux", "theorem aux : 1 < 2 := by decide"))
-    pull.submit("N.b", solution(": 2 < 3", "aux", "theorem aux : 2 < 3 := by decide"))
+    pull.submit("a", solution(": 1 < 2", "aux", "theorem aux : 1 < 2 := by decide"))
+    pull.submit("b", solution(": 2 < 3", "aux", "theorem aux : 2 < 3 := by decide"))
     pull.submit("N.c", solution("(p q : Nat) (less : p < q) : p ≤ q", "Nat.le_of_lt less"))
-    dotted = "theorem List.short {β : Type} (k : List β) : k.length < k.length + 1 := by omega"
-    pull.submit("N.d", solution("{β : Type} (k : List β) (_ : Nat) : k.length < k.length + 1", "k.short", dotted))
+    scoped = "namespace Mine\ntheorem short (k : Nat) : k < k + 1 := by omega\nend Mine"
+    pull.submit("N.d", solution("{β : Type} (k : List β) (_ : Nat) : k.length < k.length + 1", "Mine.short _", scoped))
+    recursive = "theorem solution : ∀ k : Nat, 0 + k = k\n  | 0 => rfl\n  | k + 1 => congrArg (· + 1) (solution k)\n"
+    pull.submit("N.e", recursive)
     text = pull()["A"]
-    assert (pull.filled, pull.unfit) == (["N.a", "N.b", "N.c", "N.d"], {})
-    assert "theorem aux : 1 < 2 := by decide\n\ntheorem a : 1 < 2 := aux\n" in text
+    assert (pull.filled, pull.unfit) == (["a", "b", "N.c", "N.d", "N.e"], {})
+    assert text.startswith("theorem aux : 1 < 2 := by decide\n\ntheorem a : 1 < 2 := aux\n")
     assert "end b_aux\n\nopen b_aux in\ntheorem b : 2 < 3 := aux\n" in text
     assert "(h : x < y) : x ≤ y := by\n  apply c_proof <;> assumption\n" in text
-    assert "end N\nend\n\ntheorem List.short" in text
+    assert "end N\nend\n\nnamespace Mine" in text
+    assert "exact @N.e_proof.solution" in text
     assert {"replaced", "refused"}.isdisjoint(pull.push_back().values())
 
 
@@ -151,8 +155,9 @@ def test_module_files_with_a_bom_and_crlf_change_only_where_they_are_filled(push
 def test_what_is_false_or_breaks_other_code_is_named_and_the_rest_comes(push, pull):
     push(
         A="theorem a : 1 < 2 := sorry\ntheorem guarded : 2 < 3 := sorry\ntheorem wrong : 1 = 2 := sorry\n"
-        "theorem sly : 3 < 4 := sorry\ntheorem later : (default : Nat) ≤ 7 := by decide\n",
-        B="import Demo.A\n/-- info: 'guarded' depends on axioms: [sorryAx] -/\n#guard_msgs in\n#print axioms guarded\n",
+        "theorem sly : 3 < 4 := sorry\n"
+        "/-- info: 'guarded' depends on axioms: [sorryAx] -/\n#guard_msgs in\n#print axioms guarded\n",
+        B="import Demo.A\ntheorem later : (default : Nat) ≤ 7 := by decide\n",
     )
     pull.prove("a", "decide")
     pull.prove("guarded", "decide")
@@ -160,9 +165,9 @@ def test_what_is_false_or_breaks_other_code_is_named_and_the_rest_comes(push, pu
     pull.submit("sly", solution(": 3 < 4", "Nat.lt_succ_self default", "instance three : Inhabited Nat := ⟨3⟩"))
     pull()
     assert pull.filled == ["a"]
-    assert "Demo/B.lean" in pull.unfit["guarded"]
+    assert "It breaks other code, in Demo/A.lean." in pull.unfit["guarded"]
     assert "disproved" in pull.unfit["wrong"]
-    assert "It would change what `later` means." in pull.unfit["sly"]
+    assert "Demo/B.lean. It would change what `later` means." in pull.unfit["sly"]
 
 
 @pytest.mark.parametrize(
