@@ -9,7 +9,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("projects", "0004_sealed"),
+        ("projects", "0005_programs"),
         ("theorems", "0024_team_jobs"),
     ]
 
