@@ -52,6 +52,9 @@ class Checker:
     def read_header(self, source: str) -> Reply:
         return self._ask({"op": "header"}, source.encode(), self._limits.seconds)
 
+    def read_tokens(self, source: str) -> list[str]:
+        return list(self._ask({"op": "tokens"}, source.encode(), self._limits.seconds)["tokens"])
+
     def repeated(self, modules: Sequence[str]) -> list[bool]:
         """For each of the library's modules, whether importing those before it has brought it in."""
         header = "".join(f"import {name}\n" for name in modules)

@@ -142,11 +142,8 @@ class Judge:
             try:
                 compiled = steps.compile_declarative(draft, screen=True)
             except Rejection as rejection:
-                found = next((each for each in rejection.diagnostics if each.kind == "metaprogram"), None)
-                if found is None:
+                if rejection.code != "metaprogram" or not allow_metaprograms or draft.theorem:
                     raise
-                if not allow_metaprograms or draft.theorem:
-                    raise messages.metaprogram(found) from None
                 compiled, has_metaprograms = steps.compile_metaprograms(draft), True
             export = steps.export(compiled)
             admitted = self.checker.admit(key, imports.direct, draft.theorem, export, steps.seconds_left)
@@ -186,10 +183,10 @@ class Judge:
         with self._steps(source := without_bom(source), self._prepare(imports)) as steps:
             return steps.compile_solution(source)
 
-    def run_tool(self, source: str, imports: Imports, tool: object) -> bytes:
+    def run_tool(self, source: str, imports: Imports, tool: object, *, screen: bool = False) -> bytes:
         """For `lean_worker.workbench`."""
         with self._steps(source := without_bom(source), self._prepare(imports)) as steps:
-            return steps.run_tool(source, tool)
+            return steps.run_tool(source, tool, screen=screen)
 
     def confirm(self, export: bytes, imports: Imports, target: str, *, disproof: bool = False) -> list[str]:
         """The last step of `judge` alone, for a `target` among the imports. Gives the premises."""

@@ -20,7 +20,6 @@ _PART = f"[{_FIRST}][{_REST}]*"
 _IDENTIFIER = re.compile(rf"{_PART}(?:\.{_PART})*")
 _ANY_PART = f"«[^»]*»|{_PART}"
 _MODULE_MENTION = re.compile(f"(Thm|Def)_[{_REST}]+")
-_THEOREM_IMPORT = re.compile(rf"(\bimport\s++(?:all\s++)?«?{THEOREMS}»?\.)«?(Thm_[{_REST}]+)»?")
 
 
 def is_theorem_name(name: str) -> bool:
@@ -68,10 +67,3 @@ def mentioned_modules(source: str) -> set[str]:
 def portable(module: str) -> str:
     """`lean` imports a module with `?` or `!` in its name, but will not compile one. No other name has a `%`."""
     return module.replace("?", "%3F").replace("!", "%21")
-
-
-def with_portable_imports(source: str) -> str:
-    def renamed(found: re.Match[str]) -> str:
-        return found[0] if portable(found[2]) == found[2] else f"{found[1]}«{portable(found[2])}»"
-
-    return _THEOREM_IMPORT.sub(renamed, source)

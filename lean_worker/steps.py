@@ -14,6 +14,7 @@ from lean_worker.diagnostics import Diagnostic
 from lean_worker.errors import CRASH, Rejection, ServiceFault, Undecided
 from lean_worker.installation import JOB, LEAN, Installation
 from lean_worker.limits import Limits
+from lean_worker.messages import metaprogram
 from lean_worker.module_cache import ModuleCache
 from lean_worker.sandbox.base import LimitExceeded
 from lean_worker.sources import Draft
@@ -85,15 +86,22 @@ class Steps:
         result, messages = self._compile(Role.SOLUTION, SOLUTION_MODULE, text, {})
         return Exported(bytes(result), messages)
 
-    def run_tool(self, text: str, tool: object) -> bytes:
-        """One of lean/Tools/Workbench, on a file that has no errors."""
-        return bytes(self._compile(Role.SOLUTION, SOLUTION_MODULE, text, {"tool": tool})[0])
+    def run_tool(self, text: str, tool: object, *, screen: bool) -> bytes:
+        """One of lean/Tools/Workbench, on a file that has no errors. Once screened, it runs where publications do."""
+        if screen:
+            self.compile_declarative(Draft(SOLUTION_MODULE, text), screen=True)
+        return bytes(self._compile(self._role if screen else Role.SOLUTION, SOLUTION_MODULE, text, {"tool": tool})[0])
 
     def compile_declarative(self, draft: Draft, *, screen: bool) -> Compiled:
         """Command by command. With `screen`, a metaprogram is refused before it runs."""
         statement = {"name": draft.theorem, "line": draft.statement_line} if draft.theorem else None
         job = {"publication": {"screen": screen, "statement": statement}}
-        return _with_files(*self._compile(self._role, draft.module, draft.text, job))
+        try:
+            return _with_files(*self._compile(self._role, draft.module, draft.text, job))
+        except Rejection as rejection:
+            if found := next((each for each in rejection.diagnostics if each.kind == "metaprogram"), None):
+                raise metaprogram(found) from None
+            raise
 
     @timing.step("compile")
     def compile_metaprograms(self, draft: Draft) -> Compiled:

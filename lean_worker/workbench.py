@@ -52,8 +52,10 @@ def distrusting() -> Iterator[None]:
         raise Rejection("damaged", "the file wrote over Lean's output.") from None
 
 
-def _run(judge: Judge, source: str, imports: Imports, tool: str, theorem: str | None = None) -> bytes:
-    said = judge.run_tool(source, imports, {"name": tool, "theorem": theorem})
+def _run(
+    judge: Judge, source: str, imports: Imports, tool: str, theorem: str | None = None, *, screen: bool = False
+) -> bytes:
+    said = judge.run_tool(source, imports, {"name": tool, "theorem": theorem}, screen=screen)
     if len(said) > MAX_RESULT_BYTES:
         raise Rejection("too_large", f"The file's statements take over {MAX_RESULT_BYTES // MIB} MiB: split it up.")
     return said
@@ -79,8 +81,9 @@ def _hole(line: int, column: int, lemmas: list[str], reason: str, **place: objec
     return Hole(bounded(line), bounded(column), [storable(name) for name in lemmas[:MAX_HOLES]], storable(reason))
 
 
-def outline(judge: Judge, source: str, imports: Imports) -> Outline:
-    said = _run(judge, source, imports, "outline")
+def outline(judge: Judge, source: str, imports: Imports, *, screen: bool = False) -> Outline:
+    """With `screen`, a metaprogram is refused before it runs, as in a publication."""
+    said = _run(judge, source, imports, "outline", screen=screen)
     with distrusting():
         found = outlines.read(Outline, said)
         places = [place for each in found.commands for place in (each.start, each.stop)]

@@ -7,12 +7,14 @@ class TheoremsConfig(AppConfig):
     def ready(self) -> None:
         from prove2me.teams import membership
         from theorems.curation import replacement_job, revising
+        from theorems.importing import cutting_job
         from theorems.publications import publication_job
         from theorems.queue import jobs
         from theorems.submissions import rejudging, submission_job
         from theorems.workbench import check_job, leaving, reduction_job
 
         jobs.register(check_job.KIND)
+        jobs.register(cutting_job.KIND)
         jobs.register(reduction_job.KIND)
         jobs.register(publication_job.KIND)
         jobs.register(rejudging.KIND)

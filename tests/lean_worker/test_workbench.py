@@ -75,7 +75,7 @@ def test_findings(judge, shelf, claim, preamble, expected):
 
 @pytest.mark.parametrize("said", [b"", b"[]", b'{"code": "", "holes": [1]}', b'{"commands": [{}]}'])
 def test_what_a_tool_says_may_be_forged(judge, shelf, monkeypatch, said):
-    monkeypatch.setattr(judge, "run_tool", lambda *arguments: said)
+    monkeypatch.setattr(judge, "run_tool", lambda *arguments, screen: said)
     for tool in (workbench.extract, workbench.outline):
         with pytest.raises(Rejection, match="wrote over"):
             tool(judge, "", shelf.imports())

@@ -10,6 +10,7 @@ from django.utils.html import format_html
 from prove2me.accounts.models import User
 from prove2me.moderation.actions import ModeratorAction, Values
 from prove2me.moderation.records import Records, link
+from theorems.importing import cutting_job
 from theorems.models import Environment, Job, Publication, Submission
 from theorems.publications import publication_job
 from theorems.queue import jobs, presence
@@ -94,7 +95,9 @@ class JobAdmin(Records[Job]):
         submission = getattr(job, "submission", None)
         if submission and not submission.is_private:
             return format_html("Proof {} of {}", link(submission), submission.theorem.name)
-        for publication in job.publications.all() if job.kind == publication_job.KIND.name else ():
+        for publication in (
+            job.publications.all() if job.kind in (publication_job.KIND.name, cutting_job.KIND.name) else ()
+        ):
             if not publication.is_private:
                 return f"Publication of {publication.name}"
         return NOT_PUBLIC

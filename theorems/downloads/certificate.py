@@ -8,7 +8,7 @@ from pathlib import Path
 from lean_worker import names, toolchain
 from lean_worker.sources import without_bom
 from prove2me.accounts.models import User
-from theorems.downloads import contents, project
+from theorems.downloads import contents, copies, project
 from theorems.downloads.contents import Contents, Proof
 from theorems.downloads.project import quoted
 from theorems.models import Submission, Theorem
@@ -40,7 +40,7 @@ def build(reader: User | None, theorem: Theorem, chosen: Submission | None = Non
     )
     files["Answer.lean"] = project.render("Answer.lean", imports=imports, steps=steps)
     files |= _challenge(theorem, whole, is_disproof=is_disproof)
-    files |= {_path(proof): names.with_portable_imports(without_bom(proof.source)) for proof in whole.proofs}
+    files |= {_path(proof): copies.with_portable_imports(without_bom(proof.source)) for proof in whole.proofs}
     files["solutions.json"] = project.as_json(
         [{"file": _path(proof), "id": str(proof.id), "author": proof.author} for proof in whole.proofs]
     )

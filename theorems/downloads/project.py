@@ -11,6 +11,7 @@ from lean_worker import names
 from lean_worker.sources import without_bom
 from lean_worker.steps import LEAN_OPTIONS
 from prove2me.errors import Invalid
+from theorems.downloads import copies
 from theorems.downloads.contents import Contents
 from theorems.models import Environment, Theorem
 
@@ -78,7 +79,7 @@ def files(kind: str, theorem: Theorem, contents: Contents, **values: str) -> Fil
         "lean-toolchain": f"{environment.toolchain}\n",
         "lakefile.toml": render(f"{kind}.toml", options=options) + requirement,
         "statements.json": as_json(credit),
-    } | {path_of(each.module_name): names.with_portable_imports(each.module.text) for each in contents.published}
+    } | {path_of(each.module_name): copies.with_portable_imports(each.module.text) for each in contents.published}
 
 
 def as_json(value: object) -> str:

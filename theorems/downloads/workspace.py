@@ -3,9 +3,8 @@
 from lean_worker import exports
 from prove2me.accounts.models import User
 from theorems import origins
-from theorems.downloads import contents, project
+from theorems.downloads import contents, copies, project
 from theorems.models import Module, Theorem
-from theorems.publications.lean_text import LeanText
 
 
 def build(reader: User | None, theorem: Theorem) -> project.Download:
@@ -26,10 +25,9 @@ def starter(reader: User | None, theorem: Theorem) -> str:
 
 def as_solution(theorem: Theorem, statement: str) -> str:
     """Renaming the theorem could change what its statement's words refer to, so `solution` comes after it."""
-    copy = LeanText(statement)
     if theorem.name == "solution":
-        return copy.text.rstrip() + "\n"
+        return statement.rstrip() + "\n"
     export = Module.objects.values_list("export", flat=True).get(pk=theorem.module_id)
     levels = exports.universes(bytes(export), theorem.name, beside=statement)
     naming = project.render("solution.lean", name=theorem.name, levels=levels)
-    return f"{copy.closed()}\n{naming}"
+    return f"{copies.closed(statement)}\n{naming}"

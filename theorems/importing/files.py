@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from lean_worker import names
 from prove2me.errors import Invalid
+from theorems.importing.cutting_job import UNDECLARED
+from theorems.importing.reading import Reader
 from theorems.models import Submission
 from theorems.publications import publishing
-from theorems.publications.lean_text import LeanText
 
 HEADER_OPENING = "-- Prove2me | "
-NO_DESCRIPTION = "Imported without a description."
 
 _FIELD = re.compile(r"--\s(\w+)\s*:(.*)")
 _BLOCK_INDENT = "--   "
@@ -20,12 +20,12 @@ _BLOCK_INDENT = "--   "
 class LeanFile:
     header: dict[str, str]
     """Its first line is under `subject`."""
-    lean: LeanText
+    text: str
 
     @classmethod
     def parse(cls, text: str) -> "LeanFile":
         if not text.startswith(HEADER_OPENING):
-            return cls({}, LeanText(text))
+            return cls({}, text)
         # On LF alone: a description can hold a CR.
         first, *lines = text.split("\n")
         length = next((number for number, line in enumerate(lines) if not line.startswith("--")), len(lines))
@@ -37,25 +37,19 @@ class LeanFile:
             else:
                 block.append(line[len(_BLOCK_INDENT) :])
         body = re.sub(r"\A[ \t]*\n", "", "\n".join(lines[length:]))
-        return cls({key: "\n".join(value).strip() for key, value in fields.items()}, LeanText(body))
+        return cls({key: "\n".join(value).strip() for key, value in fields.items()}, body)
 
-    def item(self, module: str) -> publishing.Publishable:
-        """The problem or the definition that it publishes as `module`."""
+    def item(self, module: str, reader: Reader) -> publishing.Publishable:
+        """The definition that it publishes as `module`, or else the problem, which `cutting_job` has yet to cut."""
         title, source, described = (self.header.get(key, "") for key in ("title", "source", "statement"))
         if module.startswith(names.DEFINITIONS):
             name = module.removeprefix(names.definition_module(""))
-            description = self._credited(described or self.lean.module_docstring())
-            return publishing.definition(name, self.lean.text, description=description, title=title, source=source)
-        problem = self.lean.problem(module)
-        if problem is None:
-            raise Invalid(
-                "undeclared",
-                "It declares no theorem of its own name: the file of `theorem A.b` must be Theorems/Thm_A_b.lean.",
-            )
-        description = self._credited(described or problem.docstring) or NO_DESCRIPTION
-        return publishing.problem(
-            problem.name, problem.statement, description, preamble=problem.preamble, title=title, source=source
-        )
+            description = f"{described or reader.module_docstring(self.text)}\n\n{self.credit}".strip()
+            return publishing.definition(name, self.text, description=description, title=title, source=source)
+        if not self.text:
+            raise Invalid("undeclared", UNDECLARED)
+        name = module.removeprefix(names.theorem_module(""))
+        return publishing.Publishable(name, module, title, "", self.text, f"{described}\n\n{self.credit}", source)
 
     @property
     def target(self) -> str | None:
@@ -63,12 +57,11 @@ class LeanFile:
         found = re.match(r"solution \d+ for (\S+)", self.header.get("subject", ""))
         return names.theorem_module(found[1]) if found else None
 
-    @property
-    def proof_types(self) -> list[str]:
+    def proof_types(self, reader: Reader) -> list[str]:
         """What a solution may be. Without a header, any file with a negation in it may be a proof or a disproof."""
         if found := re.search(r"\((prove|disprove)\)", self.header.get("status", "")):
             return [found[1]]
-        return Submission.ProofType.values if self.lean.negates_anything() else ["prove"]
+        return Submission.ProofType.values if reader.negates_anything(self.text) else ["prove"]
 
     @property
     def credit(self) -> str:
@@ -78,6 +71,3 @@ class LeanFile:
         url = re.fullmatch(r"https?://[^\s<>]+", self.header.get("url", ""))
         parts = [author and f"by `{author}`", date and f"on {date[0]}", url and f"at <{url[0]}>"]
         return f"Originally published {' '.join(filter(None, parts))}." if any(parts) else ""
-
-    def _credited(self, description: str) -> str:
-        return "\n\n".join(filter(None, [description, self.credit]))

@@ -19,7 +19,7 @@ MODULES_A_QUERY = 5000
 
 class Import:
     def __init__(self, folder: Folder, sender: Sender, only: str | None, say: Callable[[str], None]) -> None:
-        self.folder, self.sender, self.say = folder, sender, say
+        self.folder, self.sender, self.reader, self.say = folder, sender, sender.reader, say
         self.schedule = Schedule()
         self.counts: Counter[str] = Counter()
         """Of the files that are `known` and `finished`, and of those that passed: `new` or `old`."""
@@ -68,7 +68,7 @@ class Import:
         task, imports = Task(self.folder.path_of(module), module), []
         # Sending it will fail in the same way, and say so.
         with suppress(ApiError):
-            imports = self.folder.read(task.path).lean.platform_imports() if task.path else []
+            imports = self.reader.platform_imports(self.folder.read(task.path).text) if task.path else []
         self._seen.add(module)
         self._add(task, [Need(each, each.startswith(names.THEOREMS)) for each in imports])
 
@@ -79,10 +79,10 @@ class Import:
         if if_for in (None, target):
             with suppress(ApiError):
                 file = self.folder.read(path)
-                may_disprove = "disprove" in file.proof_types
+                may_disprove = "disprove" in file.proof_types(self.reader)
                 needs = [
                     Need(each, may_disprove and each.startswith(names.THEOREMS))
-                    for each in file.lean.platform_imports()
+                    for each in self.reader.platform_imports(file.text)
                 ]
             self._seen.add(path)
             self._add(Task(path, target, is_solution=True), [Need(target), *needs])
@@ -122,7 +122,7 @@ class Import:
         if not task.is_solution:
             self.schedule.note_status(task.module, outcome)
         elif file and outcome == Submission.Status.SKETCH_ACCEPTED:
-            self.schedule.note_sketch(task.module, file.lean.platform_imports())
+            self.schedule.note_sketch(task.module, self.reader.platform_imports(file.text))
         if task in self._sent:
             self.counts["new"] += 1
             self._finish(task, outcome if task.is_solution else "published")

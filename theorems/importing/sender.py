@@ -9,11 +9,12 @@ from lean_worker.toolchain import judge_version
 from prove2me.accounts.models import User
 from prove2me.errors import Invalid
 from theorems.access import theorems_open_to, visible_submissions
+from theorems.importing import cutting_job
 from theorems.importing.files import LeanFile
+from theorems.importing.reading import Reader
 from theorems.models import Environment, Publication, Submission, Theorem
 from theorems.models.jobs import CANCELLED, SERVICE_ERROR
 from theorems.publications import modules, publishing
-from theorems.publications.lean_text import LeanText
 from theorems.queue import jobs
 from theorems.submissions import submitting
 
@@ -41,6 +42,7 @@ class Sender:
     account: User
     environment: Environment
     private: bool
+    reader: Reader
     _awaited: set[int] = field(default_factory=set)
 
     def theorems(self) -> QuerySet[Theorem]:
@@ -51,7 +53,7 @@ class Sender:
 
     def publish(self, module: str, file: LeanFile | None) -> str | Judging:
         """Without a file, the module has to be here already."""
-        item = file.item(module) if file else None
+        item = file.item(module, self.reader) if file else None
         if theorem := self.theorems().filter(module_name=module).first():
             self._require_usable(theorem, item)
             return theorem.status
@@ -65,12 +67,17 @@ class Sender:
         if last and last.error_code and (last.job_id in self._awaited or not self._may_publish_now(last)):
             raise Invalid(last.error_code, last.error_message)
         (publication,) = publishing.publish(
-            self.account, self.environment, [item], private=self.private, priority=jobs.BACKGROUND
+            self.account,
+            self.environment,
+            [item],
+            private=self.private,
+            kind=cutting_job.KIND,
+            priority=jobs.BACKGROUND,
         )
         return self._await(publication.job_id)
 
     def _require_usable(self, theorem: Theorem, item: publishing.Publishable | None) -> None:
-        if item and _lines(item.preamble, item.formal_statement) != _lines(modules.draft_of(theorem).text):
+        if item and not _has_code_of(theorem, item):
             raise Invalid("name_taken", f"{theorem.name} already exists here with different code: rename this one.")
         if theorem.is_private and not self.private:
             raise Invalid("private_import", f"{theorem.name} is here, but private: make it public, or use --private.")
@@ -84,8 +91,8 @@ class Sender:
 
     def prove(self, module: str, file: LeanFile) -> str | Judging:
         theorem = self.theorems().select_related("environment").get(module_name=module)
-        proof_types, statement = file.proof_types, LeanText(theorem.formal_statement)
-        if file.lean.states_a_negation("solution") and not statement.states_a_negation(theorem.name.rpartition(".")[2]):
+        proof_types, negates = file.proof_types(self.reader), self.reader.states_a_negation
+        if len(proof_types) > 1 and negates(file.text, "solution") > negates(theorem.formal_statement, theorem.name):
             proof_types = proof_types[::-1]
         refusals = []
         for proof_type in proof_types:
@@ -103,15 +110,14 @@ class Sender:
     def _submission(self, theorem: Theorem, file: LeanFile, proof_type: str) -> Submission:
         """The one that these bytes already have, whoever sent it if it passed, or else a new one."""
         same = visible_submissions(self.account).filter(Q(author=self.account) | Q(status__in=Submission.CHECKED))
-        same = same.filter(theorem=theorem, proof_type=proof_type, source_digest=submitting.digest_of(file.lean.text))
+        same = same.filter(theorem=theorem, proof_type=proof_type, source_digest=submitting.digest_of(file.text))
         last = same.select_related("verdict").defer("source").order_by("job_id").last()
         if last and (last.job_id in self._awaited or not self._may_pass_now(last)):
             return last
         if self.private and not theorem.is_private:
             reason = f"{theorem.name} is public here, so this proof would be too"
             raise Invalid("would_be_public", f"{reason}: to send it, import without --private.")
-        source = file.lean.text
-        return submitting.submit(self.account, theorem, source, proof_type, file.credit, priority=jobs.BACKGROUND)
+        return submitting.submit(self.account, theorem, file.text, proof_type, file.credit, priority=jobs.BACKGROUND)
 
     def _may_pass_now(self, submission: Submission) -> bool:
         code = submission.verdict.error_code if submission.verdict else ""
@@ -124,6 +130,12 @@ class Sender:
     def _await(self, job_id: int) -> Judging:
         self._awaited.add(job_id)
         return Judging(job_id)
+
+
+def _has_code_of(stored: Theorem, item: publishing.Publishable) -> bool:
+    """The item is a whole file, and the cut may have fallen in the middle of a line."""
+    whole, cut = (item.preamble + item.formal_statement).lstrip("\n"), len(stored.preamble)
+    return _lines(modules.draft_of(stored).text) in (_lines(whole), _lines(whole[:cut], whole[cut:].lstrip()))
 
 
 def _lines(*texts: str) -> list[str]:

@@ -18,7 +18,7 @@ REPLACEMENT = "replacement"
 
 
 class Publication(Declaration, Outcome):
-    """A request to publish, as it was sent. The API calls it a publish job."""
+    """A request to publish, as it was sent. The API calls it a publish job. An import's job cuts it first."""
 
     class Status(models.TextChoices):
         PENDING = "PENDING"

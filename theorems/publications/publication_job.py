@@ -51,6 +51,7 @@ def judge_one(
     on_pass: Callable[[Published, Imports], None] | None = None,
     *,
     check_name: Callable[[Publication], object] | None = None,
+    prepare: Callable[[Imports], None] | None = None,
 ) -> jobs.Write:
     """The write keeps its module or its error, and publishes nothing. Without `check_name`, its name must be free."""
     imported_ids: list[UUID] = []
@@ -64,6 +65,8 @@ def judge_one(
         # An earlier draft was compiled against a version that has since been replaced.
         if len({each.name for each in imports.closure}) < len(imports.closure):
             raise Rejection("unknown_import", GONE)
+        if prepare:
+            prepare(imports)
         published = judge.publish(modules.draft_of(publication), imports, allow_metaprograms=job.account.is_admin)
     except Rejection as rejection:
         importable = theorems_open_to(publication.private_to)

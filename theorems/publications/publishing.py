@@ -103,6 +103,7 @@ def publish(
     private: bool,
     team_id: UUID | None = None,
     replace: bool = False,
+    kind: jobs.Kind = publication_job.KIND,
     priority: int = 0,
 ) -> list[Publication]:
     """Queue all of them in order, or none. An item that was sent before gives its earlier job, unless `replace`."""
@@ -124,7 +125,7 @@ def publish(
         _require_room(account, len(new))
     for identity, item in new.items():
         job = jobs.enqueue(
-            jobs.kinds[REPLACEMENT] if replace else publication_job.KIND,
+            jobs.kinds[REPLACEMENT] if replace else kind,
             account,
             environment,
             team_id=team_id,

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 
@@ -25,7 +26,9 @@ class Finding:
 
 def run(job: Job, judge: Judge) -> jobs.Write:
     submission = Submission.objects.select_related("theorem").get(job=job)
-    finding = examine(job, judge, submission)
+    # Only an import sends proofs in the background, and they share processes with its statements.
+    with judge.batch(str(job.account_id)) if job.priority == jobs.BACKGROUND else nullcontext():
+        finding = examine(job, judge, submission)
     outcome, target = finding.outcome, submission.theorem
     if isinstance(outcome, Rejection):
         # Others may read the verdict, now or once the theorem is made public, so it names no private module.

@@ -73,6 +73,7 @@ def serve (roots : Array Name) : IO Unit := do
     let bytes ← if request.size == 0 then pure .empty else input.read request.size.toUSize
     match request.op with
     | "header" => reply (← Tools.readHeader library (String.fromUTF8! bytes))
+    | "tokens" => reply [("tokens", toJson (Tools.readTokens library (String.fromUTF8! bytes)))]
     | "repeated" => reply [("repeated", toJson (← Tools.repeatedImports library (String.fromUTF8! bytes)))]
     | "load" => world ← load world faults request bytes
     | "verify" => discard (load world faults request bytes)

@@ -1,7 +1,7 @@
 import Lean.Elab.Import
 import Lean.Parser.Module
 
-/-! Reads a file's imports with Lean's own parser. Nothing is elaborated. -/
+/-! Reads a file's imports or its tokens with Lean's own parser. Nothing is elaborated. -/
 
 open Lean
 
@@ -33,5 +33,22 @@ def readHeader (library : Environment) (source : String) : IO (List (String × J
       ("line", toJson (input.fileMap.toPosition (stx.getPos?.getD 0)).line),
       ("held", (library.getModuleIdx? module).isSome)]
   return [("prelude", !header.raw[1].isNone), ("module", Elab.HeaderSyntax.isModule header), ("imports", toJson imports)]
+
+open Parser in
+/-- A docstring is one token. Other comments are left out, and so are symbols that `library` does not know. -/
+def readTokens (library : Environment) (source : String) : Array String := Id.run do
+  let input := mkInputContext source "<tokens>"
+  let run (parser : ParserFn) (pos : String.Pos.Raw) :=
+    parser.run input { env := library, options := {} } (getTokenTable library) ((mkParserState "").setPos pos)
+  let mut (tokens, start) := (#[], (run whitespace 0).pos)
+  while start < input.endPos do
+    let stack := (run tokenFn start).stxStack
+    let mut stop := start.next input.inputString
+    if let some tail := if stack.isEmpty then none else stack.back.getTailPos? then
+      let isDocstring := ["/--", "/-!"].contains (input.extract start tail)
+      stop := if isDocstring then (run (finishCommentBlock false 1) tail).pos else tail
+      tokens := tokens.push (input.extract start stop)
+    start := (run whitespace stop).pos
+  return tokens
 
 end Tools

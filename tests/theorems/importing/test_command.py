@@ -10,6 +10,7 @@ from tests.lean import unique
 from tests.theorems.factories import default_environment, make_definition, make_environment, make_pending, make_theorem
 from tests.theorems.importing import samples
 from tests.theorems.importing.samples import exported_solution, exported_statement, imports, write
+from theorems.environments import judges
 from theorems.importing import run, workers
 from theorems.importing.folder import Folder
 from theorems.models import Job, Publication, Submission, Theorem
@@ -25,9 +26,11 @@ def meanwhile(monkeypatch):
 
 
 @pytest.fixture
-def bring(user, tmp_path, meanwhile):
+def bring(user, tmp_path, meanwhile, installation, monkeypatch):
     """Runs the command, and gives all that it said. Unless `meanwhile` is used, no worker runs."""
     meanwhile(interrupt)
+    # The factories' environments have no Lean of their own.
+    monkeypatch.setattr(judges, "bare_installation", lambda _: installation)
 
     def bring(files, *arguments, root=tmp_path):
         output = io.StringIO()
@@ -176,7 +179,7 @@ def test_it_queues_a_few_jobs_behind_live_work(bring, monkeypatch):
     live = make_pending(theorem).job
     queued = Job.objects.filter(state="queued").order_by("pk").values_list("pk", flat=True)
     assert list(positions(list(queued)).values()) == [2, 2, 1]
-    assert [jobs.claim(theorem.environment_id).kind for _ in range(3)] == ["submission", "submission", "publication"]
+    assert [jobs.claim(theorem.environment_id).kind for _ in range(3)] == ["submission", "submission", "import"]
     assert Job.objects.filter(state="running").earliest("served_at") == live
 
 

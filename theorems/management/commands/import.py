@@ -5,11 +5,13 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
+from lean_worker.errors import ServiceFault, SetupError
 from prove2me.accounts.models import User
 from prove2me.commands import DataCommand
 from theorems.environments import registry
 from theorems.importing import report
 from theorems.importing.folder import LAYOUT, Folder
+from theorems.importing.reading import reader_for
 from theorems.importing.run import Import
 from theorems.importing.sender import Sender
 from theorems.models import Environment
@@ -34,10 +36,20 @@ class Command(DataCommand):
         folder = Folder(options["dir"])
         environment = registry.find(env or _own_revision(folder))
         registry.require_sound(environment)
-        run = Import(folder, Sender(account, environment, private), only, self._say)
+        try:
+            with reader_for(environment) as reader:
+                self._run(folder, Sender(account, environment, private, reader), only)
+        except (SetupError, ServiceFault) as error:
+            raise CommandError(
+                f"An import needs Lean and its sandbox, so run it where a worker runs. {error}"
+            ) from error
 
-        visibility = "private" if private else "public"
-        self._say(f"Importing {folder.root} into {environment} as {account.username}, as {visibility} work.")
+    def _run(self, folder: Folder, sender: Sender, only: str | None) -> None:
+        run = Import(folder, sender, only, self._say)
+        visibility = "private" if sender.private else "public"
+        self._say(
+            f"Importing {folder.root} into {sender.environment} as {sender.account.username}, as {visibility} work."
+        )
         for path in () if only else folder.ignored:
             self._say(f"{path}: ignored, as it is none of {LAYOUT}")
         try:
