@@ -4,7 +4,7 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from projects.access import access_own_project
-from projects.models import Pull, Push
+from projects.models import Push
 from projects.pulling import pull_job
 from prove2me import waiting
 from prove2me.api.fields import ChoiceField, TextField
@@ -46,8 +46,7 @@ class PatchView(ApiView):
     @operation("Get a compiled patch that fills each `sorry` of the last push which is proved here.", reply=PatchReply)
     def get(self, project_id: UUID, query: WaitQuery) -> Response:
         project = access_own_project(self.user, project_id)
-        push = project.pushes.filter(status=Push.Status.PENDING, dry_run=False).only("pk").first()
-        pull = Pull() if push else pull_job.current(self.user, project)
+        pull = pull_job.current(self.user, project)
         if not pull.is_pending:
             return self.reply(pull)
-        return waiting.hold(self.reply(pull, **presence.warning(project.environment_id)), (push or pull).pk)
+        return waiting.hold(self.reply(pull, **presence.warning(project.environment_id)), pull.pk)

@@ -59,7 +59,10 @@ def blame_units(faults: Faults, progress: Progress) -> bool:
 
 def blame_by_halves(texts: Mapping[str, Sequence[str]], reason: str, progress: Progress) -> None:
     """For a fault somewhere else. `texts` has the digests for each site that could have caused it, by its key."""
-    suspects = [key for key, digests in texts.items() if not progress.cleared.issuperset(digests)] or list(texts)
+    suspects = [key for key, digests in texts.items() if not progress.cleared.issuperset(digests)]
+    if not suspects:  # a limit can strike at any time
+        suspects = list(texts)
+        progress.cleared.clear()
     if len(suspects) > 1:
         progress.held.update(suspects[len(suspects) // 2 :])
     else:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from lean_worker import diagnostics
+from lean_worker import diagnostics, workbench
+from lean_worker.errors import Rejection
 from lean_worker.judge import Judge
 from lean_worker.outlines import Command, Hole
 from lean_worker.outlines import Theorem as Stated
@@ -114,14 +115,17 @@ class Composer:
 
     def _first(self, attempts: Iterable[Attempt]) -> None:
         """Takes the first unit that has not failed. An attempt adds what its units need as it goes."""
-        reason, count = "It has no proof whose source can be read.", len(self._units)
+        reason, count = "None of its proofs can be written there without a clash of names.", len(self._units)
         for attempt in attempts:
             try:
-                for unit in attempt():
-                    if not (failure := self._progress.failed.get(unit.digest)):
-                        self._units.append(unit)
-                        return
-                    reason = failure
+                with workbench.distrusting():
+                    for unit in attempt():
+                        if not (failure := self._progress.failed.get(unit.digest)):
+                            self._units.append(unit)
+                            return
+                        reason = failure
+            except Rejection as rejection:
+                reason = f"Its source cannot be read: {rejection.detail}"
             except Unfit as unfit:
                 reason = str(unfit)
             del self._units[count:]
@@ -159,8 +163,8 @@ class Composer:
             elif (theorem := self._proofs.theorem(platform_module)).is_definition or theorem.name != name:
                 module = self._allowed(self._proofs.module(theorem))
                 if (number := module.number_of(name)) is not None:
-                    last = module.theorem(theorem.name) if not theorem.is_definition else len(module.commands)
-                    self._bring_definitions(module, module.needed(number, (last or 1) - 1), uses)
+                    last = len(module.commands) if theorem.is_definition else number
+                    self._bring_definitions(module, module.needed(number, last), uses)
             else:
                 self._bring_lemma(theorem, uses)
         return uses

@@ -1,5 +1,6 @@
 """A project's file with proofs written into it, and which of them is to blame for an error. It knows no database."""
 
+import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -47,8 +48,8 @@ class Draft:
     def __init__(self, file: Document, header_stop: int, units: Sequence[Unit]) -> None:
         """New imports go to `header_stop`."""
         self._file, self.units = file, units
-        owned = [*self._imports(header_stop), *self._additions()]
-        owned += [(Edit(*each.replacing, each.written.proof), each) for each in units if each.replacing]
+        owned = [*self._imports(header_stop), *self._additions(header_stop)]
+        owned += [(Edit(*each.replacing, self._indented_proof(each)), each) for each in units if each.replacing]
         owned.sort(key=lambda each: each[0].start)
         self.edits = [edit for edit, _ in owned]
         self.spans: list[Span] = []
@@ -61,27 +62,41 @@ class Draft:
             self.spans.append((start, size, unit))
         self.source = b"".join([*parts, file.source[position:]])
 
+    def _indent(self, host: int) -> str:
+        start = self._file.commands[host].start
+        line = self._file.slice(self._file.source.rfind(b"\n", 0, start) + 1, start)
+        return line[: len(line) - len(line.lstrip(" "))]
+
+    def _indented_proof(self, unit: Unit) -> str:
+        """Lean wants tactics to the right of where their theorem starts."""
+        indent, (first, line_end, rest) = self._indent(unit.host), unit.written.proof.partition("\n")
+        is_clear = all(line.startswith(f"{indent} ") for line in rest.split("\n") if line.strip())
+        return first + line_end + (rest if is_clear else textwrap.indent(rest, indent))
+
     def _imports(self, position: int) -> Iterator[tuple[Edit, Unit]]:
         lines = {line: unit for unit in reversed(self.units) for line in unit.imports.values()}
         is_first = not self._file.source[:position].endswith(b"\n") or position == self._file.commands[0].start
         for number, line in enumerate(sorted(lines), 1):
             yield Edit(position, position, line + "\n" * (1 + (is_first and number == len(lines)))), lines[line]
 
-    def _additions(self) -> Iterator[tuple[Edit, Unit]]:
+    def _additions(self, header_stop: int) -> Iterator[tuple[Edit, Unit]]:
         for host in dict.fromkeys(each.host for each in self.units):
             units, place = [each for each in self.units if each.host == host], self._file.place(host)
-            above, line_start = self._above(host)
-            is_outside = False
+            above, line_start = (max(each, header_stop) for each in self._above(host))
+            is_outside, indent = False, self._indent(host)
             for unit in units:
                 for texts, wanted in ((unit.written.outside, True), (unit.written.before, False)):
                     if texts:
                         moving = () if wanted == is_outside else place.leaving if wanted else place.returning
                         is_outside = wanted
+                        texts = texts if wanted else [textwrap.indent(each, indent) for each in texts]
                         yield Edit(above, above, _paragraphs(["\n".join(moving), *texts])), unit
             if is_outside:
                 yield Edit(above, above, _paragraphs(["\n".join(place.returning)])), units[-1]
             for unit in units:
-                yield from ((Edit(line_start, line_start, f"{each} in\n"), unit) for each in unit.written.prefixes)
+                yield from (
+                    (Edit(line_start, line_start, f"{indent}{each} in\n"), unit) for each in unit.written.prefixes
+                )
 
     def _above(self, host: int) -> tuple[int, int]:
         """Where the comments right above a command start, and where its own line does."""

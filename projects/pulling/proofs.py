@@ -16,7 +16,7 @@ from lean_worker.sources import without_bom
 from projects.models import Piece, Project, Pull, Reading
 from projects.pulling.documents import Document, Unfit
 from projects.pushing.turns import TURN_SECONDS
-from theorems.access import theorems_open_to, visible_theorems
+from theorems.access import theorems_open_to
 from theorems.models import Submission, Theorem
 from theorems.publications import dependencies
 
@@ -31,9 +31,7 @@ class TurnIsOver(Exception):
 
 
 def usable_theorems(project: Project) -> QuerySet[Theorem]:
-    """Those that all of its audience sees."""
-    seen = theorems_open_to(project.team_id) if project.team_id else visible_theorems(project.creator)
-    return seen.filter(environment=project.environment_id)
+    return theorems_open_to(project.audience_id).filter(environment=project.environment_id)
 
 
 def settled_pieces(project: Project) -> QuerySet[Piece]:

@@ -32,6 +32,8 @@ project would start again for ever."""
 
 def current(account: User, project: Project) -> Pull:
     """The stored pull if it still holds, or else a new one. The account is of the project's audience."""
+    if push := project.pushes.filter(status=Push.Status.PENDING, dry_run=False).only("pk").first():
+        return Pull(id=push.pk)  # so that whoever waits for it is woken when the push ends
     if not project.last_push_id:
         raise Conflict("not_pushed", "The project has no finished push to fill in: push first.")
     return _stored(project) or _start(account, project.pk)
@@ -48,7 +50,10 @@ def _digest(project: Project) -> str:
     pieces = settled_pieces(project)
     proofs = accepted().filter(theorem__in=pieces.values("theorem")).order_by("pk").values_list("pk", "verdict")
     return digest_of(
-        project.last_push_id, list(pieces.order_by("pk").values_list("theorem__first_solution")), [*proofs]
+        project.last_push_id,
+        project.audience_id,
+        list(pieces.order_by("pk").values_list("theorem__first_solution")),
+        [*proofs],
     )
 
 

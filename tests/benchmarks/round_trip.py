@@ -52,7 +52,7 @@ def round_trip(options):
         chosen = sorted(random.Random(options.seed).sample(proofs, PROOFS))
         originals = {path: (folder / path).read_bytes() for path, *_ in chosen}
         for path, content in originals.items():
-            edits = [Edit(start, stop, SORRY) for file, start, stop, *_ in chosen if file == path]
+            edits = [Edit(start, stop, ":= by sorry") for file, start, stop, *_ in chosen if file == path]
             (folder / path).write_bytes(edited(content, edits).encode())
         command("push")
 

@@ -12,11 +12,12 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from projects import progress, releasing
-from projects.access import access_project, pieces_of, visible_projects
+from projects.access import access_own_project, access_project, pieces_of, visible_projects
 from projects.models import Project, Push
 from projects.models.pushes import Change
+from projects.pulling import pull_job
 from prove2me import waiting
-from prove2me.site.pages.views import Action, PageView
+from prove2me.site.pages.views import Action, PageView, PersonalPage
 from prove2me.teams.access import controls
 from theorems.models import Theorem
 from theorems.models.theorems import NAMING
@@ -82,6 +83,16 @@ class ProjectPage(PageView):
             "refused": tally[Change.REFUSED],
             "tally": [(each.label, tally[each]) for each in [*CHANGES, Change.SAME] if tally[each]],
         }
+
+
+class PatchPage(PersonalPage):
+    template = "projects/patch"
+
+    def get(self, request: HttpRequest, project_id: UUID) -> HttpResponse:
+        project = access_own_project(self.user, project_id)
+        pull = pull_job.current(self.user, project)
+        response = self.show(project=project, pull=pull, unfinished=pull.is_pending)
+        return waiting.hold(response, pull.pk) if pull.is_pending else response
 
 
 class MakePublicPage(Action):

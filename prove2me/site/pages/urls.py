@@ -41,6 +41,7 @@ urlpatterns = [
     path(f"{MEMBER}/remove", teams.RemoveMember.as_view(), name="remove_member"),
     path("projects", projects.ProjectsPage.as_view(), name="projects"),
     path("projects/<uuid:project_id>", projects.ProjectPage.as_view(), name="project"),
+    path("projects/<uuid:project_id>/patch", projects.PatchPage.as_view(), name="project_patch"),
     path("projects/<uuid:project_id>/make-public", projects.MakePublicPage.as_view(), name="make_project_public"),
     path("search", library.SearchPage.as_view(), name="search"),
     path("theorems/<uuid:theorem_id>", library.TheoremPage.as_view(), name="theorem"),

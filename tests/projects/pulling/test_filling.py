@@ -198,3 +198,31 @@ def test_a_stranger_s_metaprogram_stays_out(push, pull, api, before, proof, word
     text = pull()["A"]
     assert (pull.filled, "sly" in text, "theorem fair : 2 < 3 := by decide" in text) == (["b", "c"], False, True)
     assert f"`{word}`" in pull.unfit["a"]
+
+
+def test_lemmas_come_recursively_into_a_namespace_and_serve_other_module_files(push, pull):
+    claim = "public theorem {} : 1 < 3 := sorry\n"
+    push(
+        "module\nimport Demo.A\nimport Demo.B\n",
+        A=f"module\n\n-- First.\nnamespace N\nvariable (h : 1 = 2)\n{claim.format('a')}end N\n",
+        B=f"module\n{claim.format('b')}",
+    )
+    inner = pull.solver.pose("inner", ": 1 < 2", private=True)
+    outer = pull.solver.pose("N.outer", ": 1 < 3", private=True)
+    pull.solver.prove(inner, solution(": 1 < 2", "aux", "theorem aux : 1 < 2 := by decide"))
+    pull.solver.prove(outer, solution(": 1 < 3", "Nat.lt_succ_of_lt inner", "import Theorems.Thm_inner"))
+    for name in ("N.a", "b"):
+        pull.submit(name, solution(": 1 < 3", "N.outer", "import Theorems.Thm_N_outer"))
+    texts = pull()
+    assert (pull.filled, pull.unfit) == (["N.a", "b"], {})
+    assert [texts["A"].count(each) for each in ("theorem inner", "theorem N.outer", "end N")] == [1, 1, 2]
+    assert texts["B"] == "module\npublic import Demo.A\n\npublic theorem b : 1 < 3 := N.outer\n"
+    assert "refused" not in pull.push_back().values()
+    assert str(push.theorem("inner").pk) == inner["theorem_id"]
+
+
+def test_an_indented_theorem_gets_an_indented_proof(push, pull):
+    push(A="section\n  theorem a : 1 < 2 := sorry\nend\n")
+    pull.submit("a", solution(": 1 < 2", "by\n  exact aux", "theorem aux : 1 < 2 := by\n  decide"))
+    expected = "section\n  theorem aux : 1 < 2 := by\n    decide\n\n  theorem a : 1 < 2 := by\n    exact aux\nend\n"
+    assert pull() == {"A": expected}

@@ -1,5 +1,6 @@
 """A pull is stored, takes turns, and gets over whatever happens meanwhile."""
 
+from contextlib import contextmanager
 from datetime import timedelta
 
 import pytest
@@ -7,12 +8,20 @@ from django.db.models.functions import Now
 
 from projects.models import Build, Pull, Reading
 from projects.pulling import pull_job
+from prove2me import waiting
 from tests.factories import UserFactory
 from tests.lean import Solver
 from theorems.models import Job
 from theorems.queue import jobs
 
 FILES = {"A": "theorem a : 1 < 2 := sorry\ntheorem b : 2 < 3 := sorry\n", "B": "theorem c : 3 < 4 := sorry\n"}
+
+
+@contextmanager
+def paused():
+    Job.objects.filter(kind="pull").update(due_at=Now() + timedelta(hours=1))
+    yield
+    Job.objects.filter(kind="pull").update(due_at=Now())
 
 
 @pytest.fixture
@@ -41,7 +50,9 @@ def test_it_is_stored_until_a_verdict_or_a_push_changes_it(push, pull):
 def test_those_who_wait_get_a_pull_that_a_verdict_has_overtaken(push, pull, turn):
     pull.ask()
     turn()
-    pull.prove("b", "decide")
+    with paused():
+        pull.prove("b", "decide")
+    push.work()
     assert pull.ask()["status"] == "DONE"
     Pull.objects.update(good_until=Now() - pull_job.GRACE)
     pull()
@@ -70,11 +81,10 @@ def test_it_gets_over_killed_workers_and_lost_builds_and_lets_others_in(push, pu
 def test_a_push_that_ends_meanwhile_is_the_one_that_is_patched(push, pull, turn):
     pull.ask()
     turn()
-    Job.objects.filter(kind="pull").update(due_at=Now() + timedelta(hours=1))
-    push.last = push.send(A="-- New.\n" + FILES["A"])
-    assert pull.ask()["status"] == "PENDING"
-    push.work()
-    Job.objects.filter(kind="pull").update(due_at=Now())
+    with paused():
+        push.last = push.send(A="-- New.\n" + FILES["A"])
+        assert pull.ask()["status"] == "PENDING"
+        push.work()
     turn()
     assert pull() == {"A": "-- New.\ntheorem a : 1 < 2 := by\n  decide\ntheorem b : 2 < 3 := sorry\n"}
 
@@ -85,3 +95,12 @@ def test_a_cancelled_pull_fails_and_a_later_request_starts_another(pull):
     assert "moderator" in pull.ask()["error_message"]
     Pull.objects.update(good_until=Now() - pull_job.GRACE)
     assert list(pull()) == ["A", "B"]
+
+
+def test_the_page_shows_the_patch(push, pull, client, user):
+    client.force_login(user)
+    path = f"/projects/{push.project.pk}/patch"
+    assert path in client.get(f"/projects/{push.project.pk}").text
+    assert waiting.HEADER in client.get(path)
+    push.work()
+    assert "+theorem c : 3 &lt; 4 := by" in client.get(path).text

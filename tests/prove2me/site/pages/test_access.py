@@ -49,6 +49,7 @@ INSIDE = [
     Row("GET /projects/{project.pk}", PRIVATE, reveals=True),
     Row("GET /projects/{project.pk}?file=Demo.lean", PRIVATE, reveals=True),
     Row("GET /projects/{public_project.pk}", ANYONE),
+    Row("GET /projects/{project.pk}/patch", OWN, reveals=True),
     Row("GET /projects/{project.pk}/make-public", OWN, reveals=True),
     Row("POST /projects/{project.pk}/make-public", OWN_BUTTON),
     Row("GET /search", ANYONE, reveals=True),
