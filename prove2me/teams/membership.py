@@ -33,13 +33,17 @@ def put(owner: User, team: Team, user_id: UUID, role: str) -> Member:
         raise Forbidden("not_team_owner", "Only an owner of the team may invite someone or change a role.")
     if member := team.members.filter(user=user_id).first():
         member.role = role
-        member.save(update_fields=["role"])
+        if not member.joined:
+            member.invited_by = owner
+        member.save(update_fields=["role", "invited_by"])
         _require_an_owner(team)
+        if role != Member.Role.OWNER:
+            _withdraw_invitations(member)
         return member
     invited = get_by_id(User.objects.filter(is_active=True), user_id)
     rate_limits.throttle(invitations_per_account=str(owner.pk))
     transaction.on_commit(lambda: _send_invitation(owner, team, invited), robust=True)
-    return team.members.create(user=invited, role=role)
+    return team.members.create(user=invited, role=role, invited_by=owner)
 
 
 @transaction.atomic
@@ -58,6 +62,7 @@ def remove(remover: User, team: Team, user_id: UUID) -> None:
         raise NotFound
     member.delete()
     _require_an_owner(team)
+    _withdraw_invitations(member)
     if member.joined:
         leaving.send(Member, member=member)
 
@@ -71,6 +76,11 @@ def _lock(user: User, team: Team) -> None:
 def _require_an_owner(team: Team) -> None:
     if not team.members.filter(role=Member.Role.OWNER, joined=True).exists():
         raise Conflict("last_owner", "A team needs an owner: first make another member an owner.")
+
+
+def _withdraw_invitations(sender: Member) -> None:
+    """An invitation stands only while its sender is an owner, or a removed owner could come back through a friend."""
+    Member.objects.filter(team=sender.team_id, invited_by=sender.user_id, joined=False).delete()
 
 
 def _send_invitation(owner: User, team: Team, invited: User) -> None:

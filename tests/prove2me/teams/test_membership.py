@@ -46,6 +46,30 @@ def test_an_invitation_gives_access_once_it_is_accepted_and_until_the_member_lea
     assert bob_client.request("PUT", f"{path}/members/{bob.pk}", {"role": "member"}).json()["code"] == "last_owner"
 
 
+@pytest.mark.parametrize("end", ["is removed", "leaves", "becomes a member"])
+def test_an_invitation_ends_when_its_sender_is_no_longer_an_owner(api, user, end):
+    bob, friend, promoted, arrived, guest = UserFactory.create_batch(5)
+    path, elsewhere = f"/teams/{make_team(user, bob).pk}", f"/teams/{make_team(bob).pk}"
+
+    def put(owner, account, role="member", team=path):
+        assert api(owner).request("PUT", f"{team}/members/{account.pk}", {"role": role}).status_code == 200
+
+    put(user, bob, "owner")
+    put(user, guest)
+    put(user, promoted)
+    for account in (friend, promoted, arrived):
+        put(bob, account, "owner")
+    put(bob, friend, team=elsewhere)
+    api(arrived).post(f"{path}/join")
+    if end == "becomes a member":
+        put(user, bob)
+    else:
+        api(bob if end == "leaves" else user).request("DELETE", f"{path}/members/{bob.pk}")
+    joins = [api(each).post(f"{path}/join").status_code for each in (friend, promoted, arrived, guest)]
+    assert joins == [404, 404, 200, 200]
+    assert api(friend).post(f"{elsewhere}/join").status_code == 200
+
+
 def test_an_agent_reads_and_leaves_but_adds_nobody(api, user):
     member = UserFactory()
     path, agent = f"/teams/{make_team(user, member).pk}", api(user, agent=True)
