@@ -3,14 +3,19 @@
 Django masks the CSRF token anew for every page, so two requests with the same token and values are the same press of
 a button. After a double click the browser drops the first reply, so the second gets a copy of it, with its cookies and
 messages. That is why this stands outside the middleware that sets those. A later repeat is only led to the outcome.
+
+A reply can hold a session's cookie or a new API key. So Redis gets it encrypted, with a key that is made from the press
+itself and stored nowhere.
 """
 
 import json
+from base64 import urlsafe_b64encode
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any, cast
 
+from cryptography.fernet import Fernet
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -21,7 +26,6 @@ from prove2me import redis, typed
 from prove2me.database.failures import Busy
 from prove2me.site.pages import failures
 
-# Short, since a reply can hold a session's cookie or a new API key.
 REPLY_KEPT = timedelta(seconds=30)
 OUTCOME_KEPT = timedelta(days=7)
 WAIT_SECONDS = 15
@@ -36,21 +40,24 @@ class ActOnce:
         if not typed.is_form(request):
             return self.respond(request)
         uploads = [(name, file.name, file.size) for name, files in request.FILES.lists() for file in files]
-        press = _key(request.path, list(request.POST.lists()), uploads)
+        sent = [request.path, list(request.POST.lists()), uploads]
+        press, cipher = _key(sent), _cipher(sent)
         # Moderators take turns at each button too, so that the slower one finds the work done.
         with _turn(_key(request.path) if request.path.startswith("/admin/") else press) as has_turn:
             reply = outcome = None
             with suppress(RedisError):
-                reply, outcome = cast(list[bytes | None], redis.client().mget(f"{press}:reply", f"{press}:outcome"))
+                kept = cast(list[bytes | None], redis.client().mget(f"{press}:reply", f"{press}:outcome"))
+                reply, outcome = (each and cipher.decrypt(each) for each in kept)
             if reply and (copy := _copy(json.loads(reply), request)):
                 return copy
             request.META |= {"form.outcome": outcome and outcome.decode(), "form.is_busy": not has_turn}
             response = self.respond(request)
             # A form that has acted says where to go next. One that was refused may be sent again.
             if "Location" in response and not outcome:
+                place, record = response["Location"].encode(), json.dumps(_record(request, response)).encode()
                 with suppress(RedisError):
-                    redis.client().set(f"{press}:outcome", response["Location"], ex=OUTCOME_KEPT)
-                    redis.client().set(f"{press}:reply", json.dumps(_record(request, response)), ex=REPLY_KEPT)
+                    redis.client().set(f"{press}:outcome", cipher.encrypt(place), ex=OUTCOME_KEPT)
+                    redis.client().set(f"{press}:reply", cipher.encrypt(record), ex=REPLY_KEPT)
             return response
 
     def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
@@ -62,6 +69,10 @@ class ActOnce:
 
 def _key(*parts: object) -> str:
     return f"prove2me:form:{salted_hmac(__name__, json.dumps(parts), algorithm='sha256').hexdigest()}"
+
+
+def _cipher(sent: object) -> Fernet:
+    return Fernet(urlsafe_b64encode(salted_hmac(f"{__name__}.cipher", json.dumps(sent), algorithm="sha256").digest()))
 
 
 @contextmanager

@@ -1,4 +1,5 @@
 import re
+from base64 import urlsafe_b64decode
 from copy import deepcopy
 from functools import partial
 
@@ -36,6 +37,16 @@ def test_a_double_click_makes_one_key_and_shows_it_and_a_later_reload_makes_none
     assert ApiKey.objects.count() == 1
     Form(form.client, "/keys", "Create a key").send()
     assert ApiKey.objects.count() == 2
+
+
+def test_redis_holds_no_key_cookie_or_address_that_can_be_read(user):
+    client = browser_of()
+    Form(client, "/login?next=/keys", "Password").send(email=user.email, password=PASSWORD)
+    key = re.search(KEY, Form(client, "/keys", "Create a key").send().text)[0]
+    kept = redis.client().mget(redis.client().keys("prove2me:form:*"))
+    assert len(kept) == 4
+    readable = b"".join([*kept, *map(urlsafe_b64decode, kept)])
+    assert not [secret for secret in (key, client.cookies["sessionid"].value, "/keys") if secret.encode() in readable]
 
 
 def test_no_other_browser_gets_the_copy_of_a_reply(user):
