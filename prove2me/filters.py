@@ -1,6 +1,5 @@
 """Filters that every template has without loading them. Their styles are in static/prove2me/text.css."""
 
-import re
 from typing import Any
 
 from django import template
@@ -36,9 +35,7 @@ def plain(title: str | None) -> str:
 
 @register.filter
 def checked(statement: str) -> SafeString:
-    """A checked statement gives the type of every numeral. Here one without a type is a `Nat`, as it is in Lean."""
-    if not {'"', "«"} & set(statement):  # in a string or a quoted name, the same characters are no numeral
-        statement = re.sub(r"\(([0-9]+) : (?:Nat|ℕ)\)", r"\1", statement)
+    """Never shortened: only the numerals' types show that the exponent in `x ^ (1 / 2)` is 0."""
     return format_html('<div class="checked">{}</div>', lean(statement))
 
 

@@ -146,8 +146,7 @@ def test_a_title_as_plain_text(title, shown):
 
 
 @pytest.mark.parametrize(
-    ("statement", "shown"),
-    [("n + (1 : Nat) = f (20 : ℕ) (2 : Int)", "n + 1 = f 20 (2 : Int)"), ('"(1 : Nat)" = "1"', '"(1 : Nat)" = "1"')],
+    "statement", ["x ^ ((1 : Nat) / (2 : Nat)) = y", "∀ (ℕ : Type) [inst : OfNat ℕ 1] (n : ℕ), n = (1 : ℕ)"]
 )
-def test_a_checked_statement_gives_the_type_of_a_numeral_unless_it_is_nat(statement, shown):
-    assert Document(filters.checked(statement)).text == shown
+def test_a_checked_statement_is_shown_as_the_checker_wrote_it(statement):
+    assert Document(filters.checked(statement)).text == statement
