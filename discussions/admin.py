@@ -7,7 +7,7 @@ from discussions import comments
 from discussions.memory.lessons import credit, finding, writing
 from discussions.models import Comment, Lesson, LessonVersion, Reaction
 from prove2me.accounts.models import User
-from prove2me.moderation.actions import ModeratorAction, Values
+from prove2me.moderation.actions import ModeratorAction, Values, has_say_over_author
 from prove2me.moderation.records import Records, Table
 
 
@@ -34,7 +34,7 @@ class CommentAdmin(Records[Comment]):
         """Its text is erased for good. Replies to it stay."""
         comments.take_down(moderator, comment)
 
-    @ModeratorAction("Take down all comments by this author")
+    @ModeratorAction("Take down all comments by this author", allowed=has_say_over_author)
     def take_down_all(self, moderator: User, comment: Comment, values: Values) -> None:
         """Every comment of theirs on a public mission is erased for good. Suspend the account to stop new ones."""
         comments.take_down_all(moderator, comment.author)

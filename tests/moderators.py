@@ -18,6 +18,9 @@ class Desk:
             return f"{reverse(f'admin:{subject._meta.app_label}_{subject._meta.model_name}_changelist')}do/{action}/"
         return f"{page_of(subject).removesuffix('change/')}do/{action}/"
 
+    def offered(self, record):
+        return set(self.client.get(page_of(record)).context["offered"])
+
     def use(self, subject, action, **values):
         return self.client.post(self.path(subject, action), {"reason": "It had to be."} | values)
 

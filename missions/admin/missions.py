@@ -8,7 +8,7 @@ from missions.access import visible_missions
 from missions.models import Field, Milestone, MilestoneEvent, Mission, Resource
 from prove2me import filters
 from prove2me.accounts.models import User
-from prove2me.moderation.actions import AccountField, ModeratorAction, Prose, ReasonForm, Values
+from prove2me.moderation.actions import AccountField, ModeratorAction, Prose, ReasonForm, Values, has_say_over_author
 from prove2me.moderation.records import Records, link, list_link
 from theorems.api.fields import MAX_PROSE
 
@@ -133,7 +133,7 @@ class ResourceAdmin(Records[Resource]):
         """It is deleted for good."""
         resources.take_down(moderator, resource)
 
-    @ModeratorAction("Take down all resources by this author")
+    @ModeratorAction("Take down all resources by this author", allowed=has_say_over_author)
     def take_down_all(self, moderator: User, resource: Resource, values: Values) -> None:
         """Every resource of theirs on a public mission is deleted for good. Suspend the account to stop new ones."""
         resources.take_down_all(moderator, resource.author)

@@ -7,8 +7,13 @@ from django.utils.html import format_html, format_html_join
 from prove2me import filters
 from prove2me.accounts import moderation
 from prove2me.accounts.models import User
+from prove2me.accounts.moderation import has_say_over
 from prove2me.moderation.actions import AUTHOR_COLUMNS, ModeratorAction, Values
 from prove2me.moderation.records import Records, list_link, moderator_of
+
+
+def _may_suspend(moderator: User, account: User) -> bool:
+    return account != moderator and has_say_over(moderator, account)
 
 
 @admin.register(User)
@@ -52,27 +57,27 @@ class AccountAdmin(Records[User]):
         ]
         return format_html_join(" · ", "{}", ([each] for each in lists))
 
-    @ModeratorAction("Suspend", when=lambda account: account.is_active)
+    @ModeratorAction("Suspend", when=lambda account: account.is_active, allowed=_may_suspend)
     def suspend(self, moderator: User, account: User, values: Values) -> None:
         """The account can no longer log in, its keys end, and its profile is hidden. Its theorems and proofs stay."""
         moderation.set_suspended(moderator, account, suspended=True)
 
-    @ModeratorAction("Reinstate", when=lambda account: not account.is_active)
+    @ModeratorAction("Reinstate", when=lambda account: not account.is_active, allowed=has_say_over)
     def reinstate(self, moderator: User, account: User, values: Values) -> None:
         """The account can log in again. Its earlier keys stay void."""
         moderation.set_suspended(moderator, account, suspended=False)
 
-    @ModeratorAction("Take down the avatar", when=lambda account: account.avatar_id)
+    @ModeratorAction("Take down the avatar", when=lambda account: account.avatar_id, allowed=has_say_over)
     def take_down_avatar(self, moderator: User, account: User, values: Values) -> None:
         """The picture is deleted for good."""
         moderation.take_down_avatar(moderator, account)
 
-    @ModeratorAction("Take down the profile's text")
+    @ModeratorAction("Take down the profile's text", allowed=has_say_over)
     def take_down_profile(self, moderator: User, account: User, values: Values) -> None:
         """Its bio, affiliation, location and links are erased for good."""
         moderation.take_down_profile(moderator, account)
 
-    @ModeratorAction("Take down the username")
+    @ModeratorAction("Take down the username", allowed=has_say_over)
     def take_down_username(self, moderator: User, account: User, values: Values) -> None:
         """The account is named after its id until it chooses another name."""
         moderation.take_down_username(moderator, account)

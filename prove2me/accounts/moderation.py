@@ -38,8 +38,12 @@ def set_moderator(admin: User, account: User, *, appointed: bool) -> None:
     (account.groups.add if appointed else account.groups.remove)(group)
 
 
-def require_say_over(moderator: User, account: User) -> None:
+def has_say_over(moderator: User, account: User) -> bool:
     """Only an admin acts on the account of a moderator or an admin."""
+    return moderator.is_admin or not account.is_moderator
+
+
+def require_say_over(moderator: User, account: User) -> None:
     require_moderator(moderator)
-    if account.is_moderator:
+    if not has_say_over(moderator, account):
         require_admin(moderator)

@@ -10,6 +10,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.db.models import Model
 
 from prove2me.accounts.models import User
+from prove2me.accounts.moderation import has_say_over
 from prove2me.moderation.models import LogContext
 
 MAX_REASON = 5_000
@@ -56,6 +57,8 @@ class ModeratorAction:
     form: type[ReasonForm] = ReasonForm
     when: Callable[[Any], object] = lambda row: True
     """Whether to offer it on this record."""
+    allowed: Callable[[User, Any], bool] = lambda moderator, row: True
+    """Whether to offer it to this moderator. The function that it calls still decides."""
     initial: Callable[[Any], Values] = lambda row: {}
     shows: str = ""
     """A template that shows the record above the form. The action is refused if the record's `digest` changes."""
@@ -70,6 +73,10 @@ class ModeratorAction:
     def __call__(self, method: Callable[..., Any]) -> Callable[..., Any]:
         vars(method)["moderator_action"] = self
         return method
+
+
+def has_say_over_author(moderator: User, row: Any) -> bool:
+    return has_say_over(moderator, row.author)
 
 
 def log(moderator: User, subject: Model, deed: str, reason: str = "") -> None:

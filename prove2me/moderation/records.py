@@ -130,6 +130,7 @@ class Records(ReadOnly, admin.ModelAdmin[Row]):
             for name, action in found.items()
             if (row is not None and action.when(row) if not action.on_list else row is None)
             and (moderator_of(request).is_admin or not action.admin_only)
+            and action.allowed(moderator_of(request), row)
         }
 
     def get_urls(self) -> list[URLPattern]:
@@ -154,7 +155,7 @@ class Records(ReadOnly, admin.ModelAdmin[Row]):
             return self.too_late(request, "There is no such record: another moderator may have taken it down.", 404)
         action = self.offered_actions(request, row).get(name)
         if action is None:
-            why = "You cannot do that to this record: another moderator may have done it already."
+            why = "You cannot do that to this record. It may need an admin, or someone may have done it already."
             return self.too_late(request, why, 403, original=row)
         method, initial = getattr(self, name), action.initial(row)
         form = action.form(request.POST if request.method == "POST" else None, initial=initial)

@@ -8,8 +8,10 @@ from discussions.memory.lessons import writing
 from lean_worker.errors import Rejection
 from missions import captaincy, milestones, resources
 from missions.models import Mission
+from prove2me.accounts import moderation
 from prove2me.accounts.models import COUNTERS, Avatar, User
 from prove2me.accounts.tokens import Access
+from prove2me.errors import Forbidden
 from prove2me.moderation.records import page_of
 from tests.factories import UserFactory
 from tests.missions.factories import make_field, make_mission, make_proposal
@@ -110,8 +112,11 @@ def test_suspension_ends_tokens_and_only_an_admin_touches_moderators(api, user, 
     assert client.get("/me").status_code == 401
     desk.use(user, "reinstate")
     assert (client.get("/me").status_code, api(User.objects.get(pk=user.pk)).get("/me").status_code) == (401, 200)
-    assert "Only an admin" in refusal(desk.use(colleague, "suspend"))
-    assert "own account" in refusal(admin.use(admin.user, "suspend"))
+    for actor, account, why in ((desk, colleague, "Only an admin"), (admin, admin.user, "own account")):
+        assert "suspend" not in actor.offered(account)
+        assert actor.use(account, "suspend").status_code == 403
+        with pytest.raises(Forbidden, match=why):
+            moderation.set_suspended(actor.user, account, suspended=True)
     assert desk.use(user, "appoint").status_code == 403
     admin.use(user, "appoint")
     admin.use(desk.user, "dismiss")
@@ -126,7 +131,10 @@ def test_only_an_admin_takes_down_a_profile_of_the_staff(desk, role, action):
     colleague = UserFactory(bio="Hello.", avatar=avatar, **{role: True})
     profile = User.objects.filter(pk=colleague.pk).values_list("username", "bio", "avatar")
     before = profile.get()
-    assert "Only an admin" in refusal(desk.use(colleague, action))
+    assert desk.offered(colleague) == set()
+    assert desk.use(colleague, action).status_code == 403
+    with pytest.raises(Forbidden, match="Only an admin"):
+        getattr(moderation, action)(desk.user, colleague)
     assert profile.get() == before
     Desk(UserFactory(admin=True)).use(colleague, action)
     assert profile.get() != before

@@ -1,13 +1,15 @@
 """From what a moderator sees, one click leads to what they need next."""
 
+import pytest
+
 from discussions import comments
 from discussions.models import Comment, Reference
 from missions import resources
+from prove2me.errors import Forbidden
 from prove2me.moderation.records import page_of
 from tests.documents import Document
 from tests.factories import UserFactory
 from tests.missions.factories import make_mission
-from tests.moderators import refusal
 from tests.queries import assert_queries_do_not_grow
 from tests.theorems.factories import make_proof, make_theorem
 
@@ -55,7 +57,10 @@ def test_one_action_takes_down_a_spammers_public_comments_or_resources(user, des
     spam = [comments.post(user, each, f"[Watches](p2m:theorem/{each.goal_id})") for each in missions]
     links = [resources.add(user, each, **LINK) for each in missions]
     colleagues = comments.post(UserFactory(moderator=True), missions[0], "Hello.")
-    assert "Only an admin" in refusal(desk.use(colleagues, "take_down_all"))
+    assert (desk.offered(colleagues), desk.offered(spam[0])) == ({"take_down"}, {"take_down", "take_down_all"})
+    assert desk.use(colleagues, "take_down_all").status_code == 403
+    with pytest.raises(Forbidden, match="Only an admin"):
+        comments.take_down_all(desk.user, colleagues.author)
     desk.use(spam[0], "take_down_all")
     desk.use(links[0], "take_down_all")
     assert set(Comment.objects.exclude(body="")) == {spam[2], colleagues}
