@@ -52,7 +52,7 @@ function closeMenuOnLeaving() {
 
 // A browser may keep a whole page for the Back button, with statuses that have changed since.
 function refreshOnReturn() {
-  const hasTyping = () => [...document.querySelectorAll("textarea")].some((box) => box.value !== box.defaultValue);
+  const hasTyping = () => document.querySelector("form[data-edited]"); // drafts.js marks it
   addEventListener("pageshow", (event) => event.persisted && !hasTyping() && location.reload());
 }
 
