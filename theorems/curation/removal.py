@@ -1,7 +1,7 @@
 """Deleting private work, which frees its name. Nothing public can rest on it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -13,6 +13,7 @@ from lean_worker import names
 from lean_worker.errors import Rejection
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_admin
+from prove2me.digests import digest_of, require_unchanged
 from prove2me.errors import Conflict, Forbidden, Invalid
 from prove2me.teams.access import may_change
 from theorems import standing
@@ -31,6 +32,7 @@ removing = Signal()
 """Sent with the `theorem_ids` that are about to be deleted, for higher apps to let go of them."""
 
 IS_PROOF = Q(status__in=Submission.CHECKED) | revising.IS_OUTDATED
+UNSEEN = "work that you cannot see"
 GONE = Rejection("unknown_import", "unknown import: private work that this imports has been deleted.")
 
 
@@ -46,20 +48,44 @@ class Use:
 
 
 @transaction.atomic
-def delete(sender: User, theorem: Theorem, *, cascade: bool = False) -> list[UUID]:
-    """Gives the ids of all that was deleted, as far as the sender saw it."""
+def delete(sender: User, theorem: Theorem, *, cascade: bool = False, digest: str | None = None) -> list[UUID]:
+    """Gives the ids of all that was deleted, as far as the sender saw it. `digest` is of `dependents_of`."""
     _lock(theorem)
     theorem = access_theorem(sender, theorem.pk)
+    require_deletable(sender, theorem)
+    if not cascade:
+        _require_unused(sender, theorem)
+    if digest is not None:
+        require_unchanged(digest, digest_of(dependents_of(sender, theorem)), "What rests on it")
+    doomed = versions.work_above([theorem.pk])
+    seen = list(visible_theorems(sender).filter(pk__in=doomed).order_by("created_at").values_list("pk", flat=True))
+    _delete(theorem.environment, doomed, "This has been deleted.")
+    return seen
+
+
+def require_deletable(sender: User, theorem: Theorem) -> None:
     if not theorem.is_private:
         raise Conflict("public_work", f"{theorem.name} is public, and public work is never deleted: deprecate it.")
     if not may_change(sender, theorem):
         raise Forbidden("not_submitter", "Only its submitter or an owner of its team may delete this.")
+
+
+def dependents_of(reader: User, theorem: Theorem) -> list[str]:
+    """Names all that rests on it, and so all that `cascade` reaches."""
     doomed = versions.work_above([theorem.pk])
-    if not cascade:
-        _require_unused(sender, theorem, doomed)
-    seen = list(visible_theorems(sender).filter(pk__in=doomed).order_by("created_at").values_list("pk", flat=True))
-    _delete(theorem.environment, doomed, "This has been deleted.")
-    return seen
+    statements = [pk for pk in doomed if pk != theorem.pk]
+    proofs = revising.resting_on(doomed).filter(IS_PROOF).exclude(theorem__in=doomed)
+    uses = _uses(reader, doomed)
+    seen = visible_theorems(reader).filter(pk__in=statements).order_by("created_at", "pk")
+    proved = visible_submissions(reader).filter(pk__in=proofs).order_by("created_at", "pk")
+    labels = [
+        *seen.values_list("name", flat=True),
+        *(f"a proof of {name}" for name in proved.values_list("theorem__name", flat=True)),
+        *sorted(use.label for use in uses if use.label),
+    ]
+    if len(labels) < len(statements) + proofs.count() + len(uses):
+        labels.append(UNSEEN)
+    return list(dict.fromkeys(labels))
 
 
 @transaction.atomic
@@ -110,22 +136,14 @@ def _uses(reader: User | None, theorem_ids: Collection[UUID]) -> list[Use]:
     return uses
 
 
-def _require_unused(sender: User, theorem: Theorem, doomed: Sequence[UUID]) -> None:
-    statements = [pk for pk in doomed if pk != theorem.pk]
-    proofs = revising.resting_on(doomed).filter(IS_PROOF).exclude(theorem__in=doomed)
-    uses = _uses(sender, doomed)
-    if not (statements or uses or proofs.exists()):
+def _require_unused(sender: User, theorem: Theorem) -> None:
+    if not (dependents := dependents_of(sender, theorem)):
         return
-    seen = visible_theorems(sender).filter(pk__in=statements).order_by("created_at").values_list("name", flat=True)
-    proved = visible_submissions(sender).filter(pk__in=proofs).order_by("created_at")
-    labels = [*seen, *(f"a proof of {name}" for name in proved.values_list("theorem__name", flat=True))]
-    labels += [use.label for use in uses if use.label]
-    distinct = list(dict.fromkeys(labels))
-    named = distinct[: dependencies.NAMES_SHOWN]
-    if more := len(distinct) - len(named):
+    seen = [each for each in dependents if each != UNSEEN]
+    named = seen[: dependencies.NAMES_SHOWN]
+    if more := len(seen) - len(named):
         named.append(f"{more} more")
-    if len(labels) < len(statements) + proofs.count() + len(uses):
-        named.append("work that you cannot see")
+    named += dependents[len(seen) :]
     raise Conflict(
         "in_use",
         f"Other work rests on {theorem.name}: {', '.join(named)}. With cascade=true, the statements that import it and "

@@ -13,6 +13,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from prove2me.accounts.models import User
+from prove2me.digests import digest_of, require_unchanged
 from prove2me.errors import Conflict
 from prove2me.teams.models import Team
 from theorems.access import access_theorem
@@ -35,8 +36,20 @@ class Holder:
     hand_over: Callable[[Team], None]
 
 
+@dataclass(frozen=True)
+class Handover:
+    """All that goes to a team in one step."""
+
+    theorem_ids: list[UUID]
+    holders: list[Holder]
+
+    @property
+    def digest(self) -> str:
+        return digest_of(self.theorem_ids, sorted(each.name for each in self.holders))
+
+
 @transaction.atomic
-def share(owner: User, theorem: Theorem, team: Team, *, cascade: bool = False) -> list[UUID]:
+def share(owner: User, theorem: Theorem, team: Team, *, cascade: bool = False, digest: str | None = None) -> list[UUID]:
     """Gives the theorems and definitions that went to the team. `team` must be one that the owner has joined."""
     lock_proposals(owner.pk)
     # A proposal may refer to work in any of them.
@@ -44,21 +57,23 @@ def share(owner: User, theorem: Theorem, team: Team, *, cascade: bool = False) -
     theorem = access_theorem(owner, theorem.pk)
     if theorem.team_id == team.pk:
         return []
-    if theorem.private_to != owner.pk:
-        now = "belongs to another team" if theorem.is_private else "is public"
-        raise Conflict("not_shareable", f"{theorem.name} {now}: only private work that is yours alone can be shared.")
-    shared, holders = _connected(theorem, cascade=cascade)
+    handover = handover_of(owner, theorem, cascade=cascade)
+    require_unchanged(digest, handover.digest, "What would be shared")
+    shared = handover.theorem_ids
     submitting.require_up_to_date(list(Theorem.objects.filter(pk__in=shared, is_outdated=True)))
     visibility.require_none_pending(shared)
-    for holder in holders:
+    for holder in handover.holders:
         holder.hand_over(team)
     Theorem.objects.filter(pk__in=shared).update(team=team)
     Publication.objects.filter(theorem__in=shared).update(team=team)
     _share_submissions(shared, team)
-    return sorted(shared)
+    return shared
 
 
-def _connected(root: Theorem, *, cascade: bool) -> tuple[set[UUID], Collection[Holder]]:
+def handover_of(owner: User, root: Theorem, *, cascade: bool) -> Handover:
+    if root.private_to != owner.pk:
+        now = "belongs to a team already" if root.is_private else "is public"
+        raise Conflict("not_shareable", f"{root.name} {now}: only private work that is yours alone can be shared.")
     shared, holders, roots = set[UUID](), dict[UUID, Holder](), [root.pk]
     while fresh := [pk for pk in visibility.private_closure(roots) if pk not in shared]:
         shared.update(fresh)
@@ -74,7 +89,7 @@ def _connected(root: Theorem, *, cascade: bool) -> tuple[set[UUID], Collection[H
                 theorem_ids=[each.pk for each in above],
             )
         roots = [*(each.pk for each in above), *(pk for holder in found for pk in holder.theorem_ids)]
-    return shared, holders.values()
+    return Handover(sorted(shared), list(holders.values()))
 
 
 def _importers(theorem_ids: Collection[UUID]) -> list[Theorem]:

@@ -10,7 +10,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from prove2me.accounts.models import User
-from prove2me.digests import digest_of
+from prove2me.digests import digest_of, require_unchanged
 from prove2me.errors import Conflict, Forbidden, NotFound
 from prove2me.teams.access import controls, is_member
 from prove2me.teams.models import Work
@@ -70,10 +70,10 @@ class Disclosure:
         return digest_of(theorems, [astuple(each) for each in self.attachments])
 
 
-def make_own_public(owner: User, theorem: Theorem) -> Disclosure:
+def make_own_public(owner: User, theorem: Theorem, digest: str | None = None) -> Disclosure:
     if not theorem.is_private and theorem.creator_id != owner.pk:
         raise Forbidden("not_owner", "Only its submitter may make a theorem public, and this one is public already.")
-    return make_public(owner, [theorem])
+    return make_public(owner, [theorem], digest)
 
 
 def require_control(user: User, work: Work) -> None:
@@ -86,12 +86,13 @@ def require_control(user: User, work: Work) -> None:
 
 
 @transaction.atomic
-def make_public(owner: User, theorems: Sequence[Theorem]) -> Disclosure:
+def make_public(owner: User, theorems: Sequence[Theorem], digest: str | None = None) -> Disclosure:
     """Publish exactly what `disclosure_of` lists. Roots that are public already are passed over, whoever owns them."""
     lock_environment(*(each.environment_id for each in theorems))
     disclosure = disclosure_of(theorems)
     for one_of_each_audience in {each.private_to: each for each in disclosure.theorems}.values():
         require_control(owner, one_of_each_audience)
+    require_unchanged(digest, disclosure.digest, "What would become public")
     released = disclosure.theorem_ids
     submitting.require_up_to_date(disclosure.theorems)
     _require_no_metaprograms(owner, released)

@@ -13,7 +13,7 @@ from projects import origins
 from prove2me import waiting
 from prove2me.api.inputs import validate
 from prove2me.api.validation import filled
-from prove2me.site.pages import pasted
+from prove2me.site.pages import pasted, private_work
 from prove2me.site.pages.graph.sections import decomposition
 from prove2me.site.pages.listing import annotated
 from prove2me.site.pages.proving import blank_form
@@ -53,6 +53,7 @@ class TheoremPage(PageView):
         mark_dead(list(attempts))
         return self.show(
             theorem=theorem,
+            may=private_work.offers(self.reader, theorem),
             origin=origins.origin(self.reader, theorem),
             solution=submissions.filter(settled=theorem).defer("source").first(),
             **decomposition(self, theorem),

@@ -1,7 +1,8 @@
-"""Trying a proof on the workbench, and submitting it."""
+"""Trying a proof on the workbench, submitting it, and cancelling that."""
 
 from functools import cached_property
 from typing import Annotated, Any, NotRequired, TypedDict
+from uuid import UUID
 
 from django import forms
 from django.contrib import messages
@@ -14,8 +15,8 @@ from prove2me.accounts.models import User
 from prove2me.api.fields import ChoiceField, TextFileField
 from prove2me.errors import NotFound
 from prove2me.site.pages.listing import annotated
-from prove2me.site.pages.views import FormPage, PersonalPage
-from theorems.access import access_theorem
+from prove2me.site.pages.views import Action, FormPage, PersonalPage
+from theorems.access import access_submission, access_theorem
 from theorems.api.fields import Prose
 from theorems.downloads import workspace
 from theorems.models import Check, Submission, Theorem
@@ -95,6 +96,15 @@ class ProvingPage(PersonalPage, FormPage):
             return redirect("submission", sent.pk)
         check = checking.check_proof(self.user, self.theorem, code, proof_type, form=values)
         return redirect(f"{reverse('prove', args=[self.theorem.pk])}?check={check.pk}#result")
+
+
+class CancelSubmission(Action):
+    def origin(self) -> str:
+        return reverse("submission", args=[self.kwargs["submission_id"]])
+
+    def act(self, submission_id: UUID) -> HttpResponse:
+        submitting.cancel(self.user, access_submission(self.user, submission_id))
+        return redirect(self.origin())
 
 
 def _with_goals(check: Check) -> list[dict[str, Any]]:

@@ -61,6 +61,16 @@ INSIDE = [
     Row("GET /theorems/{theorem.pk}/prove", OWN, reveals=True),
     Row("POST /theorems/{theorem.pk}/prove", OWN_BUTTON, {"code": "theorem solution", "proof_type": "prove"}),
     Row("POST /theorems/{theorem.pk}/prove", (400, 404, 404, LOGIN), reveals=True),
+    Row("GET /theorems/{theorem.pk}/share", OWN, reveals=True, is_personal=True),
+    Row("POST /theorems/{theorem.pk}/share", OWN_BUTTON, lambda world: {"team_id": world.team.pk}),
+    *(
+        row
+        for step in ("make-public", "delete")
+        for row in (
+            Row(f"GET /theorems/{{theorem.pk}}/{step}", OWN, reveals=True),
+            Row(f"POST /theorems/{{theorem.pk}}/{step}", OWN_BUTTON),
+        )
+    ),
     Row("GET /theorems/{theorem.pk}/workspace", OWN),
     Row("GET /theorems/{theorem.pk}/certificate", (409, 404, 404, LOGIN)),
     Row("GET /search?q={theorem.pk}", (302, 200, 200, 200)),
@@ -68,6 +78,7 @@ INSIDE = [
     Row("GET /submissions/{sketch.pk}", PRIVATE, reveals=True),
     Row("GET /submissions/{attempt.pk}", PRIVATE, reveals=True, is_personal=True),
     Row("GET /submissions/{public_submission.pk}", ANYONE),
+    Row("POST /submissions/{sketch.pk}/cancel", OWN_BUTTON),
     Row("GET /campaigns", ANYONE),
     Row("GET /campaigns/{campaign.slug}", ANYONE),
     Row("GET /collections", ANYONE),

@@ -6,6 +6,8 @@ from discussions import comments
 from prove2me import waiting
 from prove2me.site.pages.listing import annotated
 from tests.documents import Document
+from tests.factories import UserFactory
+from tests.forms import Form, browser_of
 from tests.missions.factories import make_mission
 from tests.theorems.factories import make_definition, make_pending, make_proof, make_theorem
 
@@ -58,3 +60,13 @@ def test_no_page_asks_once_per_row(visit, user, path):
             assert client.get(path.format(user=user, mission=mission)).status_code == 200
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+def test_only_its_author_cancels_a_pending_submission(visit, user):
+    submission, label = make_pending(make_theorem(), author=user), "Cancel this submission"
+    path = f"/submissions/{submission.pk}"
+    stranger = visit(UserFactory())
+    assert label not in stranger.get(path).text
+    assert "Only a submission" in stranger.post(f"{path}/cancel", follow=True).text
+    page = Form(browser_of(user), path, label).double_click().text
+    assert ("No verdict" in page, label in page, 'role="alert"' in page) == (True, False, False)
