@@ -6,10 +6,9 @@ from lean_worker import diagnostics
 from lean_worker.errors import Rejection
 from projects.pulling.drafts import Draft, Unit
 from projects.pulling.progress import Progress
+from projects.pulling.proofs import METAPROGRAM
 from projects.pulling.sources import identity
 from projects.pushing.parts import CutFile
-
-METAPROGRAM = "It is not your own work, and it has `{}`. `lake build` would run that on your computer, so it stays out."
 
 # `#guard_msgs` could hide a `sorry`.
 ASSUMING = ("axiom", "#guard_msgs")
@@ -23,7 +22,7 @@ def of_errors(draft: Draft, rejection: Rejection, progress: Progress) -> Faults:
     for error in diagnostics.errors(rejection.diagnostics):
         units, reason = draft.at(error), f"Lean says: {error.message}"
         if error.kind == "metaprogram":
-            reason = METAPROGRAM.format(error.message)
+            reason = METAPROGRAM.format(f"`{error.message}`")
             progress.failed |= {each.origin: reason for each in units if each.is_foreign}
         faults.append((units, reason))
     return faults or [((), rejection.detail)]

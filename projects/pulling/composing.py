@@ -1,38 +1,28 @@
 """Chooses the text for each `sorry` of one file: the first that has not failed, with all that it needs."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 
 from lean_worker import diagnostics, workbench
 from lean_worker.errors import Rejection
 from lean_worker.judge import Judge
-from lean_worker.outlines import Command, Hole
+from lean_worker.outlines import Hole
 from lean_worker.outlines import Theorem as Stated
 from projects.pulling import writing
 from projects.pulling.documents import Document, Place, Unfit, namespace_of
 from projects.pulling.drafts import Draft, Unit
 from projects.pulling.headers import Header
-from projects.pulling.progress import Brought, Progress, Site
+from projects.pulling.progress import Progress, Site
 from projects.pulling.proofs import Proofs
-from projects.pulling.sources import Sources, identity
+from projects.pulling.sight import Sight, Uses
+from projects.pulling.sources import Sources
 from projects.pulling.writing import Form, Reach, Written
 from projects.pushing.stating import MAX_REASON
 from theorems.models import Theorem
 
 MAX_NESTING = 50
-
-
-class ComesLater(Exception):
-    """The file must import a module that has not had its turn."""
-
-
-class Uses:
-    """What some commands need of the project."""
-
-    def __init__(self) -> None:
-        self.modules: dict[str, None] = {}
-        self.names: set[str] = set()
 
 
 Attempt = Callable[[], Iterator[Unit]]
@@ -44,11 +34,6 @@ class Composer:
         self._cut, text = sources.cut(name), self._module.source.text
         self._file = Document(name, text.encode(), self._cut.outline.commands)
         self._header = Header(judge, self._module, self._file, sources.upstream(self._module.imports))
-        self._elsewhere = {
-            declared: (other, each)
-            for other, patched in progress.patched.items()
-            for declared, each in patched.brought.items()
-        }
         self._units: list[Unit] = []
         self._unfinished: list[str] = []
         """The lemmas that are being brought, each for the one before it."""
@@ -84,6 +69,8 @@ class Composer:
         self._place, count = self._file.place(host, self._options()), len(self._units)
         if self._site.key in self._progress.held:
             return True
+        where = (self._module.name, self._header.upstream, self._file.commands[host].start, self._place.namespace)
+        self._sight = Sight(self._sources, self._progress, *where, self._units)
         try:
             if not all(map(_is_proved, theorems)):
                 raise Unfit("It was disproved here, so no proof can fill it: change the statement.")
@@ -147,19 +134,17 @@ class Composer:
             is_verbatim = form in (Form.SECTION, Form.WHOLE)
             numbers = solution.declarations(main) if is_verbatim else solution.needed(main)
             uses = self._bring_imported(solution, numbers, given)
-            helpers = [n for n in numbers[:-1] if not self._has(solution.commands[n], uses, place, is_helper=True)]
+            helpers = [n for n in numbers[:-1] if not self._sight.has(solution.commands[n], uses, is_helper=True)]
             written = writing.proof(solution, main, helpers, stated, place, form)
-            if form is Form.WHOLE or not any(map(self._is_taken, written.declares)):
+            if form is Form.WHOLE or not any(map(self._sight.is_taken, written.declares)):
                 yield self._unit(solution, written, uses, reach)
 
     def _bring_imported(self, document: Document, numbers: Collection[int], given: Uses | None = None) -> Uses:
-        uses = Uses()
-        if given:
-            uses.modules, uses.names = dict(given.modules), set(given.names)
+        uses = deepcopy(given or Uses())
         for platform_module, name in document.constants(numbers):
             uses.names.add(name)
             if home := self._sources.home_of(platform_module):
-                self._use(home.module, name, uses, home.command)
+                self._sight.use(home.module, name, home.command, uses)
             elif (theorem := self._proofs.theorem(platform_module)).is_definition or theorem.name != name:
                 module = self._allowed(self._proofs.module(theorem))
                 if (number := module.number_of(name)) is not None:
@@ -170,7 +155,7 @@ class Composer:
         return uses
 
     def _bring_definitions(self, module: Document, numbers: Sequence[int], uses: Uses) -> None:
-        if not (numbers := [n for n in numbers if not self._has(module.commands[n], uses)]):
+        if not (numbers := [n for n in numbers if not self._sight.has(module.commands[n], uses)]):
             return
         own = self._bring_imported(module, numbers)
         ways = [writing.outside(module, numbers, self._place)]
@@ -185,7 +170,7 @@ class Composer:
         problem = self._allowed(self._proofs.module(theorem))
         if (number := problem.theorem(theorem.name)) is None:
             raise Unfit(f"It uses `{theorem.name}`, which is not declared with the word `theorem`.")
-        if self._has(problem.commands[number], uses):
+        if self._sight.has(problem.commands[number], uses):
             return None
         if theorem.name in self._unfinished or len(self._unfinished) >= MAX_NESTING:
             raise Unfit(f"Its lemmas lead round in a circle, or over {MAX_NESTING} deep.")
@@ -226,52 +211,9 @@ class Composer:
             yield replace(unit, is_visible=not self._header.is_module)
 
     def _unit(self, origin: Document, written: Written, uses: Uses, reach: Reach) -> Unit:
-        imports = self._header.lines(origin.library, uses.modules, reach)
+        imports = self._header.lines(origin.library, sorted(uses.modules), reach)
         needs = frozenset(uses.names)
         return Unit(self._site, self._host, origin.key, written, None, imports, needs, origin.is_foreign)
-
-    def _has(self, command: Command, uses: Uses, place: Place | None = None, *, is_helper: bool = False) -> bool:
-        """Whether the same declaration is there to be used. No file is imported for a mere helper."""
-        same, units = identity(command), (each.written.declares for each in self._units)
-        if not command.names:
-            return any(
-                command.text in text for each in self._units for text in (*each.written.before, *each.written.outside)
-            )
-        spellings = {command.names[0], *(writing.landing(command, place.namespace)[:1] if place else ())}
-        if found := [name for each in units for name in spellings if name in each and identity(each[name]) == same]:
-            uses.names.update(found)
-            return True
-        name = command.names[0]
-        homes = [
-            (each.module, each.command) for each in self._sources.declaring(name) if identity(each.command) == same
-        ]
-        other, brought = self._elsewhere.get(name, ("", None))
-        for module, declared in [*homes, *([(other, None)] if brought == Brought(same, is_visible=True) else [])]:
-            is_own = module == self._module.name
-            is_before = is_own and declared and declared.start < self._file.commands[self._host].start
-            is_hidden = declared and declared.is_private and not is_own
-            if not is_hidden and (not is_helper or is_before or module in self._header.upstream):
-                self._use(module, name, uses, declared)
-                return True
-        return False
-
-    def _is_taken(self, name: str) -> bool:
-        is_ours = name in self._elsewhere or any(name in each.written.declares for each in self._units)
-        return is_ours or any(self._sources.declaring(name))
-
-    def _use(self, module: str, name: str, uses: Uses, declared: Command | None) -> None:
-        own, path = self._module.name, self._sources.modules[module].path
-        uses.names.add(name)
-        if module == own:
-            if declared and declared.start >= self._file.commands[self._host].start:
-                raise Unfit(f"It uses `{name}`, which comes later in the file, at line {declared.line}: move that up.")
-            return
-        if module not in self._progress.patched:
-            if self._sources.would_cycle(own, module):
-                raise Unfit(f"It uses `{name}` from {path}, which imports this file: move one of the two.")
-            self._progress.after.setdefault(own, []).append(module)
-            raise ComesLater
-        uses.modules[module] = None
 
 
 def _is_proved(theorem: Theorem) -> bool:

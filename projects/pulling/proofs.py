@@ -1,7 +1,7 @@
 """The proofs and published modules that a pull may use, as Lean reads them."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from uuid import UUID
 
@@ -22,6 +22,8 @@ from theorems.publications import dependencies
 
 NEWEST_TRIED = 2
 """How many proofs are tried after a theorem's first. So one that does not fit can be followed by one that does."""
+
+METAPROGRAM = "It is public, and has a metaprogram ({}), which `lake build` would run on your computer."
 
 _OUTLINE = TypeAdapter(Outline)
 
@@ -74,28 +76,32 @@ class Proofs:
         imported = theorem.module.imports.order_by("ordinal").values_list("imported", flat=True)
         return self._document(theorem, theorem.module_id, theorem.module.text, imported)
 
-    def _document(self, theorem: Theorem, key: UUID, text: str, imported: QuerySet) -> Document:  # type: ignore[type-arg]
+    def _document(self, theorem: Theorem, key: UUID, text: str, imported: Iterable[UUID]) -> Document:
         if key not in self._documents:
             text = without_bom(text).replace("\r\n", "\n")
+            is_foreign = not theorem.is_private
             known = [each for each in self.readings if each.key == key] or self._pull.readings.filter(key=key)
-            reading = known[0] if known else self._read(key, text, list(imported))
+            reading = known[0] if known else self._read(key, text, list(imported), screen=is_foreign)
             if reading.refusal:
-                raise Unfit(f"Lean could not read the source of `{theorem.name}` again: {reading.refusal}")
+                raise Unfit(reading.refusal)
             commands = outlines.read(Outline, bytes(reading.outline)).commands
-            is_foreign = theorem.private_to != self._project.audience_id
             self._documents[key] = Document(str(key), text.encode(), commands, reading.library, is_foreign)
         return self._documents[key]
 
-    def _read(self, key: UUID, text: str, imported: list[UUID]) -> Reading:
+    def _read(self, key: UUID, text: str, imported: list[UUID], *, screen: bool) -> Reading:
         self.require_time()
         reading = Reading(pull=self._pull, key=key, outline=b"")
         try:
-            reading.outline = _OUTLINE.dump_json(workbench.outline(self._judge, text, dependencies.closure(imported)))
+            outline = workbench.outline(self._judge, text, dependencies.closure(imported), screen=screen)
+            reading.outline = _OUTLINE.dump_json(outline)
             # Unlike the outline, this is the checker's word.
             header = self._judge.read_header(text)["imports"]
             reading.library = [names.printed(each["parts"]) for each in header if each["held"]]
         except Rejection as rejection:
-            reading.refusal = messages.cause(rejection)
+            if rejection.code == "metaprogram":
+                reading.refusal = METAPROGRAM.format(f"at line {rejection.diagnostics[0].line} of its source")
+            else:
+                reading.refusal = f"Lean could not read its source again: {messages.cause(rejection)}"
         self.readings.append(reading)
         return reading
 

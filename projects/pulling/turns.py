@@ -13,11 +13,12 @@ from lean_worker.judge import Judge
 from lean_worker.outlines import ProjectOutline
 from projects.models import Build, Pull, PushedModule, SourceFile
 from projects.pulling import blaming
-from projects.pulling.composing import ComesLater, Composer
+from projects.pulling.composing import Composer
 from projects.pulling.documents import Document
 from projects.pulling.drafts import Draft
 from projects.pulling.progress import Brought, Original, Patched, Progress, Site
 from projects.pulling.proofs import Proofs, TurnIsOver, settled_pieces
+from projects.pulling.sight import ComesLater
 from projects.pulling.sources import Sources, identity
 from projects.pushing import building, opening
 from projects.pushing.building import digest_with

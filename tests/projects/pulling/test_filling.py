@@ -173,13 +173,13 @@ def test_what_is_false_or_breaks_other_code_is_named_and_the_rest_comes(push, pu
 @pytest.mark.parametrize(
     ("before", "proof", "word"),
     [
-        ("", "by\n  run_tac pure ()\n  decide", "run_tac"),
-        ('macro "done!" : tactic => `(tactic| decide)', "by done!", "macro"),
+        ("", "by\n  run_tac pure ()\n  decide", "at line 4 of its source"),
+        ('macro "done!" : tactic => `(tactic| decide)', "by done!", "at line 2 of its source"),
         # A comment where it was judged, and code in the project, which has the token `+--`.
         (
             "",
             "by\n  have := 1 +-- (by run_tac Lean.Elab.Tactic.evalTactic Lean.Syntax.missing)\n    1\n  decide",
-            "run_tac",
+            "`run_tac`",
         ),
     ],
 )
@@ -197,7 +197,7 @@ def test_a_stranger_s_metaprogram_stays_out(push, pull, api, before, proof, word
     pull.submit("c", solution(": 2 < 3", "fair", "import Theorems.Thm_fair"))
     text = pull()["A"]
     assert (pull.filled, "sly" in text, "theorem fair : 2 < 3 := by decide" in text) == (["b", "c"], False, True)
-    assert f"`{word}`" in pull.unfit["a"]
+    assert f"has a metaprogram ({word})" in pull.unfit["a"]
 
 
 def test_lemmas_come_recursively_into_a_namespace_and_serve_other_module_files(push, pull):
