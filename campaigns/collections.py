@@ -13,8 +13,8 @@ from missions.models.missions import COMPLETE
 from missions.naming import slug_of
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
-from prove2me.errors import Conflict, Forbidden, Invalid, NotFound
-from prove2me.lookups import get_by_id
+from prove2me.errors import Conflict, Forbidden, Invalid
+from prove2me.lookups import get_by_id, get_first
 from prove2me.rows import assign, given
 
 PENDING, ACCEPTED = Suggestion.Status.PENDING, Suggestion.Status.ACCEPTED
@@ -28,9 +28,7 @@ def counted() -> QuerySet[Collection]:
 
 
 def access_collection(slug: str) -> Collection:
-    if collection := counted().filter(slug=slug).first():
-        return collection
-    raise NotFound
+    return get_first(counted().filter(slug=slug))
 
 
 def missions_of(collection: Collection, status: str = "all") -> QuerySet[Mission]:

@@ -18,6 +18,7 @@ from missions.models import Mission
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Conflict, Invalid, NotFound
+from prove2me.lookups import get_first
 
 # In UTC, a time in the year 1 can fall before any that Python can read back.
 EARLIEST_YEAR = 100
@@ -49,9 +50,7 @@ class Timeline:
 
 
 def access_campaign(slug: str) -> Campaign:
-    if campaign := Campaign.objects.filter(slug=slug).first():
-        return campaign
-    raise NotFound
+    return get_first(Campaign.objects.filter(slug=slug))
 
 
 def timelines(campaigns: Sequence[Campaign]) -> dict[UUID, Timeline]:

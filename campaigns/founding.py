@@ -14,7 +14,8 @@ from missions.naming import slug_of
 from missions.proposals import foundations, releases
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
-from prove2me.errors import Conflict, Invalid, NotFound
+from prove2me.errors import Conflict, Invalid
+from prove2me.lookups import reread
 from prove2me.rows import assign
 from theorems.models import Theorem
 from theorems.publications import publishing
@@ -122,10 +123,7 @@ def delete(moderator: User, campaign: Campaign) -> None:
 
 
 def lock(campaign: Campaign) -> None:
-    try:
-        campaign.refresh_from_db(from_queryset=Campaign.objects.select_for_update(no_key=True))
-    except Campaign.DoesNotExist:
-        raise NotFound from None
+    reread(campaign, Campaign.objects.select_for_update(no_key=True))
 
 
 def _require_template(campaign: Campaign) -> None:

@@ -18,8 +18,8 @@ from prove2me.accounts.models import User
 from prove2me.accounts.moderation import require_say_over
 from prove2me.accounts.roles import require_moderator
 from prove2me.api.filters import ChoicesFilter, FilterSet
-from prove2me.errors import Forbidden, Invalid, NotFound
-from prove2me.lookups import get_by_id
+from prove2me.errors import Forbidden, Invalid
+from prove2me.lookups import get_by_id, reread
 
 
 def visible_comments(reader: User | None) -> QuerySet[Comment]:
@@ -131,7 +131,4 @@ def require_author(editor: User, comment: Comment) -> None:
 
 def _lock(comment: Comment) -> None:
     """Or an edit could bring back the text of a comment that has just been taken down."""
-    try:
-        comment.refresh_from_db(from_queryset=Comment.objects.filter(deleted_at=None).select_for_update(no_key=True))
-    except Comment.DoesNotExist:
-        raise NotFound from None
+    reread(comment, Comment.objects.filter(deleted_at=None).select_for_update(no_key=True))

@@ -1,10 +1,7 @@
 """The lock on a proposal or a mission. Each function also reads its subject again, as it is under the lock."""
 
-from django.core.exceptions import ObjectDoesNotExist
-from django.db.models import Model
-
 from missions.models import Mission, Proposal
-from prove2me.errors import NotFound
+from prove2me.lookups import reread
 from theorems.locks import lock_proposals
 
 
@@ -17,10 +14,3 @@ def lock_mission(mission: Mission) -> None:
     # Not by its captain, who can change.
     lock_proposals(Proposal.objects.values_list("owner", flat=True).get(pk=mission.proposal_id))
     reread(mission)
-
-
-def reread(row: Model) -> None:
-    try:
-        row.refresh_from_db()
-    except ObjectDoesNotExist:
-        raise NotFound from None

@@ -8,10 +8,10 @@ from django.db.models import F, Max, Q, QuerySet
 from django.utils import timezone
 
 from missions import captaincy
-from missions.locks import reread
 from missions.models import Milestone, MilestoneEvent, Mission
 from prove2me.accounts.models import User
 from prove2me.errors import Invalid, NotFound, TooLarge
+from prove2me.lookups import reread
 from prove2me.rows import assign
 from theorems.access import in_audience
 

@@ -8,13 +8,13 @@ from django.db.models import Q, QuerySet, Sum
 
 from missions import captaincy
 from missions.access import visible_missions
-from missions.locks import lock_mission, reread
+from missions.locks import lock_mission
 from missions.models import Mission, Resource
 from prove2me.accounts.models import User
 from prove2me.accounts.moderation import require_say_over
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Forbidden
-from prove2me.lookups import get_by_id
+from prove2me.lookups import get_by_id, reread
 
 ORDERS = {"top": ("-vote_count", "-created_at"), "newest": ("-created_at",)}
 

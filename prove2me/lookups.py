@@ -1,6 +1,7 @@
 from typing import TypeVar
 from uuid import UUID
 
+from django.core.exceptions import ObjectDoesNotExist
 from django.db.models import Model, QuerySet
 
 from prove2me.errors import NotFound
@@ -10,9 +11,21 @@ Row = TypeVar("Row", bound=Model)
 
 def get_by_id(rows: QuerySet[Row], row_id: UUID | str) -> Row:
     """Pass the rows that the reader may see: then a hidden row gives the same 404 as an absent one."""
-    if row := rows.filter(pk=as_id(row_id)).first():
+    return get_first(rows.filter(pk=as_id(row_id)))
+
+
+def get_first(rows: QuerySet[Row]) -> Row:
+    if row := rows.first():
         return row
     raise NotFound
+
+
+def reread(row: Row, among: QuerySet[Row] | None = None) -> None:
+    """After a wait for a lock, in which the row may have changed or gone. `among` can take that lock itself."""
+    try:
+        row.refresh_from_db(from_queryset=among)
+    except ObjectDoesNotExist:
+        raise NotFound from None
 
 
 def as_id(text: UUID | str) -> UUID:

@@ -9,12 +9,11 @@ from django.db import transaction
 from django.db.models import F, Max, QuerySet
 
 from missions.captaincy import OTHER_AUDIENCE
-from missions.locks import reread
 from missions.models import Proposal, ProposalItem
 from missions.proposals.drafting import lock_editable
 from prove2me.digests import require_unchanged
 from prove2me.errors import Conflict, Invalid, NotFound, TooLarge
-from prove2me.lookups import get_by_id
+from prove2me.lookups import get_by_id, reread
 from prove2me.rows import assign
 from theorems.models import Theorem
 from theorems.publications import publishing

@@ -9,7 +9,8 @@ from django.db import transaction
 from PIL import Image
 
 from prove2me.accounts.models import Avatar, User
-from prove2me.errors import Invalid, NotFound, TooLarge
+from prove2me.errors import Invalid, TooLarge
+from prove2me.lookups import get_by_id
 from prove2me.rows import assign
 
 MAX_AVATAR_BYTES = 256 * 1024
@@ -27,10 +28,7 @@ def avatar_url(user: User) -> str | None:
 
 
 def access_avatar(avatar_id: UUID) -> Avatar:
-    avatar = Avatar.objects.filter(id=avatar_id, user__is_active=True).first()
-    if avatar is None:
-        raise NotFound
-    return avatar
+    return get_by_id(Avatar.objects.filter(user__is_active=True), avatar_id)
 
 
 @transaction.atomic
