@@ -12,7 +12,7 @@ from prove2me import filters
 from prove2me.accounts.models import User
 from prove2me.api.fields import MAX_TITLE
 from prove2me.moderation.actions import AccountField, ModeratorAction, Prose, ReasonForm, Values
-from prove2me.moderation.records import Records, list_link
+from prove2me.moderation.records import Records, list_field, prose_field
 from theorems.api.fields import MAX_PROSE
 from theorems.search import tags
 
@@ -90,18 +90,14 @@ class CampaignAdmin(Records[Campaign]):
     fields = (*list_display, "value_direction", "id", "foundation", "about", "template", "timeline")
     search_fields = ("name",)
 
+    about = prose_field("Description", "description")
+    timeline = list_field("Timeline", "Its entries", Entry)
+
     def view_on_site(self, campaign: Campaign) -> str:
         return reverse("campaign", args=[campaign.slug])
 
-    @admin.display(description="Description")
-    def about(self, campaign: Campaign) -> str:
-        return filters.prose(campaign.description)
-
     def template(self, campaign: Campaign) -> str:
         return filters.lean(filters.code(founding.template(campaign)))
-
-    def timeline(self, campaign: Campaign) -> str:
-        return list_link("Its entries", Entry, campaign.pk)
 
     @ModeratorAction("Create a campaign", FoundingForm, on_list=True, before=_check_template)
     def create(self, moderator: User, values: Values) -> Campaign:
@@ -137,7 +133,6 @@ class CampaignAdmin(Records[Campaign]):
 @admin.register(Entry)
 class EntryAdmin(Records[Entry]):
     list_display = ("value", "campaign", "mission", "recorded_at", "attested_by")
-    list_select_related = ("campaign", "mission", "attested_by")
     id_columns = ("campaign", "mission")
     search_help_text = "The id of a campaign or of a mission."
 
@@ -155,7 +150,6 @@ class EntryAdmin(Records[Entry]):
 @admin.register(Collection)
 class CollectionAdmin(Records[Collection]):
     list_display = ("name", "owner", "created_at")
-    list_select_related = ("owner",)
     fields = (*list_display, "slug", "description", "editors")
     ordering = ("-created_at",)
     search_fields = ("name",)
@@ -178,7 +172,6 @@ class CollectionAdmin(Records[Collection]):
 @admin.register(Suggestion)
 class SuggestionAdmin(Records[Suggestion]):
     list_display = ("created_at", "collection", "mission", "author", "status", "reason")
-    list_select_related = ("collection", "mission", "author")
     id_columns = ("pk", "collection", "author")
     ordering = ("-created_at",)
     search_help_text = "The id of a suggestion, its collection or its author."

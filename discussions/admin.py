@@ -14,7 +14,6 @@ from prove2me.moderation.records import Records, Table
 @admin.register(Comment)
 class CommentAdmin(Records[Comment]):
     list_display = ("created_at", "mission", "author", "opening")
-    list_select_related = ("mission", "author")
     fields = ("created_at", "mission", "author", "is_agent", "tags", "body")
     id_columns = ("pk", "mission", "author")
     search_fields = ("body",)
@@ -59,7 +58,6 @@ class Reactions(Table):
 @admin.register(Lesson)
 class LessonAdmin(Records[Lesson]):
     list_display = ("created_at", "author", "text", "withdrawn_by")
-    list_select_related = ("author", "withdrawn_by")
     fields = (*list_display, "score", "roles", "theorems")
     id_columns = ("pk", "author")
     inlines = (Versions, Reactions)

@@ -6,10 +6,9 @@ from django.urls import reverse
 from missions import fields, milestones, moderation, resources
 from missions.access import visible_missions
 from missions.models import Field, Milestone, MilestoneEvent, Mission, Resource
-from prove2me import filters
 from prove2me.accounts.models import User
 from prove2me.moderation.actions import AccountField, ModeratorAction, Prose, ReasonForm, Values, has_say_over_author
-from prove2me.moderation.records import Records, link, list_link
+from prove2me.moderation.records import Records, link, list_field, prose_field
 from theorems.api.fields import MAX_PROSE
 
 
@@ -25,27 +24,20 @@ class FieldForm(ReasonForm):
 class MissionAdmin(Records[Mission]):
     list_display = ("name", "captain", "is_listed", "created_at")
     list_filter = ("is_listed",)
-    list_select_related = ("captain",)
     fields = (*list_display, "id", "goal", "approved_at", "about", "steps", "reading")
     id_columns = ("pk", "captain")
     search_fields = ("name",)
     search_help_text = "Part of a name, or the id of a mission or of its captain."
+
+    about = prose_field("Description", "description")
+    steps = list_field("Steps", "Its milestones", Milestone)
+    reading = list_field("Reading", "Its resources", Resource)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Mission]:
         return visible_missions(None).order_by("-created_at")
 
     def view_on_site(self, mission: Mission) -> str:
         return reverse("mission", args=[mission.pk])
-
-    @admin.display(description="Description")
-    def about(self, mission: Mission) -> str:
-        return filters.prose(mission.description)
-
-    def steps(self, mission: Mission) -> str:
-        return list_link("Its milestones", Milestone, mission.pk)
-
-    def reading(self, mission: Mission) -> str:
-        return list_link("Its resources", Resource, mission.pk)
 
     @ModeratorAction("Unlist", when=lambda mission: mission.is_listed)
     def unlist(self, moderator: User, mission: Mission, values: Values) -> None:
@@ -76,17 +68,15 @@ class MissionAdmin(Records[Mission]):
 @admin.register(Milestone)
 class MilestoneAdmin(Records[Milestone]):
     list_display = ("title", "mission", "created_at", "deleted_at")
-    list_select_related = ("mission",)
     fields = (*list_display, "description", "theorem", "history")
     id_columns = ("pk", "mission")
     search_help_text = "The id of a mission or of a milestone. Deleted milestones are here too."
 
+    history = list_field("History", "The changes to it", MilestoneEvent)
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Milestone]:
         was_public = Q(deleted_at=None) | Q(deleted_at__gte=F("mission__approved_at"))
         return Milestone.objects.filter(was_public, mission__is_private=False).order_by("-created_at")
-
-    def history(self, milestone: Milestone) -> str:
-        return list_link("The changes to it", MilestoneEvent, milestone.pk)
 
     @ModeratorAction("Take down")
     def take_down(self, moderator: User, milestone: Milestone, values: Values) -> None:
@@ -119,7 +109,6 @@ class MilestoneEventAdmin(Records[MilestoneEvent]):
 @admin.register(Resource)
 class ResourceAdmin(Records[Resource]):
     list_display = ("title", "mission", "author", "created_at")
-    list_select_related = ("mission", "author")
     fields = (*list_display, "url", "description")
     id_columns = ("pk", "mission", "author")
     search_fields = ("title", "url")
@@ -142,7 +131,6 @@ class ResourceAdmin(Records[Resource]):
 @admin.register(Field)
 class FieldAdmin(Records[Field]):
     list_display = ("name", "slug", "creator", "created_at")
-    list_select_related = ("creator",)
     fields = (*list_display, "description")
     search_fields = ("name",)
 

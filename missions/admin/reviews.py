@@ -16,12 +16,11 @@ from django.urls.converters import UUIDConverter
 from missions.models import Proposal, Review
 from missions.proposals import reviews
 from missions.proposals.reviews import Dossier
-from prove2me import filters
 from prove2me.accounts.models import User
 from prove2me.digests import require_unchanged
 from prove2me.errors import ApiError, Invalid, NotFound
 from prove2me.moderation.actions import Prose, log
-from prove2me.moderation.records import Records, moderator_of
+from prove2me.moderation.records import Records, moderator_of, prose_field
 from theorems.access import visible_theorems
 from theorems.api.fields import MAX_PROSE
 from theorems.models import Audit, Theorem
@@ -157,9 +156,7 @@ class ReviewAdmin(Records[Review]):
     fields = (*list_display, "text")
     search_fields = ("name",)
 
+    text = prose_field("Report", "report")
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Review]:
         return reviews.decided(moderator_of(request))
-
-    @admin.display(description="Report")
-    def text(self, review: Review) -> str:
-        return filters.prose(review.report)

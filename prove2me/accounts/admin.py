@@ -4,12 +4,11 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
-from prove2me import filters
 from prove2me.accounts import moderation
 from prove2me.accounts.models import User
 from prove2me.accounts.moderation import has_say_over
 from prove2me.moderation.actions import AUTHOR_COLUMNS, ModeratorAction, Values
-from prove2me.moderation.records import Records, list_link, moderator_of
+from prove2me.moderation.records import Records, list_link, moderator_of, prose_field
 
 
 def _may_suspend(moderator: User, account: User) -> bool:
@@ -28,6 +27,8 @@ class AccountAdmin(Records[User]):
     search_fields = ("^username",)
     search_help_text = "An id, or the start of a username. Admins can also give a whole email address."
 
+    about = prose_field("About", "bio")
+
     def find(self, request: HttpRequest, rows: QuerySet[User], words: str) -> QuerySet[User]:
         if "@" in words and moderator_of(request).is_admin:
             return rows.filter(pk__in=User.objects.with_email(words.strip()))
@@ -45,9 +46,6 @@ class AccountAdmin(Records[User]):
             if account.avatar_id
             else ""
         )
-
-    def about(self, account: User) -> str:
-        return filters.prose(account.bio)
 
     def work(self, account: User) -> str:
         lists = [

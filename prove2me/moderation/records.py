@@ -18,7 +18,7 @@ from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from prove2me import typed
+from prove2me import filters, typed
 from prove2me.accounts.models import User
 from prove2me.digests import digest_of, require_unchanged
 from prove2me.errors import ApiError
@@ -45,6 +45,16 @@ def list_link(label: str, model: type[Model], key: object) -> SafeString:
     """To the records of `model` that have `key` in one of their `id_columns`."""
     listing = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
     return format_html('<a href="{}?q={}">{}</a>', listing, key, label)
+
+
+def prose_field(heading: str, column: str) -> Callable[[Any, Model], str]:
+    """For a record's `fields`: a column of Markdown, as readers see it."""
+    return admin.display(lambda records, row: filters.prose(getattr(row, column)), description=heading)
+
+
+def list_field(heading: str, label: str, model: type[Model]) -> Callable[[Any, Model], str]:
+    """For a record's `fields`: a link to the records of `model` that belong to it."""
+    return admin.display(lambda records, row: list_link(label, model, row.pk), description=heading)
 
 
 class BoundedPaginator(Paginator[Any]):
@@ -100,6 +110,11 @@ class Records(ReadOnly, admin.ModelAdmin[Row]):
     def get_fields(self, request: HttpRequest, obj: Row | None = None) -> Any:
         """Never all of the model's, as Django would have it."""
         return self.fields or self.list_display
+
+    def get_list_select_related(self, request: HttpRequest) -> Any:
+        """The relations that the list shows. Django would follow every relation, and theirs too."""
+        shown = [each.name for each in self.opts.fields if each.is_relation and each.name in self.list_display]
+        return self.list_select_related or shown
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         """Django would filter on any column, and so give away a hidden one letter by letter."""

@@ -6,7 +6,7 @@ from django.urls import reverse
 from prove2me import filters
 from prove2me.accounts.models import User
 from prove2me.moderation.actions import ModeratorAction, Values
-from prove2me.moderation.records import Records, Table
+from prove2me.moderation.records import Records, Table, prose_field
 from theorems.access import visible_submissions
 from theorems.curation import moderation
 from theorems.curation.deprecation import set_deprecated
@@ -24,21 +24,18 @@ class Verdicts(Table):
 class SubmissionAdmin(Records[Submission]):
     list_display = ("created_at", "theorem", "author", "proof_type", "status", "deprecated_at")
     list_filter = ("status",)
-    list_select_related = ("theorem", "author")
     fields = (*list_display, "id", "dead_because", "reasoning", "code")
     id_columns = ("pk", "theorem", "author")
     inlines = (Verdicts,)
     search_help_text = "The id of a submission, of its theorem or of its author."
+
+    reasoning = prose_field("Explanation", "explanation")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
         return visible_submissions(None).defer("source").order_by("-created_at")
 
     def view_on_site(self, submission: Submission) -> str:
         return reverse("submission", args=[submission.pk])
-
-    @admin.display(description="Explanation")
-    def reasoning(self, submission: Submission) -> str:
-        return filters.prose(submission.explanation)
 
     def dead_because(self, submission: Submission) -> str:
         return (

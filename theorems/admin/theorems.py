@@ -7,7 +7,7 @@ from django.urls import reverse
 from prove2me import filters
 from prove2me.accounts.models import User
 from prove2me.moderation.actions import ModeratorAction, Prose, ReasonForm, Values
-from prove2me.moderation.records import Records, Table, list_link
+from prove2me.moderation.records import Records, Table, list_field, prose_field
 from theorems import claims
 from theorems.access import visible_descriptions, visible_theorems
 from theorems.api.fields import MAX_PROSE
@@ -45,7 +45,6 @@ class Audits(Table):
 class TheoremAdmin(Records[Theorem]):
     list_display = ("name", "title", "status", "creator", "created_at", "deprecated_at")
     list_filter = ("status",)
-    list_select_related = ("creator",)
     fields = (
         *list_display,
         "id",
@@ -64,6 +63,12 @@ class TheoremAdmin(Records[Theorem]):
     ordering = ("-created_at",)
     search_help_text = f"Words, as in the library (the best {MAX_FOUND}), or the id of a theorem or of its author."
 
+    meaning = prose_field("Description", "description")
+    read_back = prose_field("Read-back", "readback")
+    attempts = list_field("Attempts", "Its submissions", Submission)
+    history = list_field("History", "Its earlier descriptions", DescriptionVersion)
+    opinions = list_field("Opinions", "Its ratings", Rating)
+
     def get_queryset(self, request: HttpRequest) -> QuerySet[Theorem]:
         return visible_theorems(None).order_by(*self.ordering)
 
@@ -79,23 +84,6 @@ class TheoremAdmin(Records[Theorem]):
 
     def checked_statement(self, theorem: Theorem) -> str:
         return theorem.module.checked_statement and filters.lean(theorem.module.checked_statement)
-
-    @admin.display(description="Description")
-    def meaning(self, theorem: Theorem) -> str:
-        return filters.prose(theorem.description)
-
-    @admin.display(description="Read-back")
-    def read_back(self, theorem: Theorem) -> str:
-        return filters.prose(theorem.readback)
-
-    def attempts(self, theorem: Theorem) -> str:
-        return list_link("Its submissions", Submission, theorem.pk)
-
-    def history(self, theorem: Theorem) -> str:
-        return list_link("Its earlier descriptions", DescriptionVersion, theorem.pk)
-
-    def opinions(self, theorem: Theorem) -> str:
-        return list_link("Its ratings", Rating, theorem.pk)
 
     @ModeratorAction("Audit", AuditForm, shows="theorems/statement.html")
     def audit(self, moderator: User, theorem: Theorem, values: Values) -> None:
@@ -144,7 +132,6 @@ class TheoremAdmin(Records[Theorem]):
 @admin.register(DescriptionVersion)
 class VersionAdmin(Records[DescriptionVersion]):
     list_display = ("created_at", "theorem", "editor", "reason")
-    list_select_related = ("theorem", "editor")
     fields = (*list_display, "content")
     id_columns = ("theorem", "editor")
     search_help_text = "The id of a theorem or of an editor."
@@ -161,7 +148,6 @@ class VersionAdmin(Records[DescriptionVersion]):
 @admin.register(Rating)
 class RatingAdmin(Records[Rating]):
     list_display = ("rated_at", "theorem", "rater", "score", "reasoning")
-    list_select_related = ("theorem", "rater")
     id_columns = ("theorem", "rater")
     search_help_text = "The id of a theorem or of a rater."
 
