@@ -25,10 +25,6 @@ class Progress:
     definitions: int
 
 
-def progress_of(mission: Mission) -> Progress:
-    return progress_of_each([mission])[mission.pk]
-
-
 def progress_of_each(missions: Collection[Mission]) -> dict[UUID, Progress]:
     """Members that stayed private at a release count for nobody, and neither do deprecated ones but the goal."""
     is_wanted = Q(theorem__deprecated_at=None) | Q(theorem=F("mission__goal"))

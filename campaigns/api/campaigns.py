@@ -8,7 +8,8 @@ from rest_framework.response import Response
 from campaigns import entries
 from campaigns.entries import access_campaign
 from campaigns.models import Campaign
-from missions.api.leaderboards import LeaderboardQuery, LeaderboardReply, LeaderboardView
+from missions import leaderboards
+from missions.api.leaderboards import LeaderboardQuery, LeaderboardReply
 from prove2me.api.batches import BatchSchema
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.operations import operation
@@ -97,7 +98,8 @@ class CampaignView(ApiView):
         return self.reply(access_campaign(slug))
 
 
-class CampaignLeaderboardView(LeaderboardView):
+class CampaignLeaderboardView(ApiView):
     @operation("Rank the contributors to a campaign's entries.", reply=LeaderboardReply)
     def get(self, slug: str, query: LeaderboardQuery) -> Response:
-        return self.leaderboard(entries.missions_of(access_campaign(slug)), query)
+        missions = entries.missions_of(access_campaign(slug))
+        return self.reply(leaderboards.leaderboard(self.user, missions, **query))

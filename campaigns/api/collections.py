@@ -7,8 +7,8 @@ from rest_framework.response import Response
 from campaigns import collections
 from campaigns.collections import access_collection
 from campaigns.models import Collection, Suggestion
-from missions import catalogue
-from missions.api.leaderboards import LeaderboardQuery, LeaderboardReply, LeaderboardView
+from missions import catalogue, leaderboards
+from missions.api.leaderboards import LeaderboardQuery, LeaderboardReply
 from missions.api.schemas import AccountReply
 from prove2me.api.fields import ChoiceField, Label, TextField
 from prove2me.api.operations import operation
@@ -143,10 +143,11 @@ class ListingView(ApiView):
         collections.remove(self.user, access_collection(slug), mission_id)
 
 
-class CollectionLeaderboardView(LeaderboardView):
+class CollectionLeaderboardView(ApiView):
     @operation("Rank the contributors to its missions.", reply=LeaderboardReply)
     def get(self, slug: str, query: LeaderboardQuery) -> Response:
-        return self.leaderboard(collections.missions_of(access_collection(slug)), query)
+        missions = collections.missions_of(access_collection(slug))
+        return self.reply(leaderboards.leaderboard(self.user, missions, **query))
 
 
 class SuggestionsView(ApiView):

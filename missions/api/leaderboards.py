@@ -1,7 +1,6 @@
 from typing import Annotated, TypedDict
 from uuid import UUID
 
-from django.db.models import QuerySet
 from rest_framework import serializers
 from rest_framework.response import Response
 
@@ -35,15 +34,8 @@ class LeaderboardReply(Schema):
     total = serializers.IntegerField()
 
 
-class LeaderboardView(ApiView):
-    """The base of every leaderboard's route."""
-
-    def leaderboard(self, missions: QuerySet[Mission], query: LeaderboardQuery) -> Response:
-        board = leaderboards.leaderboard(self.user, missions, **query)
-        return self.reply(board)
-
-
-class MissionLeaderboardView(LeaderboardView):
+class MissionLeaderboardView(ApiView):
     @operation("Rank the contributors to a mission.", reply=LeaderboardReply)
     def get(self, mission_id: UUID, query: LeaderboardQuery) -> Response:
-        return self.leaderboard(Mission.objects.filter(pk=access_mission(self.user, mission_id).pk), query)
+        missions = Mission.objects.filter(pk=access_mission(self.user, mission_id).pk)
+        return self.reply(leaderboards.leaderboard(self.user, missions, **query))

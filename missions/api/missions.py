@@ -77,8 +77,9 @@ class MissionDetail(MissionReply):
 
     def prepare(self, rows: Sequence[Any]) -> None:
         super().prepare(rows)
+        found = progress.progress_of_each(rows)
         for mission in rows:
-            mission.progress = progress.progress_of(mission)
+            mission.progress = found[mission.pk]
 
 
 class ReleaseReply(DisclosureReply):

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from prove2me.runtime import programs
-from prove2me.runtime.findings import Finding, State, require
+from prove2me.runtime.findings import Finding, State
 
 SYSCTL = Path("/proc/sys")
 
@@ -18,10 +18,6 @@ def check() -> Finding:
         return Finding("namespaces", State.OK, "bubblewrap can make a sandbox")
     text = f"This host does not allow user namespaces, which the sandbox needs ({' '.join(probe.stderr.split())})"
     return Finding("namespaces", State.FAILED, text, _fix(bwrap))
-
-
-def require_user_namespaces() -> None:
-    require(check())
 
 
 def _fix(bwrap: Path) -> str:

@@ -12,8 +12,7 @@ from django.db import connections
 
 from prove2me import home, locks
 from prove2me.errors import StartupError
-from prove2me.runtime import programs
-from prove2me.runtime.namespaces import require_user_namespaces
+from prove2me.runtime import findings, namespaces, programs
 from prove2me.runtime.services import keeper, postgres, redis
 from prove2me.runtime.supervisor import IMPORT_ROOT, python_module
 
@@ -35,7 +34,7 @@ class Lease:
                 # Here rather than in the keeper, so that the operator sees the progress and any refusal.
                 programs.services_bin()
                 if settings.EMBEDDED_POSTGRES and os.geteuid() == 0:
-                    require_user_namespaces()
+                    findings.require(namespaces.check())
                 self.started = subprocess.Popen(
                     python_module(keeper.__name__, str(lock.fileno())),
                     cwd=IMPORT_ROOT,
