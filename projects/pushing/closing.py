@@ -15,6 +15,7 @@ from theorems.models import Job, Theorem
 from theorems.queue import jobs
 
 STAYS = "Somebody's work needs it, so it stays, and is deprecated."
+LEFT_OUT = "It declares nothing, and stays in the project's file alone. "
 STAYS_PUBLIC = "It is public, and public work never changes, so it stays."
 
 
@@ -58,9 +59,12 @@ def _rows(pieces: Iterable[Piece]) -> Iterator[Reported]:
     for piece in pieces:
         theorem_id = str(piece.theorem_id) if piece.theorem_id else None
         for name in dict.fromkeys([piece.name, *piece.theorems]):
-            is_inside = piece.kept_inside and name in piece.theorems
+            # Some attributes can only be given in their declaration's file. Nothing can name such a command.
+            is_left_out = piece.is_refused and piece.keyword == "attribute"
+            is_inside = is_left_out or (piece.kept_inside and name in piece.theorems)
             change = Change.KEPT_INSIDE if is_inside else piece.change
             reason = "" if piece.kept_inside and not is_inside else piece.reason
+            reason = LEFT_OUT + reason if is_left_out else reason
             yield Reported(
                 name=name, file=piece.file, line=piece.line, theorem_id=theorem_id, change=change, reason=reason
             )

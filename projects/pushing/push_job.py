@@ -1,4 +1,4 @@
-"""The jobs of a push: one opens it, each step of each module is one, and one closes it."""
+"""The jobs of a push: one opens it, each module has its own, and one closes it."""
 
 from functools import partial
 

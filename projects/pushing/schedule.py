@@ -1,4 +1,4 @@
-"""Moves the modules of a push through their steps. Each step of each module is a job, so all workers share a push.
+"""Moves the modules of a push through their steps. Each module has jobs of its own, so all workers share a push.
 
 BUILD compiles the file as Lake would, once its imports are built. Nothing is published until every file has compiled.
 STATE publishes its statements and definitions, once those of its imports are there. PROVE judges its proofs.

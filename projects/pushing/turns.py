@@ -18,7 +18,7 @@ Step = PushedModule.Step
 
 TURN_SECONDS = 5
 # The write holds the environment's lock.
-TURN_PARTS = 100
+TURN_PARTS = 50
 
 
 def run(job: Job, judge: Judge, module: PushedModule) -> jobs.Write:
@@ -41,10 +41,8 @@ def run(job: Job, judge: Judge, module: PushedModule) -> jobs.Write:
 
 
 def _state(job: Job, judge: Judge, module: PushedModule, cut: CutFile, modules: Sequence[PushedModule]) -> jobs.Write:
-    upstream, named = (
-        building.upstream_of(module, modules),
-        Names(module, _parts_left(module, cut)[:TURN_PARTS], modules),
-    )
+    upstream = building.upstream_of(module, modules)
+    named = Names(module, _parts_left(module, cut)[:TURN_PARTS], modules)
     stated = _stated(module, upstream)
     shelf = Shelf(module, upstream, [*stated, *named.pieces.values()])
     for piece in stated:
@@ -106,9 +104,12 @@ def _move_on(job: Job, module: PushedModule, *, is_through: bool) -> None:
     if is_through:
         unproved = module.push.project.pieces.filter(push_id=module.push_id, file=module.path, build_key="")
         has_proofs = module.step == Step.STATE and unproved.filter(is_refused=False, kept_inside=False).exists()
-        module.step, module.next_command, module.job = Step.PROVE if has_proofs else Step.DONE, 0, None
+        module.step, module.next_command = Step.PROVE if has_proofs else Step.DONE, 0
+    if module.step == Step.DONE:
+        module.job = None
+    else:
+        # As the account's oldest job, it most likely goes on in this worker, whose Lean has loaded the file's library.
+        jobs.take_another_turn(job)
     module.save(update_fields=["step", "next_command", "job"])
     if is_through:
         schedule.advance(module.push)
-    else:
-        jobs.take_another_turn(job)

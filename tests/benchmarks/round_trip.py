@@ -91,10 +91,10 @@ def _last_push(client):
     return client.get(f"/pushes/{push['id']}").json()["declarations"]
 
 
-def _lake_build(folder):
+def _lake_build(folder, *targets):
     shutil.rmtree(folder / ".lake" / "build", ignore_errors=True)
     lean = programs.lean(registry.starter().lean_version) / "bin"
     env = os.environ | {"PATH": f"{lean}:{os.environ['PATH']}"}
-    built = subprocess.run([lean / "lake", "build"], cwd=folder, env=env, capture_output=True, text=True)
+    built = subprocess.run([lean / "lake", "build", *targets], cwd=folder, env=env, capture_output=True, text=True)
     assert built.returncode == 0, built.stdout + built.stderr
     return built.stdout

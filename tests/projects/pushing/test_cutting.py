@@ -76,6 +76,12 @@ def test_what_cannot_be_published_is_named_and_the_rest_stands(push):
         assert words in push.reason(name)
 
 
+def test_an_attribute_that_only_its_own_file_may_give_fails_no_push(push):
+    changes = push("def f := 1\ntheorem one : f = 1 := by decide\nattribute [irreducible] f\n")
+    assert changes == {"f": "new", "one": "new", "attribute [irreducible] f": "kept_inside"}
+    assert "declares nothing" in push.reason("attribute [irreducible] f")
+
+
 def test_a_statement_that_would_mean_something_else_is_refused(push):
     """Only the file's name tells the original from the piece here."""
     changes = push(
