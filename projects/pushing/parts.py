@@ -17,6 +17,15 @@ QUIET_OPTIONS = ("weak.", "linter.", "pp.", "doc.", "trace.", "profiler", "warni
 
 
 @dataclass(frozen=True)
+class Wants:
+    """What a command cannot do without."""
+
+    context: set[int]
+    parts: set[int]
+    constants: set[tuple[str, str]]
+
+
+@dataclass(frozen=True)
 class Part:
     number: int
     command: Command
@@ -32,6 +41,12 @@ class Part:
     def name(self) -> str:
         return self.declared or " ".join(self.command.text.split())[:80]
 
+    @property
+    def mentions(self) -> Wants:
+        """What its meaning rests on."""
+        needs = self.command.mentions or Needs([], [])
+        return Wants(set(), set(needs.commands), set(needs.constants))
+
     @cached_property
     def meaning(self) -> str:
         return hashlib.sha256(f"{self.command.form} {self.command.witness}".encode()).hexdigest()
@@ -41,15 +56,6 @@ class Part:
         stem = re.sub("[^A-Za-z0-9]+", "_", self.declared or self.command.keyword).strip("_")[:150] or "definition"
         digest = hashlib.sha256(repr((self.declared or self.command.form, *salt)).encode())
         return f"{stem}_{digest.hexdigest()[:6]}"
-
-
-@dataclass(frozen=True)
-class Wants:
-    """What a command cannot do without."""
-
-    context: set[int]
-    parts: set[int]
-    constants: set[tuple[str, str]]
 
 
 @dataclass(frozen=True)
@@ -77,6 +83,10 @@ class CutFile:
             for number, each in enumerate(commands)
             if not (each.is_inert or each.keyword in cutting.BRACKETS or number in self._scopes.context)
         ]
+
+    def why_sorry_stays(self, part: Part) -> str:
+        holes = (each for each in self.outline.holes if part.command.start <= each.start < part.command.stop)
+        return next((f"Line {each.line}: {each.reason}" for each in holes if each.reason), "")
 
     def wants(self, part: Part, *, statement_only: bool = False) -> Wants:
         own = part.command.theorem.needs if statement_only and part.command.theorem else part.command.needs

@@ -64,11 +64,8 @@ class Proving:
         piece.proof_digest, piece.build_key = theorem.proof_digest, self._module.build_key
         piece.has_proof = not part.command.has_sorry
         if part.command.has_sorry:
-            holes = (each for each in self._cut.outline.holes if part.command.start <= each.start < part.command.stop)
-            reasons = [
-                f"Its proof so far was not kept. Line {each.line}: {each.reason}" for each in holes if each.reason
-            ]
-            piece.reason = diagnostics.storable("".join(reasons[:1]), MAX_REASON)
+            why = self._cut.why_sorry_stays(part)
+            piece.reason = why and diagnostics.storable(f"Its proof so far was not kept. {why}", MAX_REASON)
             return Tried(piece, is_superseded=True)
         imports = self._imports.get(piece.proof_id)
         if is_same and imports is not None and all(map(self._shelf.holds, imports)):

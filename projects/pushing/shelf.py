@@ -80,6 +80,9 @@ class Shelf:
         ref = self._refs.get(str(piece.module_id))
         return ref is not None and all(map(self.holds, ref.imports))
 
+    def imports_all(self, piece: Piece, wants: Wants) -> bool:
+        return self._closure([str(piece.module_id)]).issuperset(str(each.module_id) for each in self.wanted(wants))
+
     def imports(self, keys: Sequence[str]) -> Imports:
         closure = sorted(self._closure(keys), key=lambda key: self._order.get(key, len(self._order)))
         return replace(self._stored, direct=keys, closure=[self._refs[key] for key in closure], fetch=self._fetch)
@@ -150,7 +153,8 @@ class Shelf:
         return self._initializers if is_thorough or needed.difference(screened) else screened if needed else []
 
     def _sealed(self, keys: Iterable[str]) -> list[str]:
-        pieces = (self._pieces[key] for key in keys)
+        # A program's constants may have other names in its piece.
+        pieces = (self._pieces[key] for key in keys if not self._pieces[key].is_unconfirmed)
         return sorted(name for each in pieces if each.file != self._module.path for name in each.sealed)
 
     def _closure(self, keys: Iterable[str]) -> set[str]:

@@ -9,7 +9,6 @@ from functools import partial
 from lean_worker import diagnostics, messages, names
 from lean_worker.errors import Rejection, Undecided
 from lean_worker.judge import Judge, Published
-from lean_worker.outlines import Needs
 from lean_worker.sources import Imports, ModuleRef
 from projects.models import Piece, PushedModule
 from projects.models.pushes import Change
@@ -22,6 +21,7 @@ from theorems.publications import modules, publishing
 from theorems.publications.publishing import Publishable
 
 MAX_REASON = 2000
+PUBLIC = "public_work"
 
 # Lean had no say in these, and the next push may find otherwise although no file has changed.
 PASSING_CODES = (CONFLICT, RESTS_ON_REFUSED)
@@ -64,7 +64,7 @@ class Stating:
     def _as_before(self, part: Part) -> Decision | None:
         """What Lean has refused of this very build, it would refuse again."""
         piece = self._done.get(part.number)
-        if piece and (piece.is_refused or (piece.kept_inside and self._is_current(piece))):
+        if piece and (piece.is_refused or (piece.kept_inside and self._is_current(part, piece))):
             piece.change = Change.REFUSED if piece.is_refused else Change.SAME
             return Decision(piece)
         return None
@@ -77,11 +77,9 @@ class Stating:
                 return self._as_problem(part, key)
             except Rejection as rejection:
                 obstacle = rejection
-            is_hopeless = command.has_sorry or obstacle.code in ("public_work", RESTS_ON_REFUSED)
-            if is_hopeless:
-                return self._refused(
-                    part, self._names.of_definition(part) if self._names.obstacle(key) else key, obstacle
-                )
+            if command.has_sorry or isinstance(obstacle, Undecided) or obstacle.code in (PUBLIC, RESTS_ON_REFUSED):
+                key = self._names.of_definition(part) if self._names.obstacle(key) else key
+                return self._refused(part, key, obstacle)
         key = self._names.of_definition(part)
         try:
             decision = self._as_definition(part, key)
@@ -118,9 +116,9 @@ class Stating:
 
     def _as_definition(self, part: Part, key: str) -> Decision:
         if part.command.has_sorry:
-            holes = (each for each in self._cut.outline.holes if part.command.start <= each.start < part.command.stop)
-            reasons = [f" Line {each.line}: {each.reason}" for each in holes if each.reason]
-            raise Rejection("hole", f"It has a `sorry` that cannot become a lemma.{''.join(reasons[:1])}")
+            raise Rejection(
+                "hole", f"It has a `sorry` that cannot become a lemma. {self._cut.why_sorry_stays(part)}".strip()
+            )
 
         def item(choice: Choice) -> Publishable:
             name, code = key.removeprefix(names.definition_module("")), self._cut.definition(part, choice.setting)
@@ -130,14 +128,14 @@ class Stating:
 
     def _published(self, part: Part, key: str, wants: Wants, item: Callable[[Choice], Publishable]) -> Decision:
         piece, holder = self._piece(part, key), self._names.holders.get(key)
-        if piece.meaning == part.meaning and self._is_current(piece):
+        if piece.meaning == part.meaning and self._is_current(part, piece):
             piece.change = Change.SAME
             is_reworded = piece.docstring != part.command.description and holder and holder.is_private
             piece.docstring = part.command.description
             return Decision(piece, description=self._description(part) if is_reworded else None)
         if holder and not holder.is_private:
             cause = "It has changed" if piece.meaning != part.meaning else "What it rests on has changed"
-            raise Rejection("public_work", f"{cause}, but {holder.name} is public, and public work never changes.")
+            raise Rejection(PUBLIC, f"{cause}, but {holder.name} is public, and public work never changes.")
         if holder and not piece.theorem:
             self._require_alike(part, holder, wants)
         checked, choice = self._shelf.first_that_passes(wants, partial(self._check, part, item), is_proof=False)
@@ -149,12 +147,12 @@ class Stating:
         return Decision(piece, checked)
 
     def _unconfirmed_in(self, part: Part) -> list[Piece]:
-        mentions = part.command.mentions or Needs([], [])
-        pieces = self._shelf.wanted(Wants(set(), set(mentions.commands), set(mentions.constants)))
-        return [each for each in pieces if each.is_unconfirmed]
+        return [each for each in self._shelf.wanted(part.mentions) if each.is_unconfirmed]
 
-    def _is_current(self, piece: Piece) -> bool:
-        return piece.is_intact and self._shelf.holds_imports_of(piece)
+    def _is_current(self, part: Part, piece: Piece) -> bool:
+        """A name in it may stand for another piece by now, since two files can each have a private `aux`."""
+        shelf = self._shelf
+        return piece.is_intact and shelf.holds_imports_of(piece) and shelf.imports_all(piece, part.mentions)
 
     def _require_alike(self, part: Part, holder: Theorem, wants: Wants) -> None:
         """A push replaces nobody's statement by one that says something else."""

@@ -76,6 +76,15 @@ def test_a_statement_that_is_equal_only_after_computing_is_replaced(push):
     assert (push.theorem("sum").module.checked_statement.count("4"), push.statuses()) == (2, {"sum": "Proved"})
 
 
+def test_a_statement_that_moves_to_another_definition_of_the_same_name_is_replaced(push):
+    claim = "theorem small : size < 2 := sorry\n"
+    one, two = "private def size := 1\n", "import Demo.A\nprivate def size := 2\n"
+    push(A=one + claim, B=two)
+    assert push(A=one, B=two + claim)["small"] == "replaced"
+    (imported,) = push.theorem("small").module.imports.all()
+    assert "size := 2" in imported.imported.text
+
+
 def test_a_new_attribute_reaches_the_proofs_that_need_it(pushed):
     changes = pushed(
         Basic=BASIC.replace("theorem double_eq", "@[simp] theorem double_eq"), Uses=USES.replace("sorry", "by simp")
