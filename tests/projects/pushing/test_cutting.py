@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from tests.factories import UserFactory
+from tests.projects.conftest import Pusher
 from tests.projects.factories import make_project
-from tests.projects.pushing.conftest import Pusher
 from tests.theorems.factories import make_theorem
 from theorems.models import Job, Submission
 from theorems.publications import dependencies, modules
