@@ -11,5 +11,5 @@ theorem double_ne_one (n : Nat) : double n ≠ 1 := by unfold double; omega
 end
 
 public def sealed (n : Nat) := 2 * n
-prefix:max "2·" => sealed
+prefix:max "⇈" => sealed
 public theorem sealed_eq (n : Nat) : sealed n = double n := by simp [sealed, double]; omega
