@@ -10,6 +10,7 @@ class DiscussionsConfig(AppConfig):
         from missions.proposals import releases
         from theorems.curation import removal, visibility
 
+        removal.finding_notes.connect(writing.find_noted)
         removal.removing.connect(writing.forget)
         visibility.disclosing.connect(disclosures.lessons_and_reactions)
         releases.disclosing.connect(disclosures.comments)

@@ -81,9 +81,15 @@ def end(push: Push, declarations: list[Reported], status: str = Push.Status.DONE
     project = push.project
     push.status, push.declarations, push.stage, push.finished_at = status, declarations, "", timezone.now()
     push.save()
-    replaced = project.pieces.filter(push_id=push.pk, change=Change.REPLACED)
+    decided = project.pieces.filter(push_id=push.pk)
+    # A statement that was replaced counts as refused if its proof was.
+    replaced = decided.filter(change__in=[Change.REPLACED, Change.REFUSED], theorem__isnull=False)
     if theorem_ids := list(replaced.values_list("theorem", flat=True)):
         revising.catch_up(project.environment_id, theorem_ids)
+    # If somebody has deleted a piece meanwhile, what was refused may only have lacked that one.
+    parts = project.builds.filter(key__in=push.modules.values("build_key")).values_list("part_count", flat=True)
+    if decided.count() < sum(parts):
+        decided.filter(change=Change.REFUSED).update(build_key="")
     # A failed push's builds are kept until the next one ends, which will need most of them.
     kept = PushedModule.objects.filter(push__in=[push.pk, project.last_push_id])
     if kept.filter(push=push).exists():

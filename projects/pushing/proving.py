@@ -18,6 +18,7 @@ from projects.pushing.starting import JOB_KIND
 from projects.pushing.stating import MAX_REASON
 from theorems.curation import revising
 from theorems.models import Job, Submission, SubmissionImport, Theorem
+from theorems.publications import versions
 from theorems.submissions import submitting, verdicts
 
 HELD_BACK = "The theorem is public and the project is not, so its new proof was not sent: everybody would see it."
@@ -108,6 +109,7 @@ def _refuse(piece: Piece, message: str) -> None:
 def store(push: Push, tried: Sequence[Tried]) -> None:
     """Hold the environment's lock."""
     project = push.project
+    versions.require_same_audience([each.piece.theorem for each in tried if each.piece.theorem])
     # An accepted proof stays. The project's history has the others, and none was anybody's work here.
     earlier = _proofs_of([each.piece for each in tried if each.is_superseded])
     # One that has given way to a `sorry` may still pass, if it is only outdated.

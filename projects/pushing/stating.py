@@ -115,6 +115,8 @@ class Stating:
         return decision
 
     def _as_definition(self, part: Part, key: str) -> Decision:
+        if obstacle := self._names.obstacle(key):
+            raise obstacle
         if part.command.has_sorry:
             raise Rejection(
                 "hole", f"It has a `sorry` that cannot become a lemma. {self._cut.why_sorry_stays(part)}".strip()

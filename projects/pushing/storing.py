@@ -19,7 +19,8 @@ def store(job: Job, module: PushedModule, decisions: Sequence[Decision]) -> None
     # Another file of this push may have taken one of the names meanwhile.
     if push.project.pieces.filter(push_id=push.pk, key__in=[each.key for each in pieces]).exists():
         raise jobs.Stale
-    versions.require_unchanged([each.theorem for each in pieces if each.theorem])
+    versions.require_unchanged(read := [each.theorem for each in pieces if each.theorem])
+    versions.require_same_audience(read)
     publications = {each.piece.key: _kept(job, module, each.checked) for each in decisions if each.checked}
     replaced = [(each.theorem, publications[each.key]) for each in pieces if each.theorem and each.key in publications]
     try:

@@ -28,6 +28,8 @@ from theorems.submissions import verdicts
 
 finding_uses = Signal()
 """Higher apps add to `uses` each `Use` of the theorems with these `theorem_ids`, as `reader` sees it."""
+finding_notes = Signal()
+"""Higher apps add to `noted` those of the `theorem_ids` on which somebody has written what would go with them."""
 removing = Signal()
 """Sent with the `theorem_ids` that are about to be deleted, for higher apps to let go of them."""
 
@@ -100,12 +102,11 @@ def remove_private(admin: User, environment: Environment, name: str) -> None:
 def delete_unused(theorems: Collection[Theorem], disposable: QuerySet[Submission]) -> list[UUID]:
     """Delete those of these private theorems that nothing else needs, and give their ids.
 
-    One stays if a mission or a proposal has chosen it, if a statement that stays imports it, or if it has a submission
-    or an importing proof that is not `disposable`. Disposable submissions that import a deleted one go too.
-    They are of one environment, whose lock the caller holds.
+    One stays if a mission or a proposal has chosen it, if a statement that stays imports it, or if it has a lesson, or
+    a submission or an importing proof that is not `disposable`. Disposable submissions that import a deleted one go
+    too. They are of one environment, whose lock the caller holds.
     """
-    rows = Theorem.objects.filter(pk__in=[each.pk for each in theorems], is_private=True)
-    ids = set(rows.values_list("pk", flat=True))
+    ids = _hold(Theorem.objects.filter(pk__in=[each.pk for each in theorems], is_private=True))
     others = revising.resting_on(ids).exclude(pk__in=disposable.values("pk"))
     imports = defaultdict(list)
     for importer, imported in versions.importers(ids):
@@ -116,6 +117,7 @@ def delete_unused(theorems: Collection[Theorem], disposable: QuerySet[Submission
         *others.filter(IS_PROOF, imports__imported__in=ids).values_list("imports__imported", flat=True),
         *imports.keys() - ids,
     ]
+    finding_notes.send(Theorem, theorem_ids=ids, noted=kept)
     while kept:
         ids.discard(pk := kept.pop())
         kept += imports.pop(pk, [])
@@ -128,6 +130,11 @@ def delete_unused(theorems: Collection[Theorem], disposable: QuerySet[Submission
 def _lock(theorem: Theorem) -> None:
     lock_proposals(theorem.creator_id, *(use.owner_id for use in _uses(None, versions.work_above([theorem.pk]))))
     lock_environment(theorem.environment_id)
+
+
+def _hold(theorems: QuerySet[Theorem]) -> set[UUID]:
+    """Until the transaction ends, nobody can attach a submission or anything else to these. Gives their ids."""
+    return set(theorems.select_for_update().values_list("pk", flat=True))
 
 
 def _uses(reader: User | None, theorem_ids: Collection[UUID]) -> list[Use]:
@@ -162,6 +169,7 @@ def _private_work(environment: Environment, name: str) -> Theorem:
 
 def _delete(environment: Environment, doomed: list[UUID], why: str, along: Collection[UUID] = ()) -> None:
     """With their submissions, and the submissions `along`. Other proofs that import them are rejected."""
+    _hold(rows := Theorem.objects.filter(pk__in=doomed))
     removing.send(Theorem, theorem_ids=doomed)
     touched = revising.resting_on(doomed)
     # Only the import keeps a failed attempt on a public theorem hidden, so it has to go too.
@@ -177,7 +185,6 @@ def _delete(environment: Environment, doomed: list[UUID], why: str, along: Colle
     Publication.objects.filter(theorem__in=doomed).update(
         theorem=None, status=Publication.Status.FAILED, error_code=REMOVED, error_message=why
     )
-    rows = Theorem.objects.filter(pk__in=doomed)
     versions.retire(dict.fromkeys(rows.values_list("module", flat=True)))
     elsewhere = Submission.objects.filter(pk__in=lost_ids).exclude(theorem__in=doomed)
     with standing.tallying({*doomed, *elsewhere.values_list("theorem", flat=True)}):

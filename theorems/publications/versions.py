@@ -75,6 +75,13 @@ def require_unchanged(theorems: Collection[Theorem]) -> None:
         raise Stale
 
 
+def require_same_audience(theorems: Collection[Theorem]) -> None:
+    """For a write that was decided by who sees these: none has been deleted, shared or made public since."""
+    now = Theorem.objects.filter(pk__in=[each.pk for each in theorems]).values_list("pk", "is_private", "team")
+    if set(now) != {(each.pk, each.is_private, each.team_id) for each in theorems}:
+        raise Stale
+
+
 def imports_of(module_ids: Collection[UUID]) -> set[UUID]:
     return set(ModuleImport.objects.filter(module__in=module_ids).values_list("imported", flat=True))
 

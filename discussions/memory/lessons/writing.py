@@ -149,6 +149,11 @@ def _inherit_credit(merged: Lesson, parts: dict[UUID, credit.Standing]) -> None:
     Reaction.objects.bulk_create(latest.values())
 
 
+def find_noted(theorem_ids: Collection[UUID], noted: list[UUID], **signal: Any) -> None:
+    """Receives `theorems.curation.removal.finding_notes`."""
+    noted += Lesson.objects.filter(theorems__in=theorem_ids, withdrawn_by=None).values_list("theorems", flat=True)
+
+
 def forget(theorem_ids: list[UUID], **signal: Any) -> None:
     """Private theorems are being deleted. A lesson or a reaction that lost its tie to one would become public."""
     Reaction.objects.filter(theorem__in=theorem_ids).delete()
