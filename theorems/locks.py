@@ -9,6 +9,9 @@ from uuid import UUID
 
 from django.db import connection
 
+from prove2me.errors import NotFound
+from theorems.models import Submission, Theorem
+
 
 class Scope(IntEnum):
     CATALOGUE = 1
@@ -37,6 +40,16 @@ def lock_environment(*environment_ids: int) -> None:
     """Take it for every change of status, edges or visibility. Row locks would miss a sketch that is being stored."""
     for environment_id in sorted(set(environment_ids)):
         _lock(Scope.ENVIRONMENT, environment_id)
+
+
+def lock_environment_of(work: Theorem | Submission) -> None:
+    """Raises `NotFound` if it was private, and has been deleted since it was read."""
+    row = type(work).objects.filter(pk=work.pk)
+    lock_environment(
+        *row.values_list("environment" if isinstance(work, Theorem) else "theorem__environment", flat=True)
+    )
+    if not row.exists():
+        raise NotFound
 
 
 def _lock(scope: Scope, key: int) -> None:

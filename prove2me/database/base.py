@@ -13,6 +13,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
         super().__init__(*args, **kwargs)
         self.execute_wrappers.append(failures.explain)
 
+    def commit(self) -> None:
+        """Foreign keys are checked only now."""
+        failures.explain(super().commit)
+
     def get_new_connection(self, conn_params: Any) -> Any:
         """Skips pooled connections that died in a restart. The pool's own check sleeps for seconds after each."""
         while True:

@@ -1,15 +1,18 @@
-"""The failures of a query that pass by themselves, as 503s that say when to try again."""
+"""The failures of a query that are no fault of ours, as refusals. Those that pass are 503s that say when to retry."""
 
+import logging
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from django.db import OperationalError
+from django.db import IntegrityError, OperationalError
 from psycopg import errors
 from redis import RedisError
 
 from prove2me import redis
-from prove2me.errors import Unavailable
+from prove2me.errors import NotFound, Unavailable
+
+logger = logging.getLogger(__name__)
 
 FULL_DISK_SECONDS = 60
 # In Redis, so that every web process knows.
@@ -30,9 +33,18 @@ class DiskFull(Unavailable, OperationalError):
         super().__init__("disk_full", message, retry_after=FULL_DISK_SECONDS, **extra)
 
 
+class Gone(NotFound, IntegrityError):
+    """A write refers to a row that was deleted after it had been read. The transaction is rolled back."""
+
+
 def explain(execute: Callable[..., Any], *query: Any) -> Any:
     try:
         return execute(*query)
+    except IntegrityError as error:
+        if isinstance(error.__cause__, errors.ForeignKeyViolation):
+            logger.warning("A write met a deletion, and broke %s", error.__cause__.diag.constraint_name)
+            raise Gone from error
+        raise
     except OperationalError as error:
         if isinstance(error.__cause__, errors.LockNotAvailable | errors.DeadlockDetected):
             raise Busy from error

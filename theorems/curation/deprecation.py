@@ -6,7 +6,7 @@ from django.utils import timezone
 from prove2me.accounts.models import User
 from prove2me.errors import Forbidden
 from prove2me.teams.access import may_change
-from theorems.locks import lock_environment
+from theorems.locks import lock_environment_of
 from theorems.models import Submission, Theorem
 
 PERMISSION = "theorems.deprecate"
@@ -15,7 +15,7 @@ PERMISSION = "theorems.deprecate"
 
 @transaction.atomic
 def set_deprecated(account: User, work: Theorem | Submission, deprecated: bool) -> None:
-    lock_environment((work if isinstance(work, Theorem) else work.theorem).environment_id)
+    lock_environment_of(work)
     is_moderator = account.is_moderator
     if not (is_moderator or may_change(account, work) or account.has_perm(PERMISSION, work)):
         raise Forbidden(

@@ -10,7 +10,7 @@ from prove2me.errors import Forbidden, Invalid
 from prove2me.rows import assign, given
 from prove2me.teams.access import may_change
 from theorems.curation.deprecation import set_deprecated
-from theorems.locks import lock_environment
+from theorems.locks import lock_environment_of
 from theorems.models import Submission, Theorem
 from theorems.search.tags import normalise
 from theorems.submissions import submitting
@@ -55,7 +55,7 @@ def edit_description(editor: User, theorem: Theorem, description: str, reason: s
         raise Forbidden("not_submitter", "Only its submitter or a moderator may change a theorem's description.")
     if not description.strip():
         raise Invalid("invalid", "natural_language_statement is empty: say in words what the Lean text says.")
-    lock_environment(theorem.environment_id)
+    lock_environment_of(theorem)
     theorem.refresh_from_db(fields=["description", "is_private", "team"])
     if description != theorem.description:
         describe(editor, theorem, description, reason)
@@ -86,5 +86,5 @@ def edit_submission(
 def _relabel(editor: User, theorem: Theorem, changes: Mapping[str, Sequence[str]]) -> None:
     if not may_change(editor, theorem) and not editor.is_admin:
         raise Forbidden("not_submitter", "Only its submitter or an admin may change a theorem's title, source or tags.")
-    lock_environment(theorem.environment_id)
+    lock_environment_of(theorem)
     theorem.save(update_fields=assign(theorem, changes))

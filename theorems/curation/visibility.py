@@ -15,7 +15,7 @@ from prove2me.errors import Conflict, Forbidden, NotFound
 from prove2me.teams.access import controls, is_member
 from prove2me.teams.models import Work
 from theorems import claims, standing
-from theorems.locks import lock_environment
+from theorems.locks import lock_environment, lock_environment_of
 from theorems.models import Rating, Submission, SubmissionImport, Theorem
 from theorems.publications import dependencies
 from theorems.submissions import submitting
@@ -70,7 +70,9 @@ class Disclosure:
         return digest_of(theorems, [astuple(each) for each in self.attachments])
 
 
+@transaction.atomic
 def make_own_public(owner: User, theorem: Theorem, digest: str | None = None) -> Disclosure:
+    lock_environment_of(theorem)
     if not theorem.is_private and theorem.creator_id != owner.pk:
         raise Forbidden("not_owner", "Only its submitter may make a theorem public, and this one is public already.")
     return make_public(owner, [theorem], digest)

@@ -10,7 +10,7 @@ from django.db.models import F, QuerySet
 from prove2me.accounts.models import User
 from theorems import standing
 from theorems.access import access_submission, access_theorem, visible_submissions, visible_theorems
-from theorems.locks import lock_environment
+from theorems.locks import lock_environment_of
 from theorems.models import Submission, Theorem, Vote
 
 TARGET_TYPES = ("theorem", "submission")
@@ -52,9 +52,8 @@ def put(voter: User, target_type: str, target_id: UUID, value: int) -> None:
 
 def _locked_target(voter: User, target_type: str, target_id: UUID | str) -> tuple[Theorem | Submission, Theorem]:
     target = access_theorem(voter, target_id) if target_type == "theorem" else access_submission(voter, target_id)
-    theorem = target if isinstance(target, Theorem) else target.theorem
-    lock_environment(theorem.environment_id)
-    return target, theorem
+    lock_environment_of(target)
+    return target, target if isinstance(target, Theorem) else target.theorem
 
 
 def own(voter: User, target_type: str, target_ids: Collection[UUID]) -> QuerySet[Vote]:

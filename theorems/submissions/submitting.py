@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Q
+from django.utils import timezone
 
 from lean_worker.errors import OUTDATED
 from lean_worker.toolchain import judge_version
 from prove2me.accounts.models import User
-from prove2me.errors import Conflict, Forbidden, Invalid, TooMany
+from prove2me.errors import Conflict, Forbidden, Invalid, NotFound, TooMany
 from theorems.environments import registry
 from theorems.locks import lock_account
 from theorems.models import Submission, Theorem
@@ -103,5 +104,8 @@ def digest_of(source: str) -> str:
 def explain(editor: User, submission: Submission, explanation: str) -> None:
     if editor.pk != submission.author_id:
         raise Forbidden("not_author", "Only a submission's author may change its explanation.")
-    submission.explanation = explanation
-    submission.save(update_fields=["explanation", "updated_at"])
+    submission.explanation, submission.updated_at = explanation, timezone.now()
+    if not Submission.objects.filter(pk=submission.pk).update(
+        explanation=explanation, updated_at=submission.updated_at
+    ):
+        raise NotFound  # its theorem has just been deleted
