@@ -1,6 +1,7 @@
 """The `prove2me` command."""
 
 import os
+import secrets
 import sys
 from importlib import import_module
 
@@ -27,6 +28,9 @@ def _manage(command: str, arguments: list[str]) -> None:
     from django.core.management import execute_from_command_line
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "prove2me.settings")
+    if command == "doctor":
+        # It signs nothing, and the settings would otherwise store a new key.
+        os.environ.setdefault("PROVE2ME_SECRET_KEY", secrets.token_urlsafe(50))
     execute_from_command_line(["prove2me", command, *arguments])
     if command in ("help", "--help", "-h") and not arguments:
         sys.stdout.write("\n[clients of a server]\n" + "".join(f"    {name}\n" for name in CLIENTS))

@@ -33,6 +33,8 @@ def serving_at(url: str) -> Iterator[None]:
 
 def address() -> str | None:
     """Like `http://127.0.0.1:8000`, once the server has answered there."""
+    if not _address_file().exists():
+        return None
     if unheld := locks.try_acquire(_address_file(), shared=True):
         unheld.close()
         return None

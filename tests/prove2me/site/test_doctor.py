@@ -18,11 +18,11 @@ def states(output):
     return {subject: state for state, subject in re.findall(r"^(\w+) +(\S+(?: \S+)*?)  ", output, re.MULTILINE)}
 
 
-def test_a_new_host_passes_and_gets_no_database(tmp_path):
+def test_a_new_host_passes_and_its_data_folder_stays_empty(tmp_path):
     found = states(Live(tmp_path).run("doctor").stdout)
     assert {found[subject] for subject in ("namespaces", "system calls", "database", "Redis", "email")} == {"ok"}
     assert {"cgroup", "mappings", "memory", "disk"} < found.keys()
-    assert not (tmp_path / "postgres").exists()
+    assert not list(tmp_path.iterdir())
 
 
 def test_every_failure_is_listed_with_its_fix(tmp_path):
