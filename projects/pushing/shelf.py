@@ -80,8 +80,8 @@ class Shelf:
         ref = self._refs.get(str(piece.module_id))
         return ref is not None and all(map(self.holds, ref.imports))
 
-    def imports_all(self, piece: Piece, wants: Wants) -> bool:
-        return self._closure([str(piece.module_id)]).issuperset(str(each.module_id) for each in self.wanted(wants))
+    def imports_all(self, piece: Piece, others: Iterable[Piece]) -> bool:
+        return self._closure([str(piece.module_id)]).issuperset(str(each.module_id) for each in others)
 
     def imports(self, keys: Sequence[str]) -> Imports:
         closure = sorted(self._closure(keys), key=lambda key: self._order.get(key, len(self._order)))
