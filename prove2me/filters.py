@@ -35,7 +35,7 @@ def plain(title: str | None) -> str:
 
 @register.filter
 def checked(statement: str) -> SafeString:
-    """Never shortened: only the numerals' types show that the exponent in `x ^ (1 / 2)` is 0."""
+    """Never shortened: only the numerals' types show that `2 - 3` is 0, or that `1 / n` rounds down."""
     return format_html('<div class="checked">{}</div>', lean(statement))
 
 

@@ -37,7 +37,7 @@ def test_a_check_blames_only_the_draft_at_fault_and_shows_what_lean_read(api, us
 
     page = check()
     assert (page.count("Not published."), page.count("imports a draft that has an error")) == (1, 1)
-    assert "∀ (n : Nat), n + 17 = 17 + n" in Document(page).text
+    assert "∀ (n : Nat), n + (17 : Nat) = (17 : Nat) + n" in Document(page).text
     items.edit_draft(proposal, notion.pk, preamble="def size : Nat := 4")
     page = audit_page(proposal)
     assert not [each for each in ("notice bad", "has an error") if each in page]

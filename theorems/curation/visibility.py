@@ -51,6 +51,8 @@ class Attachment:
     id: UUID | int
     heading: str
     text: str
+    status: str = ""
+    """Only a submission has one."""
 
 
 @dataclass(frozen=True)
@@ -161,4 +163,4 @@ def _freed_submissions(released: Collection[UUID]) -> Iterator[Attachment]:
     fields = ("status", "author", "is_private", "source", "explanation", "theorem__name", "theorem__environment")
     for each in freed.select_related("theorem").only(*fields).iterator(100):
         if each.status in Submission.CHECKED or not dependencies.may_be_private(each, released=released):
-            yield Attachment("submission", each.pk, f"{each.status} on {each.theorem.name}", each.explanation)
+            yield Attachment("submission", each.pk, f"Submission on {each.theorem.name}", each.explanation, each.status)

@@ -14,6 +14,7 @@ from prove2me.accounts.models import User
 from prove2me.site.pages.templatetags.pages import status
 from theorems.access import visible_submissions, visible_theorems
 from theorems.graphs.dead_sketches import mark_dead
+from theorems.models.theorems import NAMING
 
 MARK = re.compile(
     r'<span class="mark (theorems|submissions|users) ([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"></span>'
@@ -26,7 +27,7 @@ def fill(reader: User | None, html: str) -> str:
     ids = defaultdict(set)
     for kind, pk in MARK.findall(html):
         ids[kind].add(pk)
-    theorems = visible_theorems(reader).filter(pk__in=ids["theorems"]).only("status", "deprecated_at")
+    theorems = visible_theorems(reader).filter(pk__in=ids["theorems"]).only(*NAMING)
     submissions = visible_submissions(reader).filter(pk__in=ids["submissions"]).only("status", "deprecated_at")
     mark_dead(submissions)
     shown = {("theorems", str(each.pk)): f" {status(each)}" for each in theorems}

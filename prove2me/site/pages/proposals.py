@@ -51,6 +51,7 @@ def _outcomes(everything: list[ProposalItem]) -> dict[str, Any]:
     return {
         "failed": [item for item in rejected if item not in blocked],
         "blocked": blocked,
+        "doubted": [item for item in everything if item.findings],
         "interruption": next((each.error_message for each in tried.values() if each.status == each.Status.ERROR), ""),
     }
 

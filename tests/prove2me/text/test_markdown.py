@@ -146,7 +146,7 @@ def test_a_title_as_plain_text(title, shown):
 
 
 @pytest.mark.parametrize(
-    "statement", ["x ^ ((1 : Nat) / (2 : Nat)) = y", "∀ (ℕ : Type) [inst : OfNat ℕ 1] (n : ℕ), n = (1 : ℕ)"]
+    "statement", ["x ^ ((1 : Nat) / n) = y", "∀ (ℕ : Type) [inst : OfNat ℕ 1] (n : ℕ), n = (1 : ℕ)"]
 )
 def test_a_checked_statement_is_shown_as_the_checker_wrote_it(statement):
     assert Document(filters.checked(statement)).text == statement

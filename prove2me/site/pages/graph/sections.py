@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from prove2me.site.pages.graph import diagram
+from prove2me.site.pages.graph import diagram, labels
 from prove2me.site.pages.views import PageView
 from theorems.access import visible_theorems
 from theorems.graphs.frontier import open_leaves, with_claims
@@ -16,6 +16,7 @@ FOLDED = {"folded": True, "shown": False}
 
 def decomposition(page: PageView, goal: Theorem, milestones: Sequence[Theorem] = ()) -> dict[str, Any]:
     leaves = open_leaves(page.reader, goal, *(each for each in milestones if not each.deprecated_at))
+    leaves.sort(key=lambda leaf: (-leaf.closability, labels.in_natural_order(leaf.name)))
     ready = {leaf.id for leaf in leaves}
     listed = page.page_of([] if ready == {goal.pk} else leaves, LEAVES_SHOWN, "left")
     theorems = visible_theorems(page.reader).only(*NAMING).in_bulk([leaf.id for leaf in listed])

@@ -3,8 +3,10 @@ import re
 from itertools import combinations
 
 import pytest
+from playwright.sync_api import expect
 
 from prove2me.site.pages.graph import diagram, labels, layout
+from tests.browser import chromium_at
 from tests.documents import Document
 from tests.factories import UserFactory
 from tests.missions.factories import make_mission
@@ -62,12 +64,29 @@ def test_a_wide_goal_fits_a_screen_and_lists_all_that_is_left(visit):
     make_proof(goal, premises=lemmas)
     assert count_queries(visit(), f"/theorems/{goal.pk}") == few
     pages = [visit().get(f"/theorems/{goal.pk}?left={number}").context for number in (1, 2, 3)]
-    assert {theorem for page in pages for theorem, _ in page["leaves"]} == set(lemmas)
+    assert [theorem for page in pages for theorem, _ in page["leaves"]] == lemmas
     picture = pages[0]["diagram"].picture
     assert len(picture.lines) == 1
     assert picture.width <= layout.FRAME[0]
     assert picture.height <= layout.FRAME[1]
     assert [shape.label for shape in picture.blocks[1][0].shapes] == [[f"remainder_estimate_{n}"] for n in range(48)]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_on_a_phone_a_tap_first_zooms_in_on_a_large_graph(live_server):
+    goal = make_theorem()
+    lemmas = [make_theorem(f"a_rather_long_name_for_a_remainder_estimate_{n}") for n in range(40)]
+    make_proof(goal, premises=lemmas)
+    with chromium_at(live_server.url) as browser:
+        page, path = browser(viewport={"width": 360, "height": 740}, has_touch=True), f"/theorems/{lemmas[30].pk}"
+        page.goto(f"/theorems/{goal.pk}")
+        box = page.locator(f'.graph a[href="{path}"]')
+        small = box.bounding_box()["width"]
+        box.tap()
+        assert box.bounding_box()["width"] > 2.5 * small
+        expect(box).to_be_in_viewport()
+        box.tap()
+        page.wait_for_url(path)
 
 
 def test_a_milestone_that_no_sketch_uses_is_drawn_and_left_to_prove(visit):

@@ -5,6 +5,7 @@ from tests.factories import UserFactory
 from tests.forms import Form, browser_of
 from tests.missions.factories import make_mission
 from tests.prove2me.teams.factories import make_team
+from tests.queries import assert_queries_do_not_grow
 from tests.theorems.factories import make_definition, make_pending, make_proof, make_theorem
 from theorems.models import Theorem
 
@@ -82,3 +83,18 @@ def test_deleting_takes_along_only_what_the_page_listed(user):
     assert [name in listed(page) for name in ("above", "a proof of proved", "Gaps")] == [True] * 3
     assert "helper is deleted" in Form(client, page, "Delete it and what rests on it").double_click().text
     assert list(Theorem.objects.values_list("name", "status")) == [("proved", "Open")]
+
+
+@pytest.mark.parametrize("step", ["share", "make-public", "delete", "release"])
+def test_queries_do_not_grow_with_what_a_step_reaches(user, step):
+    mine = {"creator": user, "private": True}
+    make_team(user)
+    goal = make_theorem(**mine)
+    mission = make_mission(user, private=True, goal=goal)
+
+    def add_work():
+        make_proof(goal, premises=[make_theorem(**mine)])
+        make_theorem(imports=[goal], **mine)
+
+    path = f"/proposals/{mission.proposal_id}" if step == "release" else f"/theorems/{goal.pk}/{step}"
+    assert_queries_do_not_grow(browser_of(user), path, add_work)

@@ -1,7 +1,7 @@
 from missions.proposals import items, launching
 from tests.documents import Document
 from tests.missions.factories import make_mission, make_proposal, make_submitted, send_back
-from tests.theorems.factories import make_theorem
+from tests.theorems.factories import make_failure, make_theorem
 
 DRAFT = {"formal_statement": "theorem a : True := by sorry", "description": "It holds."}
 
@@ -53,6 +53,21 @@ def test_a_private_mission_is_released_and_withdrawn(visit, user):
     assert visit().get(f"/theorems/{mission.goal_id}").status_code == 200
     assert "for you alone" in press(client, mission.proposal, "withdraw")
     assert "none to withdraw" in press(client, mission.proposal, "withdraw")
+
+
+def test_the_release_shows_a_submissions_status_as_every_page_does(visit, user):
+    mission = make_mission(user, private=True)
+    make_failure(mission.goal)
+    text = Document(visit(user).get(f"/proposals/{mission.proposal_id}").text).text
+    assert (f"Submission on {mission.goal.name}" in text, "Compile error" in text) == (True, True)
+
+
+def test_a_finding_is_named_beside_the_button_that_submits(visit, user):
+    proposal = make_proposal(user)
+    proposal.items.update(findings=[{"kind": "false", "message": "The statement is false."}])
+    above_the_button = visit(user).get(f"/proposals/{proposal.pk}").text.partition("Submit for review")[0]
+    assert "Read what Lean found" in above_the_button
+    assert f"#item-{proposal.goal_id}" in above_the_button
 
 
 def test_the_owner_stops_a_check(visit, user):

@@ -129,7 +129,9 @@ def test_queries_do_not_grow_with_comments_replies_or_resources(visit):
 
     def add_rows():
         for author in (moderator, UserFactory()):
-            comments.post(author, mission, "A reply.", parent_id=first.pk, tags=["typo"])
+            sketch = make_proof(make_theorem(), premises=[make_theorem()])
+            links = f"[This](p2m:theorem/{sketch.theorem_id}) has [a sketch](p2m:solution/{sketch.pk})."
+            comments.post(author, mission, links, parent_id=first.pk, tags=["typo"])
             resources.add(author, mission, **LINK)
 
     for path in (f"/missions/{mission.pk}/discussion", f"/missions/{mission.pk}/resources", first.get_absolute_url()):

@@ -1,6 +1,7 @@
 // Zooming, dragging, finding and tracing in parts/diagram.html. Without this, the graph scrolls at full size.
 
 const LARGEST = 2;
+const READABLE = 0.4;
 const DRAG_PIXELS = 4;
 
 const graph = document.querySelector(".graph");
@@ -40,6 +41,12 @@ function offerZooming() {
   for (const button of graph.querySelectorAll("[data-zoom]")) {
     button.addEventListener("click", () => zoomTo(scale() * button.dataset.zoom));
   }
+  // Nobody can choose among labels that they cannot read.
+  svg.addEventListener("click", (event) => {
+    if (!event.detail || scale() >= READABLE) return;
+    event.preventDefault();
+    zoomTo(1, event);
+  });
   // A pinch on a touchpad arrives as the wheel with Ctrl.
   frame.addEventListener("wheel", (event) => {
     if (!event.ctrlKey && !event.metaKey) return;
