@@ -16,6 +16,7 @@ from tests.documents import Document
 from tests.factories import UserFactory
 from tests.missions.factories import make_field, make_mission, make_submitted, send_back
 from tests.projects.factories import make_piece, make_project, make_push, reported
+from tests.prove2me.teams.factories import make_team
 from tests.theorems.factories import make_environment, make_pending, make_proof, make_theorem
 from theorems import claims
 from theorems.curation import ratings
@@ -64,6 +65,9 @@ def paths(villain):
     piece = make_piece(project, file=HOSTILE)
     make_push(project, status="DONE", commit=BRIEF, declarations=[reported(piece, "refused", HOSTILE)])
     make_push(project, status="FAILED", error_message=HOSTILE)
+    make_team(villain, name=BRIEF)
+    own = make_theorem(private=True, **text)
+    make_mission(villain, name=f"{HOSTILE} IV", private=True, goal=own)
     villain.is_superuser = True
     villain.save()
 
@@ -85,6 +89,7 @@ def paths(villain):
         "/projects",
         *(f"/projects/{project.pk}{end}" for end in ("", f"?file={quote(HOSTILE)}", "/make-public")),
         f"/theorems/{piece.theorem_id}",
+        *(f"/theorems/{own.pk}/{step}" for step in ("share", "make-public", "delete")),
         "/my-missions",
         "/profile",
         first.get_absolute_url(),
