@@ -57,7 +57,7 @@ def report(present: Sequence[Piece], gone: Sequence[Piece]) -> list[Reported]:
 def _rows(pieces: Iterable[Piece]) -> Iterator[Reported]:
     """One for each piece, and one for each further theorem inside it."""
     for piece in pieces:
-        theorem_id = str(piece.theorem_id) if piece.theorem_id else None
+        theorem_id = str(piece.theorem_id) if piece.theorem_id and not piece.is_refused else None
         for name in dict.fromkeys([piece.name, *piece.theorems]):
             # Some attributes can only be given in their declaration's file. Nothing can name such a command.
             is_left_out = piece.is_refused and piece.keyword == "attribute"

@@ -104,3 +104,11 @@ def test_a_renamed_theorem_stays_for_its_lessons(push, api, user):
     Lesson.objects.create(author=user, text="Induction fails.").theorems.add(push.theorem("old"))
     assert push("theorem new : 1 < 2 := sorry\n") == {"old": "removed", "new": "new"}
     assert Lesson.objects.get().theorems.get().deprecated_at
+
+
+def test_a_refused_statement_does_not_get_the_status_of_its_earlier_version(push, api, user):
+    push("theorem claim : 1 < 2 := by decide\n")
+    visibility.make_public(user, [push.theorem("claim")])
+    assert push("theorem claim : 2 < 1 := sorry\n") == {"claim": "refused"}
+    assert [each["status"] for each in api(user).get(f"/pushes/{push.last.pk}").json()["declarations"]] == [None]
+    assert api(user).get(f"/projects/{push.project.pk}").json()["counts"]["proved"] == 0
