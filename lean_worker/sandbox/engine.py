@@ -23,6 +23,7 @@ class Engine:
     def __init__(self, command: str, cache_dir: Path) -> None:
         """`command` is the client with any global options, such as `podman --runtime runc`."""
         self.command = shlex.split(command)
+        self.folder = cache_dir
         self._images: dict[frozenset[Path], str] = {}
         try:
             info = json.loads(self.call("info", "--format={{json .}}"))

@@ -71,9 +71,11 @@ class _Container(Sandbox):
     def __init__(self, engine: Engine, name: str, arguments: Sequence[str], limits: Limits) -> None:
         pipe = subprocess.PIPE
         command = [*engine.command, *arguments]
-        super().__init__(
-            subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True), limits
+        # When a container runs out of memory, Podman's older monitors leave a file `oom` in the client's folder.
+        client = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=pipe, cwd=engine.folder, start_new_session=True
         )
+        super().__init__(client, limits)
         self._engine = engine
         self._name = name
         self._outcome: str | None = None

@@ -233,6 +233,7 @@ def test_a_runaway_ends_in_a_verdict_and_harms_no_later_job(shelves, tmp_path, i
     status, text = messages.for_solution(rejected.value)
     assert status == "ERROR"
     assert message in text
+    assert not Path("oom").exists()  # Podman's monitor would leave it
     assert shelf.prove("goal", PROOF).premises == []
 
 
