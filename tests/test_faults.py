@@ -129,9 +129,13 @@ class Workload:
 
 
 def busy_worker(server, workload):
-    """One whose Lean is running. The queue is topped up, so that every fault meets work."""
+    """The queue is topped up, so that every fault meets work."""
     if not workload.total("pending"):
         workload.send()
+    return compiling_worker(server)
+
+
+def compiling_worker(server):
     for lean in named(server, is_compiling):
         with suppress(psutil.NoSuchProcess):
             return next((each for each in lean.parents() if "worker" in each.cmdline()), None)
