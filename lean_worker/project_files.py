@@ -41,6 +41,9 @@ def build(
 
     A command that touches what is `screened` must pass the screen for metaprograms before it runs.
     """
+    # Nobody reads their warnings here, and they are slow. But a file can test for a warning.
+    if "#guard_msgs" not in text:
+        options = {name: value for name, value in options.items() if "linter." not in name} | {"linter.all": "false"}
     with closing(judge.spares.start()) as process:
         (process.folder / FILE).write_bytes(text.encode())
         for name, key in imports.items():

@@ -113,7 +113,7 @@ class CutFile:
     def definition(self, part: Part, setting: Setting) -> str:
         return "\n\n".join(cutting.header(setting.imports) + self._body(part, self.wants(part), setting)) + "\n"
 
-    def solution(self, part: Part, setting: Setting) -> str:
+    def solution(self, part: Part, setting: Setting, *, is_linted: bool = True) -> str:
         """The theorem keeps its name, which a recursive proof uses and which opens its namespace."""
         theorem = part.command.theorem
         assert theorem
@@ -123,7 +123,8 @@ class CutFile:
             # The section keeps the file's variables and universes away from `solution`.
             body = ["section", *body, "\n".join([*theorem.ends, "end"])] if body[1:] else body
             body.append(f"theorem solution{theorem.universes} : type_of% {itself} := {itself}")
-        return "\n\n".join(cutting.header(setting.imports) + body) + "\n"
+        quiet = [] if is_linted else ["set_option linter.all false"]
+        return "\n\n".join(cutting.header(setting.imports) + quiet + body) + "\n"
 
     def _body(self, part: Part, wants: Wants, setting: Setting) -> list[str]:
         chosen = {part.number, *wants.context}

@@ -90,7 +90,7 @@ class Proving:
         return Tried(piece, proofs[-1] if proofs else None, is_superseded=True)
 
     def _judged(self, part: Part, piece: Piece, choice: Choice) -> Proof:
-        source, started = self._cut.solution(part, choice.setting), time.monotonic()
+        source, started = self._cut.solution(part, choice.setting, is_linted=False), time.monotonic()
         outcome: Checked | Rejection
         try:
             target = self._shelf.imports([str(piece.module_id)])

@@ -25,10 +25,12 @@ def store(job: Job, module: PushedModule, decisions: Sequence[Decision]) -> None
     replaced = [(each.theorem, publications[each.key]) for each in pieces if each.theorem and each.key in publications]
     try:
         revising.replace(replaced)
-        for piece in pieces:
-            if piece.change == Change.NEW and piece.module_id:
-                publication_job.require_free_name(publications[piece.key])
-                piece.theorem = publication_job.attach(publications[piece.key], piece.module_id)
+        new = [(each, each.module_id) for each in pieces if each.change == Change.NEW and each.module_id]
+        for piece, _ in new:
+            publication_job.require_free_name(publications[piece.key])
+        attached = publication_job.attach({publications[each.key]: module_id for each, module_id in new})
+        for (piece, _), theorem in zip(new, attached, strict=True):
+            piece.theorem = theorem
     except Rejection:
         raise jobs.Stale from None  # somebody has taken a name or made work public meanwhile
     own = Theorem.objects.filter(is_private=True)

@@ -116,7 +116,7 @@ def _publish(item, creator, environment, private, team, imports, constants=(), h
     )
     lock_environment(environment.pk)
     module = modules.store(environment.pk, published, [each.module_id for each in imports])
-    return publication_job.attach(publication, module.pk)
+    return publication_job.attach({publication: module.pk})[0]
 
 
 @transaction.atomic

@@ -4,7 +4,7 @@ It judges one file in each turn, so other accounts' work goes in between. A file
 no name, which later files of the job can import. The last turn names all of these modules, or deletes them.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from uuid import UUID
@@ -129,8 +129,7 @@ def publish_passed(job: Job, *, dry: bool = False) -> None:
             fail(publication, Rejection(WITHHELD, f"This passed, but {cause}."))
         modules.discard(module_ids)
     else:
-        for publication, module_id in passed.items():
-            attach(publication, module_id)
+        attach(passed)
 
 
 def require_imports(publication: Publication, module_id: UUID, siblings: Sequence[UUID] = ()) -> None:
@@ -151,10 +150,20 @@ def require_free_name(publication: Publication) -> None:
         )
 
 
-def attach(publication: Publication, module_id: UUID) -> Theorem:
-    """Publish a checked module under the publication's name. The caller holds the environment's lock."""
-    versions.require_current(versions.imports_of([module_id]))
-    theorem = Theorem(
+def attach(module_ids: Mapping[Publication, UUID]) -> list[Theorem]:
+    """Publish checked modules under their publications' names. The caller holds the environment's lock."""
+    versions.require_current(versions.imports_of(list(module_ids.values())))
+    theorems = [_theorem_of(publication, module_id) for publication, module_id in module_ids.items()]
+    with standing.tallying(ids := [each.pk for each in theorems]):
+        Theorem.objects.bulk_create(theorems)
+    signatures.index_on_commit(ids)
+    for publication, theorem in zip(module_ids, theorems, strict=True):
+        succeed(publication, theorem)
+    return theorems
+
+
+def _theorem_of(publication: Publication, module_id: UUID) -> Theorem:
+    return Theorem(
         environment_id=publication.environment_id,
         module_id=module_id,
         creator_id=publication.account_id,
@@ -170,11 +179,6 @@ def attach(publication: Publication, module_id: UUID) -> Theorem:
         is_private=publication.is_private,
         team_id=publication.team_id,
     )
-    with standing.tallying([theorem.pk]):
-        theorem.save(force_insert=True)
-    signatures.index_on_commit([theorem.pk])
-    succeed(publication, theorem)
-    return theorem
 
 
 def succeed(publication: Publication, theorem: Theorem) -> None:

@@ -137,15 +137,15 @@ def test_a_worker_that_dies_half_way_leaves_nothing_and_the_next_publishes_once(
     take_a_turn(starter, judge)
     dying = jobs.claim(starter.pk)
     write = jobs.kinds[dying.kind].run(dying, judge)
-    attach = publication_job.attach
+    succeed = publication_job.succeed
 
     def die_at_the_goal(publication, *rest):
         if publication.name == "goal":
             raise SystemExit
-        return attach(publication, *rest)
+        return succeed(publication, *rest)
 
     with monkeypatch.context() as patch:
-        patch.setattr(publication_job, "attach", die_at_the_goal)
+        patch.setattr(publication_job, "succeed", die_at_the_goal)
         with pytest.raises(SystemExit):
             jobs.finish(dying, write)
     assert not Theorem.objects.exists()

@@ -180,7 +180,7 @@ def test_nothing_is_published_on_an_earlier_version(theorem, definition):
     with pytest.raises(jobs.Stale):
         revising.replace([(other, staged)])
     with pytest.raises(jobs.Stale):
-        publication_job.attach(staged, staged.checked_id)
+        publication_job.attach({staged: staged.checked_id})
 
 
 def test_a_file_that_failed_on_an_earlier_version_is_judged_again(user, theorem, definition):

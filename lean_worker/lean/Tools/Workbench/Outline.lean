@@ -190,7 +190,7 @@ def Outliner.add (self : Outliner) (command : Elaborated) (declared : Array Name
     has_sorry := command.after.messages.toArray.any (·.kind == `hasSorry)
     names := names.map toString, theorems := (theorems.filter names.contains).map toString, needs, witness
     has_initializer := declared.any fun name => (regularInitAttr.getParam? env name).isSome
-    mentions := constants?.map fun _ => self.needs env #[] mentioned
+    mentions := constants?.map fun _ => self.needs env #[] (mentioned.filterMap (findDeclared? env ·) |>.map (·.name))
     sealed := (own.filter (isSealed env)).map toString
     opens := (opened command).map toString, «namespace» := toString command.after.scopes.head!.currNamespace
     is_inert := own.isEmpty && isInert inner keyword
