@@ -3,7 +3,7 @@
 import copy
 import uuid
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 
 from lean_worker import diagnostics, messages, names
@@ -141,6 +141,8 @@ class Stating:
         if holder and not piece.theorem:
             self._require_alike(part, holder, wants)
         checked, choice = self._shelf.first_that_passes(wants, partial(self._check, part, item), is_proof=False)
+        if holder and piece.docstring == part.command.description:  # somebody may have written a better one here
+            checked = replace(checked, item=replace(checked.item, description=""))
         self._shelf.note(checked.module, checked.published.frozen if checked.published else None)
         piece.theorem, piece.change = holder, Change.REPLACED if holder else Change.NEW
         piece.module_id, piece.meaning = uuid.UUID(checked.module.key), part.meaning
@@ -148,19 +150,13 @@ class Stating:
         piece.is_unconfirmed = not checked.is_confirmed or bool(self._unconfirmed_in(part))
         return Decision(piece, checked)
 
-    def _named(self, part: Part) -> list[Piece]:
-        """What its meaning rests on. A witness drops the prefix of a private name, so `mentions` lacks those."""
-        needed = self._shelf.wanted(self._cut.wants(part, statement_only=True))
-        private = [each for each in needed if each.is_hidden and each.names and not each.theorems]
-        return self._shelf.wanted(part.mentions) + private
-
     def _unconfirmed_in(self, part: Part) -> list[Piece]:
-        return [each for each in self._named(part) if each.is_unconfirmed]
+        return [each for each in self._shelf.wanted(part.mentions) if each.is_unconfirmed]
 
     def _is_current(self, part: Part, piece: Piece) -> bool:
         """A name in it may stand for another piece by now, since two files can each have a private `aux`."""
-        shelf = self._shelf
-        return piece.is_intact and shelf.holds_imports_of(piece) and shelf.imports_all(piece, self._named(part))
+        shelf, named = self._shelf, self._shelf.wanted(part.mentions)
+        return piece.is_intact and shelf.holds_imports_of(piece) and shelf.imports_all(piece, named)
 
     def _require_alike(self, part: Part, holder: Theorem, wants: Wants) -> None:
         """A push replaces nobody's statement by one that says something else."""

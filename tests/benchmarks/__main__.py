@@ -20,7 +20,7 @@ parser.add_argument("--mathlib", type=Path, metavar="DIR", help="a built Mathlib
 parser.add_argument("--export", type=Path, metavar="DIR", help="a part of the formalpedia export, for real_proofs")
 parser.add_argument("--repl", type=Path, metavar="PROGRAM", help="the Lean REPL, built for the starter Lean")
 parser.add_argument("--project", type=Path, metavar="DIR", help="a Lake project that builds with the starter Lean")
-parser.add_argument("--seed", type=int, default=1, help="chooses the proofs of round_trip")
+parser.add_argument("--seed", type=int, default=1, help="chooses the proofs of pushing and round_trip")
 parser.add_argument("--keep", type=Path, metavar="DIR", help="a folder in which the large library stays for later runs")
 options = parser.parse_args()
 

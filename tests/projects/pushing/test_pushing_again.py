@@ -2,7 +2,7 @@
 
 import pytest
 
-from theorems.curation import removal, visibility
+from theorems.curation import editing, removal, visibility
 from theorems.models import Submission, Theorem, Verdict
 
 BASIC = """/-- Twice. -/
@@ -83,6 +83,15 @@ def test_a_statement_that_moves_to_another_definition_of_the_same_name_is_replac
     assert push(A=one, B=two + claim)["small"] == "replaced"
     (imported,) = push.theorem("small").module.imports.all()
     assert "size := 2" in imported.imported.text
+
+
+def test_a_replacement_keeps_a_description_that_was_written_here_until_the_docstring_changes(push, user):
+    push("theorem sum : 1 < 2 := sorry\n")
+    editing.edit_description(user, push.theorem("sum"), "Written by hand.")
+    push("theorem sum : 1 < 3 := sorry\n")
+    assert push.theorem("sum").description == "Written by hand."
+    push("/-- In the file. -/\ntheorem sum : 1 < 4 := sorry\n")
+    assert push.theorem("sum").description == "In the file."
 
 
 def test_a_new_attribute_reaches_the_proofs_that_need_it(pushed):
