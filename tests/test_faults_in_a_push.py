@@ -13,9 +13,9 @@ FILES, THEOREMS = 6, 3
 
 
 def chain(number):
-    """Its theorems rest on the previous file's."""
+    """Its theorems rest on the previous file's. The first does not, so some are proved whichever turn is lost."""
     header = f"import Demo.F{number - 1}\n" if number else "def one := 1\n"
-    proofs = [f"t{number - 1}_{each}" if number else "by decide" for each in range(THEOREMS)]
+    proofs = [f"t{number - 1}_{each}" if number and each else "by decide" for each in range(THEOREMS)]
     return header + "".join(f"theorem t{number}_{n} : one < {n + 2} := {proof}\n" for n, proof in enumerate(proofs))
 
 

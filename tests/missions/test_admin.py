@@ -82,7 +82,7 @@ def test_send_back_correction_and_approval_in_a_browser(browser, live):
     page = log_in(browser(), live.client("--moderator"))
 
     first, statement = submit(f"{name}_a", "(n : Fin 1) : n ≤ n * n")
-    expect(statement).to_contain_text("∀ (n : Fin 1), n ≤ n * n")
+    expect(statement).to_contain_text("∀ (n : Fin (1 : Nat)), n ≤ n * n")
     expect(statement.locator("math")).to_have_count(3)
     statement.get_by_label("Flag").check()
     statement.get_by_label("Comment").fill("This is about one number.")

@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 from prove2me.accounts import tokens
 from prove2me.site import openapi
 from tests import contract
+from tests.processes import eventually
 from tests.test_permissions import API, ROWS, routes, world  # noqa: F401
 
 DOCUMENT = openapi.schema()
@@ -98,6 +99,10 @@ def test_the_page_loads_nothing_from_elsewhere(browser, live):
     page, loaded = browser(), []
     page.on("request", lambda request: loaded.append(request.url))
     page.goto("/api/v1/docs")
-    page.get_by_text("Queue a definition.").click()
+    operation = page.get_by_text("Queue a definition.")
+    expect(page.locator(".opblock").first).to_be_visible()
+    # Swagger UI draws a list of 150 rows or more only as far as it is scrolled.
+    eventually(lambda: operation.count() or page.mouse.wheel(0, 300))
+    operation.click()
     expect(page.get_by_text("definition_name").first).to_be_visible()
     assert all(url.startswith((live.url, "data:")) for url in loaded)
