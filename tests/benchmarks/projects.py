@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import shutil
 import statistics
 import subprocess
@@ -39,7 +40,7 @@ for module in push.modules.order_by("path"):
 
 
 CHANGED_PROOFS = 5
-BY_TACTICS = ":= by\n"
+FIRST_TACTIC = re.compile(r":= by(\n +)(?=[a-z])")
 
 SURVEY = """
 import json
@@ -77,10 +78,12 @@ def pushing(options):
         yield Figure("again with no change, against the first push", push(), first, "0.1", "s")
         assert {each["change"] for each in _last_push(owner)} <= {"same", "kept_inside", "refused"}
         times = []
-        by_tactics = [each for each in proofs if each[-1].startswith(BY_TACTICS)]
+        by_tactics = [each for each in proofs if FIRST_TACTIC.match(each[-1])]
+        chosen = random.Random(options.seed).sample(by_tactics, CHANGED_PROOFS)
         # From the end of each file, so that the places of the others stay.
-        for path, start, _, theorem, _ in sorted(random.Random(options.seed).sample(by_tactics, CHANGED_PROOFS))[::-1]:
-            edit = Edit(start, start + len(BY_TACTICS), ":= _root_.id <| by\n")
+        for path, start, _, theorem, proof in sorted(chosen, reverse=True):
+            opening = FIRST_TACTIC.match(proof)
+            edit = Edit(start + opening.end(), start + opening.end(), f"skip{opening[1]}")
             (folder / path).write_bytes(edited((folder / path).read_bytes(), [edit]).encode())
             times.append(push())
             changed = [each for each in _last_push(owner) if each["change"] in ("new", "proof", "replaced")]
@@ -120,8 +123,12 @@ def round_trip(options):
         command("push")
 
         ids = {each["name"]: each["theorem_id"] for each in _last_push(owner)}
-        for *_, name, proof in chosen:
-            code = colleague.get(f"/theorems/{ids[name]}/starter").json()["code"].replace(SORRY, proof)
+        for path, start, _, name, proof in chosen:
+            # Alternatives with `|` must keep their column.
+            text = originals[path].decode("utf-8-sig").replace("\r\n", "\n").encode()
+            before = text[:start].decode().rpartition("\n")[2]
+            pasted = f"\n{' ' * len(before)}{proof}" if proof.startswith("|") else proof
+            code = colleague.get(f"/theorems/{ids[name]}/starter").json()["code"].replace(SORRY, pasted)
             sent = colleague.post("/verify", json={"theorem_id": ids[name], "code": code}).raise_for_status().json()
             verdict = finished(colleague, f"/verify?submission_id={sent['submission_id']}&wait=60")
             assert verdict["status"].endswith("ACCEPTED"), (name, verdict)
