@@ -1,4 +1,4 @@
-"""Makes a project's work public, as it stands. Later pushes are private until this is done again."""
+"""Makes a project's work public, as it stands. New pieces are private until this is done again."""
 
 from django.db import transaction
 

@@ -118,7 +118,8 @@ class MakeProjectPublicView(ApiView):
     permission_classes = [HumanOnly]
 
     @operation(
-        "Owner: make all that has been pushed public. This cannot be undone. Later pushes are private again.",
+        "Owner: make all that has been pushed public. This cannot be undone. Theorems that are pushed later are "
+        "private, but a later proof of a public theorem is public at once.",
         reply=PublicProjectReply,
     )
     def post(self, project_id: UUID) -> Response:

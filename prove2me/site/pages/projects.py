@@ -113,5 +113,7 @@ class MakePublicPage(Action):
 
     def act(self, project_id: UUID) -> HttpResponse:
         releasing.make_public(self.user, access_project(self.user, project_id), self.request.POST.get("digest", ""))
-        messages.success(self.request, "The project is public. Later pushes stay private until you do this again.")
+        messages.success(
+            self.request, "The project is public. New theorems and definitions stay private until you do this again."
+        )
         return redirect("project", project_id)
