@@ -1,5 +1,3 @@
-import uuid
-
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -7,12 +5,13 @@ from django.db.models import Q
 from django.utils import timezone
 
 from missions.models import Mission
+from prove2me.models import Dated, Identified
 from theorems.models import Job, Theorem
 
 DECIMAL = r"^-?(0|[1-9][0-9]*)(\.[0-9]+)?$"
 
 
-class Campaign(models.Model):
+class Campaign(Identified, Dated):
     class ValueType(models.TextChoices):
         INTEGER = "integer"
         REAL = "real"
@@ -29,7 +28,6 @@ class Campaign(models.Model):
         ACTIVE = "active"
         CLOSED = "closed"
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     slug = models.TextField(unique=True)
     name = models.CharField(max_length=200)
     description = models.TextField(blank=True)
@@ -46,7 +44,6 @@ class Campaign(models.Model):
     template_nl = models.TextField()
     template_tags = ArrayField(models.TextField(), default=list, blank=True)
 
-    created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(auto_now=True)
 
     class Meta:
@@ -56,16 +53,14 @@ class Campaign(models.Model):
         return self.name
 
 
-class Entry(models.Model):
+class Entry(Identified, Dated):
     """A public mission whose goal the judge has found to be the template at this value."""
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     campaign = models.ForeignKey(Campaign, models.PROTECT, related_name="entries")
     mission = models.OneToOneField(Mission, models.PROTECT, related_name="entry")
     value = models.TextField(help_text="A decimal, digit for digit as it was attested.")
     attested_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     recorded_at = models.DateTimeField(default=timezone.now)
-    created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(auto_now=True)
 
     class Meta:

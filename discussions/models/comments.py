@@ -1,5 +1,3 @@
-import uuid
-
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
@@ -8,6 +6,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from missions.models import Mission
+from prove2me.models import Identified
 
 FINDINGS = (
     "typo",
@@ -25,10 +24,9 @@ FINDINGS = (
 TAGS = ("strategy", "reference", "attempt", *FINDINGS)
 
 
-class Comment(models.Model):
+class Comment(Identified):
     """A deleted one loses its text and stays as a tombstone, so that its replies keep their place."""
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     mission = models.ForeignKey(Mission, models.CASCADE, related_name="comments", db_index=False)
     parent = models.ForeignKey("self", models.RESTRICT, null=True, blank=True, related_name="replies")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")

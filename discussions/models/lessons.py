@@ -1,11 +1,10 @@
-import uuid
-
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from prove2me.models import Dated, Identified
 from prove2me.teams.models import Team
 from theorems.models import Submission, Theorem
 
@@ -13,10 +12,9 @@ ROLES = ("solver", "checker", "captain")
 KEY_HELP = "The API key that it came through. On private work, each counts as an account."
 
 
-class Lesson(models.Model):
+class Lesson(Identified):
     """Something that a solver learnt. `lessons.credit` derives its score, so that no verdict can leave one stale."""
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     key_id = models.UUIDField(null=True, blank=True, help_text=KEY_HELP)
     text = models.TextField()
@@ -35,7 +33,7 @@ class Lesson(models.Model):
         return self.withdrawn_by_id is not None
 
 
-class LessonVersion(models.Model):
+class LessonVersion(Dated):
     """A lesson as it stood after it was written or changed."""
 
     lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="versions")
@@ -45,7 +43,6 @@ class LessonVersion(models.Model):
     is_private = models.BooleanField(default=False, help_text="Written while the work was private. It stays so.")
     team = models.ForeignKey(Team, models.PROTECT, null=True, blank=True, related_name="+", db_index=False)
     reason = models.TextField(blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-id"]
@@ -54,14 +51,13 @@ class LessonVersion(models.Model):
         return f"{self.lesson_id} at {self.created_at}"
 
 
-class Reaction(models.Model):
+class Reaction(Dated):
     lesson = models.ForeignKey(Lesson, models.CASCADE, related_name="reactions", db_index=False)
     account = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     key_id = models.UUIDField(null=True, blank=True, help_text=KEY_HELP)
     value = models.SmallIntegerField()
     theorem = models.ForeignKey(Theorem, models.SET_NULL, null=True, blank=True, related_name="+")
     reason = models.TextField(blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [

@@ -1,20 +1,17 @@
-import uuid
-
 from django.conf import settings
 from django.db import models
-from django.utils import timezone
+
+from prove2me.models import Dated, Identified
 
 
-class Field(models.Model):
+class Field(Identified, Dated):
     """An area of mathematics, under which missions are filed."""
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     slug = models.TextField(unique=True)
     name = models.CharField(max_length=200)
     description = models.TextField(blank=True)
     icon_url = models.URLField(max_length=2048, blank=True)
     creator = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(auto_now=True)
 
     class Meta:

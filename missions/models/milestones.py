@@ -1,25 +1,21 @@
-import uuid
-
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.utils import timezone
 
 from missions.models.missions import Mission
+from prove2me.models import Dated, Identified
 from theorems.models import Theorem
 
 
-class Milestone(models.Model):
+class Milestone(Identified, Dated):
     """A step towards the goal. A deleted one stays for its history, and may link a theorem that is private."""
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     mission = models.ForeignKey(Mission, models.CASCADE, related_name="milestones")
     title = models.CharField(max_length=200)
     description = models.TextField()
     sort_order = models.IntegerField()
     theorem = models.ForeignKey(Theorem, models.SET_NULL, null=True, blank=True, related_name="milestones")
     creator = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
     deleted_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
@@ -33,7 +29,7 @@ class Milestone(models.Model):
         return self.theorem is not None and self.theorem.status == Theorem.Status.PROVED
 
 
-class MilestoneEvent(models.Model):
+class MilestoneEvent(Dated):
     """One change to a milestone. The links are columns, so that a brief can find where a theorem was unlinked."""
 
     class Type(models.TextChoices):
@@ -49,7 +45,6 @@ class MilestoneEvent(models.Model):
     new_theorem = models.ForeignKey(Theorem, models.SET_NULL, null=True, blank=True, related_name="+")
     editor = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     reason = models.TextField(blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-id"]

@@ -4,15 +4,15 @@ from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
-from django.utils import timezone
 
 from missions.models.fields import Field
 from prove2me.digests import digest_of
+from prove2me.models import Dated, Identified
 from prove2me.teams.models import Work
 from theorems.models import Audit, Environment, Job, Publication, Theorem
 
 
-class Pitch(Work):
+class Pitch(Work, Identified, Dated):
     """What a proposal says of itself, and its mission takes over."""
 
     class Type(models.TextChoices):
@@ -20,13 +20,11 @@ class Pitch(Work):
         TEXTBOOK = "Textbook"
         RESEARCH_PAPER = "ResearchPaper"
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     name = models.CharField(max_length=200)
     description = models.TextField(blank=True)
     mission_type = models.CharField(max_length=13, choices=Type)
     fields = models.ManyToManyField(Field, related_name="%(class)ss", blank=True)
     environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         abstract = True
@@ -98,7 +96,7 @@ class Proposal(Pitch):
         return digest_of(self.pitch_digest, self.campaign_id, self.goal_id, items)
 
 
-class ProposalItem(models.Model):
+class ProposalItem(Identified):
     """A draft, or a reference to published work. Its text is as it was sent, under `Declaration`'s names."""
 
     class Kind(models.TextChoices):
@@ -106,7 +104,6 @@ class ProposalItem(models.Model):
         DEFINITION = "definition"
         REFERENCE = "reference"
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     proposal = models.ForeignKey(Proposal, models.CASCADE, related_name="items")
     kind = models.CharField(max_length=10, choices=Kind)
     position = models.PositiveIntegerField()
@@ -188,7 +185,7 @@ class ProposalItem(models.Model):
         return self.confirmed_digest == self.digest
 
 
-class Review(models.Model):
+class Review(Dated):
     """A moderator's decision on one round. A trigger keeps it as it is."""
 
     class Decision(models.TextChoices):
@@ -202,7 +199,6 @@ class Review(models.Model):
     decision = models.CharField(max_length=15, choices=Decision)
     report = models.TextField(blank=True)
     texts_read = models.JSONField(default=dict, blank=True, help_text="If it was sent back: see `changes`.")
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-round"]

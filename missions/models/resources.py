@@ -1,14 +1,13 @@
-import uuid
-
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
 from missions.models.missions import Mission
+from prove2me.models import Identified
 
 
-class Resource(models.Model):
+class Resource(Identified):
     """A link to something worth reading. The server never fetches it."""
 
     class Type(models.TextChoices):
@@ -18,7 +17,6 @@ class Resource(models.Model):
         CODE = "code"
         OTHER = "other"
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     mission = models.ForeignKey(Mission, models.CASCADE, related_name="resources")
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     title = models.CharField(max_length=200)

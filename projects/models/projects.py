@@ -3,13 +3,13 @@ import uuid
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
-from django.utils import timezone
 
+from prove2me.models import Dated, Identified
 from prove2me.teams.models import Work
 from theorems.models import Environment, Theorem
 
 
-class Project(Work):
+class Project(Work, Identified, Dated):
     """A Lake package that is kept elsewhere, and pushed here whenever it changes.
 
     Unlike other work it keeps its team once it is public, since every push is private at first.
@@ -20,7 +20,6 @@ class Project(Work):
     is_own: bool
     """Whether the reader is in its audience. `access.visible_projects` adds this."""
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     name = models.TextField()
     environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)
     creator = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
@@ -33,7 +32,6 @@ class Project(Work):
         related_name="+",
         help_text="The last one that is DONE and no dry run.",
     )
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [

@@ -1,17 +1,15 @@
-import uuid
-
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from projects.models.projects import Project
 from projects.models.pushes import Push
+from prove2me.models import Identified
 from theorems.models import Job
 
 
-class Pull(models.Model):
+class Pull(Identified):
     """The patch that fills the `sorry`s of a project's last push. It is a cache: a request makes it again."""
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
     push = models.ForeignKey(Push, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64, blank=True, help_text="Of the push and the proofs that it is for.")

@@ -1,11 +1,10 @@
-import uuid
 from typing import TypedDict
 
 from django.conf import settings
 from django.db import models
-from django.utils import timezone
 
 from projects.models.projects import Project
+from prove2me.models import Dated, Identified
 from theorems.models.jobs import Job, Outcome
 
 
@@ -30,7 +29,7 @@ class Reported(TypedDict):
     reason: str
 
 
-class Push(Outcome):
+class Push(Outcome, Identified, Dated):
     """A project's sources as they were sent once, and what became of them."""
 
     class Status(models.TextChoices):
@@ -38,7 +37,6 @@ class Push(Outcome):
         DONE = "DONE"
         FAILED = "FAILED"
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     project = models.ForeignKey(Project, models.CASCADE, related_name="pushes", db_index=False)
     account = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
     status = models.CharField(max_length=7, choices=Status, default=Status.PENDING)
@@ -53,7 +51,6 @@ class Push(Outcome):
     done = models.PositiveIntegerField(default=0, help_text="Of `total`, within the stage.")
     total = models.PositiveIntegerField(default=0)
     declarations = models.JSONField(default=list, blank=True, help_text="A list of `Reported`.")
-    created_at = models.DateTimeField(default=timezone.now)
     finished_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:

@@ -9,6 +9,8 @@ from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from prove2me.models import Dated, Identified
+
 MODERATORS = "Moderators"
 COUNTERS = (
     "trust",
@@ -33,10 +35,9 @@ class Gender(models.TextChoices):
     PREFER_NOT_TO_SAY = "prefer_not_to_say"
 
 
-class Avatar(models.Model):
+class Avatar(Identified):
     """Each upload has a new id, so its URL can be cached for good."""
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     content = models.BinaryField()
     content_type = models.CharField(max_length=20)
 
@@ -53,10 +54,9 @@ class UserManager(BaseUserManager["User"]):
         return self.with_email(username or "").get()
 
 
-class User(AbstractBaseUser, PermissionsMixin):
+class User(AbstractBaseUser, PermissionsMixin, Identified):
     """A confirmed account. Until it is confirmed, an address has only a Registration."""
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     email = models.EmailField(unique=True)
     username = models.CharField(max_length=20)
     is_active = models.BooleanField(default=True, help_text="False for a suspended account.")
@@ -146,14 +146,12 @@ class Registration(models.Model):
         return self.email
 
 
-class Secret(models.Model):
+class Secret(Identified, Dated):
     """A long random credential, of which only the digest is kept."""
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     user = models.ForeignKey(User, models.CASCADE)
     stamp = models.UUIDField()
     digest = models.CharField(max_length=64, unique=True)
-    created_at = models.DateTimeField(default=timezone.now)
     expires_at = models.DateTimeField()
 
     class Meta:

@@ -1,25 +1,23 @@
-import uuid
 from typing import ClassVar
 from uuid import UUID
 
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
-from django.utils import timezone
+
+from prove2me.models import Dated, Identified
 
 MAX_NAME = 100
 
 
-class Team(models.Model):
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+class Team(Identified, Dated):
     name = models.CharField(max_length=MAX_NAME)
-    created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return self.name
 
 
-class Member(models.Model):
+class Member(Dated):
     """An invitation until it is `joined`. Leaving deletes it."""
 
     class Role(models.TextChoices):
@@ -31,7 +29,6 @@ class Member(models.Model):
     role = models.CharField(max_length=6, choices=Role)
     joined = models.BooleanField(default=False)
     invited_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True, related_name="+")
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["created_at", "id"]

@@ -7,6 +7,7 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from prove2me.models import Dated, Identified
 from prove2me.teams.models import Team
 from theorems.models.submissions import Submission
 from theorems.models.theorems import Theorem
@@ -14,8 +15,7 @@ from theorems.models.theorems import Theorem
 MAX_SCORE = 10
 
 
-class DescriptionVersion(models.Model):
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+class DescriptionVersion(Identified):
     theorem = models.ForeignKey(Theorem, models.CASCADE, related_name="description_versions")
     editor = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+", help_text="None: original."
@@ -45,15 +45,13 @@ class DescriptionVersion(models.Model):
         return self.editor_id is None
 
 
-class Vote(models.Model):
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+class Vote(Identified, Dated):
     voter = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
     theorem = models.ForeignKey(Theorem, models.CASCADE, null=True, blank=True, related_name="votes", db_index=False)
     submission = models.ForeignKey(
         Submission, models.CASCADE, null=True, blank=True, related_name="votes", db_index=False
     )
     value = models.SmallIntegerField()
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         constraints = [

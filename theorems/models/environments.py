@@ -1,9 +1,10 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.utils import timezone
+
+from prove2me.models import Dated
 
 
-class Environment(models.Model):
+class Environment(Dated):
     """One Lean toolchain with one pinned library."""
 
     revision = models.CharField(max_length=64, unique=True, help_text="The library's commit, or else Lean's.")
@@ -16,7 +17,6 @@ class Environment(models.Model):
     library_name = models.CharField(max_length=200, blank=True, help_text="Empty for Lean's own libraries only.")
     library_digest = models.CharField(max_length=64, blank=True, help_text="Of all that the library states.")
     roots = ArrayField(models.TextField(), help_text="The checker holds these modules and all that they import.")
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["-is_default", "-created_at"]

@@ -2,12 +2,12 @@ from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.utils import timezone
 
+from prove2me.models import Dated
 from theorems.models.environments import Environment
 
 
-class Module(models.Model):
+class Module(Dated):
     """A Lean file that passed the judge. A trigger keeps it as it is, and it has no claim on its name."""
 
     id = models.UUIDField(primary_key=True, editable=False)
@@ -23,7 +23,6 @@ class Module(models.Model):
     has_metaprograms = models.BooleanField(default=False)
     depth = models.PositiveIntegerField(help_text="More than that of any import.")
     judge_version = models.CharField(max_length=40)
-    created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return self.name

@@ -1,10 +1,8 @@
-import uuid
-
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
-from django.utils import timezone
 
+from prove2me.models import Dated, Identified
 from prove2me.teams.models import team_implies_private
 from theorems.models.environments import Environment
 from theorems.models.jobs import Job, Outcome
@@ -17,7 +15,7 @@ REPLACEMENT = "replacement"
 """The kind of job of a publication that may replace private work."""
 
 
-class Publication(Declaration, Outcome):
+class Publication(Declaration, Outcome, Identified, Dated):
     """A request to publish, as it was sent. The API calls it a publish job. An import's job cuts it first."""
 
     class Status(models.TextChoices):
@@ -30,7 +28,6 @@ class Publication(Declaration, Outcome):
     UNFINISHED = (Status.PENDING, Status.COMPILING)
     OWNER = "account"
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     account = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
     agent = models.TextField(blank=True, default="", db_default="", help_text="Tells one account's agents apart.")
     environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)
@@ -45,7 +42,6 @@ class Publication(Declaration, Outcome):
         help_text="Kept until its job ends.",
     )
     theorem = models.ForeignKey(Theorem, models.CASCADE, null=True, blank=True, related_name="publications")
-    created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(auto_now=True)
 
     class Meta:

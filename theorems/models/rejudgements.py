@@ -1,7 +1,7 @@
 from django.db import models
 from django.db.models import Q
-from django.utils import timezone
 
+from prove2me.models import Dated
 from theorems.models.jobs import Job
 from theorems.models.submissions import Submission, Verdict
 from theorems.models.theorems import Theorem
@@ -39,14 +39,13 @@ class Rejudgement(models.Model):
         return f"{self.submission_id}: {self.result}"
 
 
-class Reopening(models.Model):
+class Reopening(Dated):
     """A theorem was settled, and a rejudge took away its proof or one that it rested on."""
 
     theorem = models.ForeignKey(Theorem, models.CASCADE, related_name="reopenings")
     earlier_status = models.CharField(max_length=10, choices=Theorem.Status)
     earlier_solution = models.ForeignKey(Submission, models.CASCADE, related_name="+")
     cause = models.ForeignKey(Rejudgement, models.CASCADE, related_name="reopenings")
-    created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"{self.theorem_id} was {self.earlier_status}"

@@ -1,16 +1,14 @@
-import uuid
-
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
-from django.utils import timezone
 
+from prove2me.models import Dated, Identified
 from prove2me.teams.models import Work, team_implies_private
 from theorems.models.jobs import Job, Outcome
 from theorems.models.theorems import Theorem
 
 
-class Submission(Work):
+class Submission(Work, Identified, Dated):
     """An attempt to prove or disprove a theorem."""
 
     class ProofType(models.TextChoices):
@@ -30,7 +28,6 @@ class Submission(Work):
     CHECKED = (Status.ACCEPTED, Status.SKETCH_ACCEPTED)
     OWNER = "author"
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     theorem = models.ForeignKey(Theorem, models.CASCADE, related_name="submissions", db_index=False)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
     job = models.OneToOneField(Job, models.PROTECT)
@@ -47,7 +44,6 @@ class Submission(Work):
     status = models.CharField(max_length=15, choices=Status, default=Status.PENDING)
     verdict = models.OneToOneField("Verdict", models.RESTRICT, null=True, blank=True, related_name="+")
     vote_count = models.IntegerField(default=0)
-    created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(auto_now=True)
     accepted_at = models.DateTimeField(null=True, blank=True)
     deprecated_at = models.DateTimeField(null=True, blank=True)
@@ -89,7 +85,7 @@ class Submission(Work):
         return f"solutions/{self.id}.lean"
 
 
-class Verdict(Outcome):
+class Verdict(Outcome, Dated):
     """One judgement of a submission. A trigger keeps it as it is; a later one supersedes it."""
 
     class Event(models.TextChoices):
@@ -105,7 +101,6 @@ class Verdict(Outcome):
     toolchain = models.CharField(max_length=100)
     library_revision = models.CharField(max_length=64)
     judge_version = models.CharField(max_length=40)
-    created_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return self.status

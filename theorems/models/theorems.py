@@ -1,12 +1,10 @@
-import uuid
-
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Q
-from django.utils import timezone
 
 from prove2me.digests import digest_of
+from prove2me.models import Dated, Identified
 from prove2me.teams.models import Work, team_implies_private
 from theorems.models.environments import Environment
 from theorems.models.modules import Module
@@ -35,7 +33,7 @@ class Declaration(Work):
         return not self.formal_statement
 
 
-class Theorem(Declaration):
+class Theorem(Declaration, Identified, Dated):
     """A published theorem or definition. Only `theorems.submissions.status` changes `status` and `first_solution`."""
 
     class Status(models.TextChoices):
@@ -46,7 +44,6 @@ class Theorem(Declaration):
 
     OWNER = "creator"
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     environment = models.ForeignKey(Environment, models.PROTECT, related_name="+", db_index=False)
     module = models.OneToOneField(Module, models.PROTECT)
     creator = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", db_index=False)
@@ -63,7 +60,6 @@ class Theorem(Declaration):
     readback_model = models.TextField(blank=True)
     in_public_mission = models.BooleanField(default=False, help_text="Then solving it earns its own submitter trust.")
     vote_count = models.IntegerField(default=0)
-    created_at = models.DateTimeField(default=timezone.now)
     deprecated_at = models.DateTimeField(null=True, blank=True)
     deprecated_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
     replaced_at = models.DateTimeField(null=True, blank=True, help_text="When it last got a new module.")
@@ -124,14 +120,13 @@ class Theorem(Declaration):
         return digest_of(self.pk, lean, self.title, self.description, self.source, self.readback, warnings)
 
 
-class Audit(models.Model):
+class Audit(Identified, Dated):
     """A moderator's opinion on whether a statement says what its description says, with the words that they read."""
 
     class Decision(models.TextChoices):
         CONFIRM = "confirm"
         FLAG = "flag"
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     theorem = models.ForeignKey(Theorem, models.CASCADE, related_name="audits")
     reviewer = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
     decision = models.CharField(max_length=7, choices=Decision)
@@ -139,7 +134,6 @@ class Audit(models.Model):
     title = models.TextField()
     description = models.TextField(blank=True)
     source = models.TextField(blank=True)
-    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         ordering = ["created_at", "id"]

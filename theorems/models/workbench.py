@@ -1,18 +1,16 @@
-import uuid
-
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
+from prove2me.models import Identified
 from theorems.models.jobs import Job, Outcome
 from theorems.models.submissions import Submission
 
 PENDING = "PENDING"
 
 
-class Check(Outcome):
+class Check(Outcome, Identified):
     """A try that only its sender sees. It is left out of backups, and deleted with its job after an hour."""
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     job = models.OneToOneField(Job, models.CASCADE, related_name="+")
     question = models.JSONField(help_text="A `check_job.Question`.")
     status = models.CharField(max_length=15, default=PENDING)
@@ -28,10 +26,9 @@ class Check(Outcome):
         return self.status == PENDING
 
 
-class Reduction(Outcome):
+class Reduction(Outcome, Identified):
     """A request to publish a sketch together with its lemmas, as it was sent. Only its sender sees it."""
 
-    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")
     theorem_id = models.UUIDField(help_text="It may be deleted, if it is private.")
     code = models.TextField()
