@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from lean_worker.outlines import Command
+from prove2me.reachability import reachable
 from theorems.workbench import cutting
 
 
@@ -85,11 +86,8 @@ class Document:
 
     def needed(self, number: int, last: int | None = None) -> list[int]:
         """It and the declarations that it needs, with the instances and attributes for those, up to `last`."""
-        declarations, chosen, pending = self.declarations(number if last is None else last), set(), [number]
-        while pending:
-            if (each := pending.pop()) not in chosen:
-                chosen.add(each)
-                pending += [*self.commands[each].needs.commands, *self.scopes.in_force(each)]
+        declarations = self.declarations(number if last is None else last)
+        chosen = reachable([number], lambda n: [*self.commands[n].needs.commands, *self.scopes.in_force(n)])
         for each in declarations:
             if self.commands[each].is_ambient and chosen.issuperset(self.commands[each].needs.commands):
                 chosen.add(each)

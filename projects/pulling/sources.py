@@ -2,7 +2,7 @@
 
 import copy
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -12,6 +12,7 @@ from projects.pulling.progress import Progress
 from projects.pushing import building
 from projects.pushing.parts import CutFile
 from prove2me.digests import digest_of
+from prove2me.reachability import reachable
 
 
 def identity(command: Command) -> str:
@@ -47,20 +48,11 @@ class Sources:
         return [*self.modules[name].imports, *self._progress.after.get(name, ())]
 
     def would_cycle(self, importer: str, imported: str) -> bool:
-        return importer in self._reached([imported], self.waits_for)
+        return importer in reachable([imported], self.waits_for)
 
     def upstream(self, imports: Iterable[str]) -> set[str]:
         """These patched modules, and all that they import by now."""
-        return self._reached(imports, lambda name: self._progress.patched[name].imports)
-
-    def _reached(self, start: Iterable[str], step: Callable[[str], Iterable[str]]) -> set[str]:
-        reached = set(start)
-        pending = list(reached)
-        while pending:
-            new = set(step(pending.pop())) - reached
-            reached |= new
-            pending += new
-        return reached
+        return reachable(imports, lambda name: self._progress.patched[name].imports)
 
     @cached_property
     def _pieces(self) -> dict[str, tuple[str, str, list[str]]]:

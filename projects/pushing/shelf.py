@@ -14,6 +14,7 @@ from lean_worker.errors import Rejection, Undecided
 from lean_worker.sources import Frozen, Imports, ModuleRef
 from projects.models import Build, Piece, PushedModule
 from projects.pushing.parts import Setting, Wants
+from prove2me.reachability import reachable
 from theorems.models import Theorem
 from theorems.publications import dependencies
 
@@ -158,13 +159,7 @@ class Shelf:
         return sorted(name for each in pieces if each.file != self._module.path for name in each.sealed)
 
     def _closure(self, keys: Iterable[str]) -> set[str]:
-        reached = set(keys)
-        pending = list(reached)
-        while pending:
-            new = set(self._refs[pending.pop()].imports) - reached
-            reached |= new
-            pending += new
-        return reached
+        return reachable(keys, lambda key: self._refs[key].imports)
 
     def _choice(self, keys: set[str], *, is_thorough: bool) -> Choice:
         """`is_thorough` also repeats what few pieces need, and what would clutter the others."""
