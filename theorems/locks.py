@@ -9,6 +9,7 @@ from uuid import UUID
 
 from django.db import connection
 
+from prove2me.database import sql
 from prove2me.errors import NotFound
 from theorems.models import Submission, Theorem
 
@@ -54,5 +55,4 @@ def lock_environment_of(work: Theorem | Submission) -> None:
 
 def _lock(scope: Scope, key: int) -> None:
     assert connection.in_atomic_block
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT pg_advisory_xact_lock(%s, %s)", [scope.value, key])
+    sql.run("SELECT pg_advisory_xact_lock(%s, %s)", [scope.value, key])

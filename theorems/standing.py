@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Count, F, OuterRef, Subquery, Sum
 from django.db.models.functions import Coalesce
 
 from prove2me.accounts.models import COUNTERS, User
+from prove2me.database import sql
 from theorems.locks import lock_environment
 from theorems.models import Environment, Rating, Submission, Theorem, Vote
 
@@ -43,10 +44,8 @@ def earned_on(theorem_ids: Collection[UUID] | None) -> Tally:
     """What these theorems and their submissions are worth, and to whom. None stands for all theorems."""
     tally: Tally = Counter()
     chosen = "true" if theorem_ids is None else "id = ANY(%(ids)s::uuid[])"
-    with connection.cursor() as cursor:
-        cursor.execute(EARNINGS.format(chosen=chosen), {"ids": list(theorem_ids or ())})
-        for account, counter, amount in cursor:
-            tally[account, counter] += amount
+    for account, counter, amount in sql.run(EARNINGS.format(chosen=chosen), {"ids": list(theorem_ids or ())}):
+        tally[account, counter] += amount
     return tally
 
 

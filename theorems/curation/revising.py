@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
@@ -17,6 +17,7 @@ from django.utils import timezone
 from lean_worker import messages
 from lean_worker.errors import OUTDATED, Rejection
 from lean_worker.judge import Judge, Published
+from prove2me.database import sql
 from prove2me.rows import assign
 from theorems.curation import editing
 from theorems.declarations import signatures
@@ -107,8 +108,7 @@ def _swap(new: dict[Theorem, Version]) -> None:
     verdicts.revoke(next(iter(new)).environment, proofs, Rejection(OUTDATED, REPLACED + verdicts.TRIED_AGAIN))
     Theorem.objects.filter(pk__in=outdated).update(is_outdated=True)
     texts = [[each.preamble for each in new.values()], [each.formal_statement for each in new.values()]]
-    with connection.cursor() as cursor:
-        cursor.execute(SWAP, [timezone.now(), ids, module_ids, *texts])
+    sql.run(SWAP, [timezone.now(), ids, module_ids, *texts])
     versions.retire({theorem.module_id: theorem.pk for theorem in new})
     call_off(ids)
     Audit.objects.filter(theorem__in=ids).delete()

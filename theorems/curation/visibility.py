@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
 from prove2me.accounts.models import User
+from prove2me.database import sql
 from prove2me.digests import digest_of, require_unchanged
 from prove2me.errors import Conflict, Forbidden, NotFound
 from prove2me.teams.access import controls, is_member
@@ -127,9 +128,7 @@ def _require_no_metaprograms(sender: User, released: Collection[UUID]) -> None:
 
 def private_closure(theorem_ids: Sequence[UUID]) -> list[UUID]:
     """Those of these that are private, and all the private work that they and their checked proofs import."""
-    with connection.cursor() as cursor:
-        cursor.execute(PRIVATE_CLOSURE, [list(theorem_ids)])
-        return [pk for (pk,) in cursor]
+    return [pk for (pk,) in sql.run(PRIVATE_CLOSURE, [list(theorem_ids)])]
 
 
 def disclosure_of(roots: Sequence[Theorem]) -> Disclosure:

@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
-from django.db import connection
-
 from prove2me.accounts.models import User
+from prove2me.database import sql
 from theorems.access import VISIBLE_SUBMISSION, VISIBLE_THEOREM
 
 SEES_SKETCH = f"status IN ('ACCEPTED', 'SKETCH_ACCEPTED') AND {VISIBLE_SUBMISSION}"
@@ -131,6 +130,4 @@ def with_more_parents(reader: User | None, drawn: Mapping[UUID, int]) -> set[UUI
 
 def rows_for(query: str, reader: User | None, **parameters: Any) -> list[Any]:
     """Run a query in which `%(reader)s` is the reader's id."""
-    with connection.cursor() as cursor:
-        cursor.execute(query, {"reader": reader.pk if reader else None, **parameters})
-        return list(cursor.fetchall())
+    return sql.run(query, {"reader": reader.pk if reader else None, **parameters})

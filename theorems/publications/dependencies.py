@@ -3,13 +3,13 @@
 from collections.abc import Collection, Sequence
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import Q, QuerySet
 
 from lean_worker.errors import OUTDATED, Rejection
 from lean_worker.judge import Judge
 from lean_worker.names import mentioned_modules, respelled
 from lean_worker.sources import Draft, Frozen, Imports, ModuleRef
+from prove2me.database import sql
 from prove2me.teams.access import team_ids
 from theorems.access import theorems_open_to, visible_theorems
 from theorems.models import Job, Module, Publication, Recompilation, Submission, Theorem
@@ -160,11 +160,8 @@ def listed(theorems: Sequence[Theorem]) -> str:
 
 
 def closure(module_ids: Sequence[UUID]) -> Imports:
-    modules = []
-    if module_ids:
-        with connection.cursor() as cursor:
-            cursor.execute(CLOSURE, [list(module_ids)])
-            modules = [ModuleRef(str(key), name, tuple(map(str, imports))) for key, name, imports in cursor]
+    rows = sql.run(CLOSURE, [list(module_ids)]) if module_ids else []
+    modules = [ModuleRef(str(key), name, tuple(map(str, imports))) for key, name, imports in rows]
     return Imports([str(key) for key in module_ids], modules, _frozen, SharedBuilds())
 
 

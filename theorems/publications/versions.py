@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import Q
 
+from prove2me.database import sql
 from theorems.models import FormerModule, Module, ModuleImport, Theorem
 from theorems.publications import dependencies, modules
 from theorems.queue.jobs import Stale
@@ -88,17 +88,17 @@ def imports_of(module_ids: Collection[UUID]) -> set[UUID]:
 
 def modules_above(module_ids: Collection[UUID]) -> set[UUID]:
     """These, and all that import them, directly or not."""
-    return {pk for (pk,) in _rows(MODULES_ABOVE, list(module_ids))}
+    return {pk for (pk,) in sql.run(MODULES_ABOVE, [list(module_ids)])}
 
 
 def work_above(theorem_ids: Collection[UUID]) -> list[UUID]:
     """These, and the statements and definitions that import them, directly or not, outdated ones included."""
-    return [pk for (pk,) in _rows(WORK_ABOVE, list(theorem_ids))]
+    return [pk for (pk,) in sql.run(WORK_ABOVE, [list(theorem_ids)])]
 
 
 def importers(theorem_ids: Collection[UUID]) -> list[tuple[UUID, UUID]]:
     """Each statement or definition that imports one of these directly, with that one."""
-    return [(importer, imported) for importer, imported in _rows(DIRECT_IMPORTERS, list(theorem_ids))]
+    return sql.run(DIRECT_IMPORTERS, [list(theorem_ids)])
 
 
 def importing_outdated(theorem_ids: Collection[UUID]) -> set[UUID]:
@@ -124,11 +124,5 @@ def retire(theorem_by_module: Mapping[UUID, UUID | None]) -> None:
 
 def delete_unused(environment_id: int) -> None:
     """Hold the environment's lock."""
-    if unused := [pk for (pk,) in _rows(UNUSED, environment_id)]:
+    if unused := [pk for (pk,) in sql.run(UNUSED, [environment_id])]:
         modules.discard(unused)
-
-
-def _rows(query: str, parameter: int | list[UUID]) -> list[tuple[UUID, ...]]:
-    with connection.cursor() as cursor:
-        cursor.execute(query, [parameter])
-        return list(cursor.fetchall())

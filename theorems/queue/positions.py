@@ -2,8 +2,7 @@
 
 from collections.abc import Collection
 
-from django.db import connection
-
+from prove2me.database import sql
 from theorems.models import Job
 
 MAX_COUNTED = 1000
@@ -40,9 +39,7 @@ def positions(job_ids: Collection[int]) -> dict[int, int]:
     for environment_id in {job.environment_id for job in wanted}:
         here = [job for job in wanted if job.environment_id == environment_id]
         if live := [job.pk for job in here if job.priority >= 0]:
-            with connection.cursor() as cursor:
-                cursor.execute(POSITIONS, {"environment": environment_id, "ids": live})
-                found.update(cursor)
+            found.update(sql.run(POSITIONS, {"environment": environment_id, "ids": live}))
         if background := [job.pk for job in here if job.priority < 0]:
             ahead = queued.filter(environment_id=environment_id, priority__gte=0)[:MAX_COUNTED].count()
             found |= dict.fromkeys(background, ahead + 1)

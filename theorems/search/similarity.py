@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from itertools import accumulate, takewhile
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 
 from prove2me.accounts.models import User
+from prove2me.database import sql
 from theorems.access import visible_entries
 from theorems.graphs.links import SEES_SKETCH, rows_for
 from theorems.models import Likeness, SearchEntry, Theorem, Trait
@@ -105,13 +106,12 @@ def _candidates(reader: User | None, theorem: Theorem, uses: Mapping[str, int]) 
     rare = len(list(takewhile(lambda count: count <= MAX_CANDIDATES, accumulate(uses.values()))))
     others: QuerySet[Likeness] = visible_entries(reader, Likeness).filter(environment_id=theorem.environment_id)
     rows = others.exclude(theorem=theorem).values_list("theorem", "traits")
-    with connection.cursor() as cursor:
-        # With a LIMIT, the planner would bet on meeting enough matches early in the table.
-        cursor.execute("SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
-        found = dict(rows.filter(traits__overlap=traits[:rare])[:MAX_CANDIDATES]) if rare else {}
-        if traits[rare:] and len(found) < MAX_CANDIDATES // 2:
-            found |= dict(rows.filter(traits__contains=traits[rare:][:2])[: MAX_CANDIDATES // 2])
-        cursor.execute("RESET enable_seqscan")
+    # With a LIMIT, the planner would bet on meeting enough matches early in the table.
+    sql.run("SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
+    found = dict(rows.filter(traits__overlap=traits[:rare])[:MAX_CANDIDATES]) if rare else {}
+    if traits[rare:] and len(found) < MAX_CANDIDATES // 2:
+        found |= dict(rows.filter(traits__contains=traits[rare:][:2])[: MAX_CANDIDATES // 2])
+    sql.run("RESET enable_seqscan")
     return list(found.items())
 
 

@@ -9,10 +9,11 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib.postgres.search import SearchQuery
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Case, Count, Q, QuerySet, Sum, When, Window
 
 from prove2me.accounts.models import User
+from prove2me.database import sql
 from theorems.access import visible_entries
 from theorems.models import Environment, SearchEntry, Term, WordTotal
 from theorems.models.search import HAS_LONE_WORD
@@ -101,9 +102,8 @@ def search(scope: Scope, q: str = "", *, sort: str = "relevance", limit: int, of
 
 def with_most_words(scope: Scope, sentence: str, *, limit: int, offset: int = 0) -> Found:
     """Those that have a third of a sentence's longest words, and at least two. The more they have, the earlier."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT tsvector_to_array(to_tsvector('english', search_words(%s)))", [sentence])
-        stems = [stem for stem in cursor.fetchone()[0] if len(stem) >= SHORTEST_RUN]
+    rows = sql.run("SELECT unnest(tsvector_to_array(to_tsvector('english', search_words(%s))))", [sentence])
+    stems = [stem for (stem,) in rows if len(stem) >= SHORTEST_RUN]
     stems = sorted(stems, key=len, reverse=True)[:WORDS_OF_A_SENTENCE]
     if not stems:
         return Found(sentence, 0, [])
@@ -127,8 +127,7 @@ def _count_and_page(
     entries: QuerySet[SearchEntry], order: Sequence[str | Case], limit: int, offset: int
 ) -> tuple[int, list[UUID]]:
     """In one pass, since the total reads every match anyway."""
-    with connection.cursor() as cursor:
-        cursor.execute(ROOMY)
+    sql.run(ROOMY)
     rows = entries.order_by(*order).values_list("pk", Window(Count("*")))[offset : offset + limit]
     if page := list(rows):
         return page[0][1], [pk for pk, _ in page]
@@ -140,9 +139,8 @@ def _tiers(q: str, scope: Scope) -> tuple[str, list[Q]]:
 
     Before them comes the query's word, if it has just one and that needs no correction.
     """
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT lower(search_plain(%(q)s)), search_runs(%(q)s), search_words(%(q)s)", {"q": q.strip()})
-        folded, runs, phrase = cursor.fetchone()
+    forms = "SELECT lower(search_plain(%(q)s)), search_runs(%(q)s), search_words(%(q)s)"
+    [(folded, runs, phrase)] = sql.run(forms, {"q": q.strip()})
     if all(len(run) < SHORTEST_RUN for run in runs.split()):
         return "", [Q(title__startswith=folded or q), Q(title=folded)]
     words = list(dict.fromkeys(phrase.split()))

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import F, OuterRef, Q, Subquery
 from django.utils import timezone
 
+from prove2me.database import sql
 from theorems import standing
 from theorems.models import Premise, Submission, Theorem, Verdict
 
@@ -104,8 +104,7 @@ def _settle(theorem_ids: Collection[UUID], in_doubt: set[UUID]) -> Settled:
             if verdicts[proof.id] == ERROR:
                 _record_contradiction(proof.id)
         if moved:
-            with connection.cursor() as cursor:
-                cursor.execute(STORE, [list(moved), *map(list, zip(*moved.values(), strict=True))])
+            sql.run(STORE, [list(moved), *map(list, zip(*moved.values(), strict=True))])
     return {pk: before[pk] for pk, (status, _) in moved.items() if before[pk][0] not in (OPEN, status)}
 
 
@@ -116,9 +115,7 @@ def _has_just_closed(theorem_id: UUID) -> bool:
 
 
 def _above(theorem_ids: Collection[UUID], *, through_settled: bool) -> set[UUID]:
-    with connection.cursor() as cursor:
-        cursor.execute(ABOVE, {"start": list(theorem_ids), "through_settled": through_settled})
-        return {pk for (pk,) in cursor}
+    return {pk for (pk,) in sql.run(ABOVE, {"start": list(theorem_ids), "through_settled": through_settled})}
 
 
 def _proofs_touching(theorem_ids: Collection[UUID], in_doubt: Collection[UUID], now: datetime) -> list[Proof]:
