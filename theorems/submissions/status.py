@@ -64,23 +64,21 @@ Settled = dict[UUID, tuple[str, UUID | None]]
 """By theorem: its status and the proof that settles it."""
 
 
-def settle(theorem_id: UUID, *, lost_proof: bool = False) -> Settled:
-    """Bring everything up to date after a theorem has gained or lost a checked proof. Hold the environment's lock.
-
-    Gives the theorems that are no longer Proved, or no longer Disproved, as they were before.
+def settle(theorem_id: UUID) -> None:
+    """Bring everything up to date after a theorem has gained a checked proof. Hold the environment's lock.
 
     Say G has a sketch that uses A and B, and A is Proved. B gains a proof. Then B and all that is Open above it, here
     G, are in doubt. They start as Open, and each proof with no premise missing settles its theorem: first B, which
-    completes the sketch, which settles G. If B later loses that proof, the same two start as Open again and nothing
-    settles them, so both are returned. Starting from Open is why two sketches that use each other prove nothing.
+    completes the sketch, which settles G. Starting from Open is why two sketches that use each other prove nothing.
     """
-    if lost_proof:
-        return reopen([theorem_id])
-    return _settle([theorem_id], _above([theorem_id], through_settled=False) if _has_just_closed(theorem_id) else set())
+    _settle([theorem_id], _above([theorem_id], through_settled=False) if _has_just_closed(theorem_id) else set())
 
 
 def reopen(theorem_ids: Collection[UUID]) -> Settled:
-    """`settle` for many that have lost a proof."""
+    """The same for theorems that have lost a proof. Gives those that are no longer Proved, or Disproved, as they were.
+
+    If B above loses its proof, B and G start as Open again and nothing settles them, so both are returned.
+    """
     return _settle(theorem_ids, _above(theorem_ids, through_settled=True))
 
 
@@ -175,13 +173,8 @@ def put_in_force(verdicts: list[Verdict], **changes: object) -> None:
 
 
 def _record_contradiction(submission_id: UUID) -> None:
-    submission = Submission.objects.select_related("verdict").defer("source").get(pk=submission_id)
     logger.critical("The judge passed both a proof and a disproof: see submission %s", submission_id)
-    verdict = submission.verdict
-    assert verdict
+    verdict = Verdict.objects.get(submission=submission_id, submission__verdict=F("pk"))
     verdict.pk, verdict.created_at, verdict.event = None, timezone.now(), Verdict.Event.JUDGED
     verdict.status, verdict.error_code, verdict.error_message = ERROR, CONTRADICTION_CODE, CONTRADICTION
-    verdict.save(force_insert=True)
-    Submission.objects.filter(pk=submission_id).update(
-        verdict=verdict, status=ERROR, accepted_at=None, updated_at=verdict.created_at
-    )
+    put_in_force([verdict], status=ERROR, accepted_at=None, updated_at=verdict.created_at)

@@ -26,6 +26,7 @@ from theorems.submissions import status
 logger = logging.getLogger(__name__)
 
 Status = Submission.Status
+Judgement = Checked | Rejection
 
 proof_accepted = Signal()
 """Sent with the `submission` of a proof or a sketch that has passed, in its transaction and under the lock."""
@@ -35,7 +36,7 @@ TRIED_AGAIN = "\n\nThis proof is kept, and will be tried again once all that it 
 
 
 def record(
-    submission: Submission, outcome: Checked | Rejection, imported: Sequence[Theorem], *, seconds: float | None = None
+    submission: Submission, outcome: Judgement, imported: Sequence[Theorem], *, seconds: float | None = None
 ) -> None:
     """Give a pending or rejected submission a verdict. Visibility and statuses are read again, after Lean.
 
@@ -70,16 +71,15 @@ def record(
         premises = _premises_of(submission, outcome)
         _require_usable(submission, premises)
     except Rejection as rejection:
-        rejected_as, message = worded(rejection)
-        _append(submission, rejected_as, message + TRIED_AGAIN * (rejection.code == OUTDATED), rejection, seconds)
+        _enforce(submission, note(submission, rejection, seconds, remark=TRIED_AGAIN * (rejection.code == OUTDATED)))
         return
     Premise.objects.bulk_create(Premise(submission=submission, theorem=each) for each in premises)
-    _append(submission, _status_on(premises), "", outcome, seconds)
+    _enforce(submission, note(submission, outcome, seconds, premises))
     status.settle(submission.theorem_id)
     proof_accepted.send(Submission, submission=submission)
 
 
-def require_current(submission: Submission, outcome: Checked | Rejection, imported: Sequence[Theorem]) -> None:
+def require_current(submission: Submission, outcome: Judgement, imported: Sequence[Theorem]) -> None:
     """What Lean said of a module that has since been replaced says nothing of the new one. The job then runs again."""
     read = [submission.theorem, *imported]
     if isinstance(outcome, Rejection):
@@ -93,36 +93,32 @@ def revoke(environment: Environment, submissions: QuerySet[Submission], rejectio
     theorem_of = dict(submissions.values_list("pk", "theorem"))
     if not theorem_of:
         return
-    rejected_as, message = worded(rejection)
-    said = [_verdict(environment, pk, rejected_as, message, rejection, None) for pk in theorem_of]
+    said = [_verdict(environment, pk, rejection) for pk in theorem_of]
     theorem_ids = set(theorem_of.values())
     with standing.tallying(theorem_ids):
         Premise.objects.filter(submission__in=list(theorem_of)).delete()
-        status.put_in_force(said, status=rejected_as, accepted_at=None, updated_at=timezone.now())
+        status.put_in_force(said, status=said[0].status, accepted_at=None, updated_at=timezone.now())
     status.reopen(theorem_ids)
 
 
-def revise(
-    submission: Submission, outcome: Checked | Rejection, seconds: float | None
-) -> tuple[Verdict, status.Settled]:
+def revise(submission: Submission, outcome: Judgement, seconds: float | None) -> tuple[Verdict, status.Settled]:
     """Give a checked submission a new verdict, and tell what that reopens. Hold the environment's lock.
 
     What has become of its premises is not held against it: a proof that passes again keeps its date and its credit.
     """
     if isinstance(outcome, Rejection):
-        rejected_as, message = worded(outcome)
         with standing.tallying([submission.theorem_id]):
             submission.premises.all().delete()
-            verdict = _append(submission, rejected_as, message + REVOKED, outcome, seconds)
-        return verdict, status.settle(submission.theorem_id, lost_proof=True)
+            _enforce(submission, verdict := note(submission, outcome, seconds, remark=REVOKED))
+        return verdict, status.reopen([submission.theorem_id])
     premises = _premises_of(submission, outcome)
-    submission.verdict = verdict = _create(submission, _status_on(premises), "", outcome, seconds)
+    submission.verdict = verdict = note(submission, outcome, seconds, premises)
     submission.save(update_fields=["verdict", "updated_at"])
     if {each.pk for each in premises} == set(submission.premises.values_list("theorem", flat=True)):
         return verdict, {}
     submission.premises.all().delete()
     Premise.objects.bulk_create(Premise(submission=submission, theorem=each) for each in premises)
-    reopened = status.settle(submission.theorem_id, lost_proof=True)
+    reopened = status.reopen([submission.theorem_id])
     proof_accepted.send(Submission, submission=submission)
     return verdict, reopened
 
@@ -135,9 +131,19 @@ def foresee(submission: Submission, outcome: Checked) -> tuple[str, list[Theorem
     return _status_on(premises), premises
 
 
-def note(submission: Submission, rejection: Rejection, seconds: float | None) -> Verdict:
-    """Put a judgement on the record without putting it in force."""
-    return _create(submission, *worded(rejection), rejection, seconds)
+def note(
+    submission: Submission,
+    outcome: Judgement,
+    seconds: float | None,
+    premises: Sequence[Theorem] = (),
+    remark: str = "",
+) -> Verdict:
+    """Put a judgement on the record without putting it in force. A `remark` follows its message."""
+    verdict = _verdict(submission.theorem.environment, submission.pk, outcome, premises)
+    verdict.seconds, verdict.error_message = seconds, verdict.error_message + remark
+    verdict.save(force_insert=True)
+    transaction.on_commit(partial(logger.info, "Submission %s was judged %s", submission.pk, verdict.status))
+    return verdict
 
 
 def _require_usable(submission: Submission, premises: Sequence[Theorem]) -> None:
@@ -168,45 +174,28 @@ def worded(rejection: Rejection) -> tuple[str, str]:
     return (Status.ERROR, rejection.detail) if isinstance(rejection, Unjudged) else messages.for_solution(rejection)
 
 
-def _create(
-    submission: Submission, verdict: str, message: str, outcome: Checked | Rejection, seconds: float | None
-) -> Verdict:
-    transaction.on_commit(partial(logger.info, "Submission %s was judged %s", submission.pk, verdict))
-    row = _verdict(submission.theorem.environment, submission.pk, verdict, message, outcome, seconds)
-    row.save(force_insert=True)
-    return row
-
-
 def _verdict(
-    environment: Environment,
-    submission_id: UUID,
-    verdict: str,
-    message: str,
-    outcome: Checked | Rejection,
-    seconds: float | None,
+    environment: Environment, submission_id: UUID, outcome: Judgement, premises: Sequence[Theorem] = ()
 ) -> Verdict:
+    judged_as, message = worded(outcome) if isinstance(outcome, Rejection) else (_status_on(premises), "")
     return Verdict(
         submission_id=submission_id,
-        status=verdict,
+        status=judged_as,
         error_code=outcome.code if isinstance(outcome, Rejection) else "",
         error_message=message,
         diagnostics=[asdict(each) for each in outcome.diagnostics],
-        seconds=seconds,
         toolchain=environment.toolchain,
         library_revision=environment.revision,
         judge_version=judge_version(),
     )
 
 
-def _append(
-    submission: Submission, verdict: str, message: str, outcome: Checked | Rejection, seconds: float | None
-) -> Verdict:
-    submission.verdict = _create(submission, verdict, message, outcome, seconds)
+def _enforce(submission: Submission, verdict: Verdict) -> None:
+    submission.verdict = verdict
     # Only `status.settle` makes a submission ACCEPTED.
-    submission.status = Status.SKETCH_ACCEPTED if verdict == Status.ACCEPTED else verdict
+    submission.status = Status.SKETCH_ACCEPTED if verdict.status == Status.ACCEPTED else verdict.status
     submission.accepted_at = None
     submission.save(
         update_fields=["verdict", "status", "accepted_at", "is_private", "team", "is_author_only", "updated_at"]
     )
     waiting.announce(submission.pk)
-    return submission.verdict

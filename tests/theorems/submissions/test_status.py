@@ -34,7 +34,7 @@ def withdraw(submission):
     lock_environment(submission.theorem.environment_id)
     with standing.tallying([submission.theorem_id]):
         Submission.objects.filter(pk=submission.pk).update(status="FAILED", accepted_at=None)
-    status.settle(submission.theorem_id, lost_proof=True)
+    status.reopen([submission.theorem_id])
 
 
 def counters():
