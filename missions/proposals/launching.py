@@ -61,14 +61,8 @@ def stop(proposal: Proposal) -> None:
 
 
 def _queue(kind: jobs.Kind, proposal: Proposal, drafts: Sequence[ProposalItem]) -> None:
-    publications = publishing.publish_together(
-        kind,
-        proposal.owner,
-        proposal.environment,
-        [items.for_publishing(item) for item in drafts],
-        private=proposal.is_private,
-        team_id=proposal.team_id,
-    )
+    to = publishing.Destination(proposal.environment, proposal.is_private, proposal.team_id)
+    publications = publishing.publish_together(kind, proposal.owner, list(map(items.for_publishing, drafts)), to)
     for item, publication in zip(drafts, publications, strict=True):
         item.publication = publication
     ProposalItem.objects.bulk_update(drafts, ["publication"])

@@ -108,8 +108,8 @@ def _header(imports):
 @transaction.atomic
 def _publish(item, creator, environment, private, team, imports, constants=(), has_metaprograms=False):
     environment = environment or default_environment()
-    audience = {"private": private or bool(team), "team_id": team and team.pk}
-    (publication,) = publishing.publish(creator or UserFactory(), environment, [item], **audience)
+    to = publishing.Destination(environment, private or bool(team), team and team.pk)
+    (publication,) = publishing.publish(creator or UserFactory(), [item], to)
     Job.objects.filter(pk=publication.job_id).update(state=Job.State.DONE)
     published = Published(
         str(uuid.uuid4()), Frozen(modules.draft_of(publication), b"", has_metaprograms), "True", [], None, constants

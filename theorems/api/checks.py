@@ -12,7 +12,6 @@ from prove2me.api.operations import operation
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.errors import Invalid
-from prove2me.teams.access import chosen_team
 from theorems.access import access_theorem
 from theorems.api.dead_sketches import Liveness
 from theorems.api.fields import (
@@ -26,7 +25,7 @@ from theorems.api.fields import (
     Title,
     WaitQuery,
 )
-from theorems.api.publications import Placement
+from theorems.api.publications import Placement, destination_of
 from theorems.environments import registry
 from theorems.graphs.dead_sketches import dead_among
 from theorems.models import Check, Submission, Theorem
@@ -126,11 +125,8 @@ class QuickCheckView(ChecksView):
         if "problem" in body:
             sent: CheckedProblem = body["problem"]
             problem = publishing.problem(sent["name"], sent["formal_statement"], "", preamble=sent.get("preamble", ""))
-            environment, private = registry.find(sent.get("env") or body.get("env")), sent.get("is_private", False)
-            team_id = chosen_team(self.user, sent.get("team_id"))
-            return checking.check_problem(
-                self.user, environment, problem, private=private, team_id=team_id, timeout=body["timeout"]
-            )
+            sent["env"] = sent.get("env") or body.get("env", "")
+            return checking.check_problem(self.user, problem, destination_of(self.user, sent), timeout=body["timeout"])
         if "theorem_id" not in body:
             return checking.check_code(
                 self.user,

@@ -5,6 +5,7 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from prove2me import waiting
+from prove2me.accounts.models import User
 from prove2me.api.fields import MAX_TITLE, ChoiceField, TextField
 from prove2me.api.inputs import Key, many, validate
 from prove2me.api.operations import operation
@@ -30,7 +31,7 @@ from theorems.api.fields import (
     WaitQuery,
 )
 from theorems.environments import registry
-from theorems.models import Environment, Publication
+from theorems.models import Publication
 from theorems.publications import publishing
 from theorems.queue import presence
 
@@ -144,6 +145,11 @@ class JobsQuery(TypedDict, total=False):
     kind: Literal["problem", "definition"]
 
 
+def destination_of(sender: User, place: Placement) -> publishing.Destination:
+    environment, team_id = registry.find(place.get("env")), chosen_team(sender, place.get("team_id"))
+    return publishing.Destination(environment, place.get("is_private", False) or bool(team_id), team_id)
+
+
 def _warning(publications: list[Publication]) -> dict[str, Any]:
     unfinished = [each for each in publications if each.status in Publication.UNFINISHED]
     return presence.warning(unfinished[0].environment_id) if unfinished else {}
@@ -160,12 +166,11 @@ class SubmitProblemView(ApiView):
     def post(self, body: ProblemsBody) -> Response:
         sent = body.get("problems", [sent_body(self.request)])
         publishing.require_batch_size(len(sent))
-        environment, private = registry.find(body.get("env")), body.get("is_private", False)
-        team_id = chosen_team(self.user, body.get("team_id"))
+        to = destination_of(self.user, body)
         items, refused, replace = [], [], body.get("replace", False)
         for index, problem in enumerate(sent):
             try:
-                _require_no_placement(problem, environment, team_id, private=private, replace=replace)
+                _require_no_placement(problem, to, replace=replace)
                 fields = validate(ProblemBody, problem)
                 fields["agent"] = fields.get("agent") or body.get("agent", "")
                 items.append(publishing.problem(**fields))
@@ -174,36 +179,30 @@ class SubmitProblemView(ApiView):
                     raise
                 name = problem.get("theorem_name", "") if isinstance(problem, dict) else ""
                 refused.append({"index": index, "name": name or "", "reason": error.message, "code": error.code})
-        queued = publishing.publish(self.user, environment, items, private=private, team_id=team_id, replace=replace)
+        queued = publishing.publish(self.user, items, to, replace=replace)
         advice = POLL if queued else "See `errors`."
         reply = {"jobs": queued, "errors": refused, "message": f"{len(queued)}/{len(sent)} queued. {advice}"}
         return self.reply(reply | {"guidelines": guidelines.STATEMENT}, **_warning(queued))
 
 
-def _require_no_placement(
-    problem: Any, environment: Environment, team_id: UUID | None, *, private: bool, replace: bool
-) -> None:
+def _require_no_placement(problem: Any, to: publishing.Destination, *, replace: bool) -> None:
     """Ignoring these inside a batch, as unknown keys are, would publish for good what was meant to be elsewhere."""
     own = validate(Placement, problem)
-    if own.get("is_private") and not (private or team_id):
+    if own.get("is_private") and not to.is_private:
         raise Invalid("misplaced_key", "Privacy applies to the whole batch: put `private` beside `problems`.")
-    if own.get("team_id") not in (None, team_id):
+    if own.get("team_id") not in (None, to.team_id):
         raise Invalid("misplaced_key", "`team_id` applies to the whole batch: put it beside `problems`.")
     if own.get("replace", replace) != replace:
         raise Invalid("misplaced_key", "`replace` applies to the whole batch: put it beside `problems`.")
-    if not environment.revision.startswith(own.get("env", "")):
+    if not to.environment.revision.startswith(own.get("env", "")):
         raise Invalid("misplaced_key", "`env` applies to the whole batch: put it beside `problems`.")
 
 
 class SubmitDefinitionView(ApiView):
     @operation("Queue a definition.", reply=QueuedDefinition, status=202)
     def post(self, body: PlacedDefinition) -> Response:
-        environment, private = registry.find(body["place"].get("env")), body["place"].get("is_private", False)
-        definition = publishing.definition(**body["definition"])
-        replace, team_id = body["place"].get("replace", False), chosen_team(self.user, body["place"].get("team_id"))
-        (queued,) = publishing.publish(
-            self.user, environment, [definition], private=private, team_id=team_id, replace=replace
-        )
+        to, definition = destination_of(self.user, body["place"]), publishing.definition(**body["definition"])
+        (queued,) = publishing.publish(self.user, [definition], to, replace=body["place"].get("replace", False))
         return self.reply(queued, **_warning([queued]))
 
 

@@ -49,7 +49,7 @@ class LeanFile:
         if not self.text:
             raise Invalid("undeclared", UNDECLARED)
         name = module.removeprefix(names.theorem_module(""))
-        return publishing.Publishable(name, module, title, "", self.text, f"{described}\n\n{self.credit}", source)
+        return publishing.Publishable(name, module, "", self.text, f"{described}\n\n{self.credit}", title, source)
 
     @property
     def target(self) -> str | None:

@@ -66,14 +66,8 @@ class Sender:
         last = same.order_by("job_id").last()
         if last and last.error_code and (last.job_id in self._awaited or not self._may_publish_now(last)):
             raise Invalid(last.error_code, last.error_message)
-        (publication,) = publishing.publish(
-            self.account,
-            self.environment,
-            [item],
-            private=self.private,
-            kind=cutting_job.KIND,
-            priority=jobs.BACKGROUND,
-        )
+        to = publishing.Destination(self.environment, self.private)
+        (publication,) = publishing.publish(self.account, [item], to, kind=cutting_job.KIND, priority=jobs.BACKGROUND)
         return self._await(publication.job_id)
 
     def _require_usable(self, theorem: Theorem, item: publishing.Publishable | None) -> None:

@@ -1,7 +1,8 @@
 """Takes problems and definitions in and queues them. `publication_job` has them judged."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from typing import TypedDict, Unpack
 from uuid import UUID
 
 from django.conf import settings
@@ -19,16 +20,23 @@ from theorems.publications import publication_job
 from theorems.queue import jobs
 
 
+class Labels(TypedDict, total=False):
+    title: str
+    source: str
+    tags: list[str]
+    agent: str
+
+
 @dataclass(frozen=True)
 class Publishable:
     """A problem or a definition that is fit to be queued. Its fields are `Publication`'s."""
 
     name: str
     module_name: str
-    title: str
     preamble: str
     formal_statement: str
-    description: str = ""
+    description: str
+    title: str = ""
     source: str = ""
     tags: list[str] = field(default_factory=list)
     agent: str = ""
@@ -37,16 +45,17 @@ class Publishable:
         require_size(self.preamble + self.formal_statement)
 
 
+@dataclass(frozen=True)
+class Destination:
+    """Where work goes, and who sees it there. Its fields too are `Publication`'s. A team's work is private."""
+
+    environment: Environment
+    is_private: bool = False
+    team_id: UUID | None = None
+
+
 def problem(
-    name: str,
-    formal_statement: str,
-    description: str,
-    *,
-    preamble: str = "",
-    title: str = "",
-    source: str = "",
-    tags: Sequence[str] = (),
-    agent: str = "",
+    name: str, formal_statement: str, description: str, preamble: str = "", **labels: Unpack[Labels]
 ) -> Publishable:
     if not names.is_theorem_name(name):
         raise Invalid(
@@ -56,28 +65,18 @@ def problem(
         )
     if not formal_statement.strip():
         raise Invalid("invalid", "formal_statement is empty: declare the theorem there, with the proof `sorry`.")
-    module = names.theorem_module(name)
-    return Publishable(name, module, title or name, preamble, formal_statement, description, source, list(tags), agent)
+    labels["title"] = labels.get("title") or name
+    return Publishable(name, names.theorem_module(name), preamble, formal_statement, description, **labels)
 
 
-def definition(
-    name: str,
-    code: str,
-    *,
-    title: str = "",
-    description: str = "",
-    source: str = "",
-    tags: Sequence[str] = (),
-    agent: str = "",
-) -> Publishable:
+def definition(name: str, code: str, description: str = "", **labels: Unpack[Labels]) -> Publishable:
     if not names.is_definition_name(name):
         raise Invalid(
             "invalid_name",
             f"definition_name must be up to {names.MAX_NAME_BYTES} ASCII letters, digits or underscores.",
         )
-    return Publishable(
-        name, names.definition_module(name), title or name, code, "", description, source, list(tags), agent
-    )
+    labels["title"] = labels.get("title") or name
+    return Publishable(name, names.definition_module(name), code, "", description, **labels)
 
 
 def require_size(lean_text: str) -> None:
@@ -97,26 +96,20 @@ def require_batch_size(size: int) -> None:
 @transaction.atomic
 def publish(
     account: User,
-    environment: Environment,
     items: Sequence[Publishable],
+    to: Destination,
     *,
-    private: bool,
-    team_id: UUID | None = None,
     replace: bool = False,
     kind: jobs.Kind = publication_job.KIND,
     priority: int = 0,
 ) -> list[Publication]:
     """Queue all of them in order, or none. An item that was sent before gives its earlier job, unless `replace`."""
-    private = private or bool(team_id)
-    if replace and not private:
+    if replace and not to.is_private:
         raise Invalid("public_work", "Public work never changes, so `replace` goes only with `private` or `team_id`.")
-    registry.require_sound(environment)
+    registry.require_sound(to.environment)
     require_batch_size(len(items))
     lock_account(account.pk)
-    own = Publication.objects.filter(account=account)
-    earlier = own.filter(
-        environment=environment, is_private=private, team=team_id, module_name__in=[i.module_name for i in items]
-    )
+    earlier = Publication.objects.filter(account=account, module_name__in=[i.module_name for i in items], **vars(to))
     still_stands = Q(theorem__preamble=F("preamble"), theorem__formal_statement=F("formal_statement"))
     earlier = earlier.filter(Q(status__in=Publication.UNFINISHED) | still_stands)
     known = {} if replace else {_identity(each): each for each in earlier}
@@ -124,40 +117,22 @@ def publish(
     if new:
         _require_room(account, len(new))
     for identity, item in new.items():
-        job = jobs.enqueue(
-            jobs.kinds[REPLACEMENT] if replace else kind,
-            account,
-            environment,
-            team_id=team_id,
-            priority=priority,
-        )
-        known[identity] = Publication.objects.create(
-            account=account, environment=environment, job=job, is_private=private, team_id=team_id, **asdict(item)
-        )
+        chosen = jobs.kinds[REPLACEMENT] if replace else kind
+        job = jobs.enqueue(chosen, account, to.environment, team_id=to.team_id, priority=priority)
+        known[identity] = Publication.objects.create(account=account, job=job, **vars(item), **vars(to))
     return [known[_identity(item)] for item in items]
 
 
 @transaction.atomic
 def publish_together(
-    kind: jobs.Kind,
-    account: User,
-    environment: Environment,
-    items: Sequence[Publishable],
-    *,
-    private: bool,
-    team_id: UUID | None = None,
+    kind: jobs.Kind, account: User, items: Sequence[Publishable], to: Destination
 ) -> list[Publication]:
     """Queue them as one job of a kind that calls `publication_job.judge_one` in each turn."""
-    registry.require_sound(environment)
+    registry.require_sound(to.environment)
     lock_account(account.pk)
     _require_room(account, len(items))
-    job = jobs.enqueue(kind, account, environment, team_id=team_id)
-    return Publication.objects.bulk_create(
-        Publication(
-            account=account, environment=environment, job=job, is_private=private, team_id=team_id, **asdict(item)
-        )
-        for item in items
-    )
+    job = jobs.enqueue(kind, account, to.environment, team_id=to.team_id)
+    return Publication.objects.bulk_create(Publication(account=account, job=job, **vars(i), **vars(to)) for i in items)
 
 
 def cancel(publication: Publication) -> None:

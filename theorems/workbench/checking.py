@@ -15,6 +15,7 @@ from theorems.environments import registry
 from theorems.locks import lock_account
 from theorems.models import Check, Environment, Job, Submission, Theorem
 from theorems.publications import publishing
+from theorems.publications.publishing import Destination, Publishable
 from theorems.queue import jobs
 from theorems.submissions import submitting
 from theorems.workbench.check_job import KIND, Question
@@ -56,18 +57,10 @@ def check_proof(
     return _queue(account, theorem.environment, question)
 
 
-def check_problem(
-    account: User,
-    environment: Environment,
-    problem: publishing.Publishable,
-    *,
-    private: bool = False,
-    team_id: UUID | None = None,
-    timeout: int = TIMEOUT,
-) -> Check:
+def check_problem(account: User, problem: Publishable, to: Destination, *, timeout: int = TIMEOUT) -> Check:
     """Learn what publishing would end in."""
-    sent = asdict(problem) | {"is_private": private or bool(team_id)}
-    return _queue(account, environment, {"problem": sent, "timeout": timeout}, team_id)
+    sent = asdict(problem) | {"is_private": to.is_private}
+    return _queue(account, to.environment, {"problem": sent, "timeout": timeout}, to.team_id)
 
 
 @transaction.atomic

@@ -1,7 +1,6 @@
 """Takes reductions in and queues them. `reduction_job` has them judged."""
 
 from collections.abc import Mapping
-from typing import TypedDict
 from uuid import UUID
 
 from django.db import transaction
@@ -15,11 +14,8 @@ from theorems.submissions import submitting
 from theorems.workbench import checking, reduction_job
 
 
-class Described(TypedDict, total=False):
-    title: str
+class Described(publishing.Labels, total=False):
     description: str
-    source: str
-    tags: list[str]
 
 
 @transaction.atomic
