@@ -20,12 +20,9 @@ from projects.pulling.sight import Sight, Uses
 from projects.pulling.sources import Sources
 from projects.pulling.writing import Form, Reach, Written
 from projects.pushing.stating import MAX_REASON
-from theorems.models import Theorem
+from theorems.models import Submission, Theorem
 
 MAX_NESTING = 50
-
-
-Attempt = Callable[[], Iterator[Unit]]
 
 
 class Composer:
@@ -91,22 +88,22 @@ class Composer:
             for unit in self._proved(solution, stated, self._place, Uses()):
                 yield replace(unit, replacing=replacing)
 
-        self._first(self._for_each_solution(theorem, units))
+        self._first_solution(theorem, units)
 
     def _plug(self, hole: Hole, lemmas: Sequence[Theorem]) -> None:
         uses = Uses()
         for lemma in lemmas:
             self._bring_lemma(lemma, uses)
         unit = self._unit(self._file, Written(proof=hole.use), uses, Reach.NOTHING)
-        self._first([lambda: iter([replace(unit, replacing=(hole.start, hole.stop), is_hole=True)])])
+        self._first([[replace(unit, replacing=(hole.start, hole.stop), is_hole=True)]])
 
-    def _first(self, attempts: Iterable[Attempt]) -> None:
-        """Takes the first unit that has not failed. An attempt adds what its units need as it goes."""
+    def _first(self, attempts: Iterable[Iterable[Unit]]) -> None:
+        """Takes the first unit that has not failed. An attempt is lazy, and adds what its units need as it goes."""
         reason, count = "None of its proofs can be written there without a clash of names.", len(self._units)
         for attempt in attempts:
             try:
                 with workbench.distrusting():
-                    for unit in attempt():
+                    for unit in attempt:
                         if not (failure := self._progress.failed.get(unit.digest)):
                             self._units.append(unit)
                             return
@@ -118,9 +115,11 @@ class Composer:
             del self._units[count:]
         raise Unfit(reason)
 
-    def _for_each_solution(self, theorem: Theorem, units: Callable[[Document], Iterator[Unit]]) -> Iterator[Attempt]:
-        for proof in self._proofs.solutions(theorem):
-            yield lambda proof=proof: units(self._allowed(self._proofs.solution(theorem, proof)))  # type: ignore[misc]
+    def _first_solution(self, theorem: Theorem, units: Callable[[Document], Iterator[Unit]]) -> None:
+        def attempt(proof: Submission) -> Iterator[Unit]:
+            yield from units(self._allowed(self._proofs.solution(theorem, proof)))
+
+        self._first(map(attempt, self._proofs.solutions(theorem)))
 
     def _allowed(self, document: Document) -> Document:
         if refusal := self._progress.failed.get(document.key):
@@ -158,11 +157,11 @@ class Composer:
         if not (numbers := [n for n in numbers if not self._sight.has(module.commands[n], uses)]):
             return
         own = self._bring_imported(module, numbers)
-        ways = [writing.outside(module, numbers, self._place)]
+        ways = [writing.outside(module, module.texts(numbers), self._place)]
         if all(namespace_of(module.commands[n]) == self._place.namespace for n in numbers):
-            ways.insert(0, writing.here(module, numbers, self._place))
+            ways.insert(0, writing.here(module, module.texts(numbers), self._place))
         units = (self._unit(module, each, own, reach) for each in ways for reach in Reach)
-        self._first([lambda: self._for_all_files(units)])
+        self._first([self._for_all_files(units)])
         uses.names.update(self._units[-1].written.declares)
 
     def _bring_lemma(self, theorem: Theorem, uses: Uses) -> None:
@@ -201,7 +200,7 @@ class Composer:
                     written = writing.lemma(problem, number, unit.written, self._place, docstring, is_here=is_here)
                     yield replace(unit, written=written, states=command if is_here else None)
 
-        self._first(self._for_each_solution(theorem, lambda each: self._for_all_files(units(each), is_step=is_step)))
+        self._first_solution(theorem, lambda each: self._for_all_files(units(each), is_step=is_step))
 
     def _for_all_files(self, units: Iterator[Unit], *, is_step: bool = False) -> Iterator[Unit]:
         """In a `module` file it is public if it can be. The lemma of a hole is as its section makes it."""

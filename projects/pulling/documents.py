@@ -1,12 +1,15 @@
 """A Lean file with its outline, and what is in force at a place in it. It knows no database."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from lean_worker.outlines import Command
 from prove2me.reachability import reachable
 from theorems.workbench import cutting
+
+Texts = dict[int, str]
+"""Some declarations of a document, each as it is to be written, by their numbers and in order."""
 
 
 class Unfit(Exception):
@@ -68,6 +71,9 @@ class Document:
 
     def slice(self, start: int, stop: int) -> str:
         return self.source[start:stop].decode()
+
+    def texts(self, numbers: Iterable[int]) -> Texts:
+        return {number: self.commands[number].text for number in numbers}
 
     def number_of(self, name: str) -> int | None:
         return next((number for number, each in enumerate(self.commands) if name in each.names), None)
@@ -131,11 +137,11 @@ class Document:
                 standing.append(each)
         return standing
 
-    def scoped(self, numbers: Collection[int], root: Place, text_of: Callable[[int], str]) -> tuple[list[str], bool]:
+    def scoped(self, chosen: Texts, root: Place) -> tuple[list[str], bool]:
         """These declarations within their own scopes, and whether any context would outlast those."""
-        chosen = self.with_context(numbers)
-        texts = {n: text_of(n) if n in numbers else root.lacking(self.commands[n]) for n in chosen}
+        needed = (n for n in self.with_context(chosen) if n not in chosen)
+        context = {n: text for n in needed if (text := root.lacking(self.commands[n]))}
+        texts = context | chosen
         scopes = cutting.Scopes([replace(each, text=texts.get(n, each.text)) for n, each in enumerate(self.commands)])
-        written = scopes.texts([n for n in chosen if texts[n]], lambda _: False)
-        leaks = any(texts[n] and not self.commands[n].depth for n in chosen if n not in numbers)
-        return [*written, *self.ends(max(numbers))], leaks
+        leaks = any(not self.commands[n].depth for n in context)
+        return [*scopes.texts(texts, lambda _: False), *self.ends(max(chosen))], leaks

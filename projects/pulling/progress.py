@@ -51,11 +51,11 @@ class Patched:
     key: str
     interface: str
     imports: list[str]
-    edits: list[Edit] = field(default_factory=list)
-    sites: list[Site] = field(default_factory=list)
-    texts: dict[str, list[str]] = field(default_factory=dict)
+    edits: list[Edit]
+    sites: list[Site]
+    texts: dict[str, list[str]]
     """The digests of what was written for each filled site, by its key."""
-    brought: dict[str, Brought] = field(default_factory=dict)
+    brought: dict[str, Brought]
 
 
 @dataclass

@@ -1,17 +1,14 @@
 """The ways to write another file's proof or definitions at a place in the project. It knows no database."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum, auto
 
 from lean_worker.outlines import Command, Theorem
-from projects.pulling.documents import Document, Place, namespace_of, within
+from projects.pulling.documents import Document, Place, Texts, namespace_of, within
 
 # A theorem that keeps its own statement takes none of these from the solution.
 BINDING = ("variable", "include", "omit", "universe")
-
-Texts = Callable[[int], str | None]
-"""What stands for a command, by its number, if not its own text."""
 
 
 class Form(Enum):
@@ -74,7 +71,7 @@ def landing(command: Command, namespace: str) -> list[str]:
 def proof(solution: Document, main: int, helpers: Sequence[int], target: Theorem, place: Place, form: Form) -> Written:
     lemma = f"{target.name}_proof"
     if form is Form.WHOLE:
-        texts, _ = solution.scoped([*helpers, main], place.root, lambda n: solution.commands[n].text)
+        texts, _ = solution.scoped(solution.texts([*helpers, main]), place.root)
         declares = {within(lemma, name): solution.commands[n] for n in helpers for name in solution.commands[n].names}
         wrapped = [f"namespace {lemma}", *texts, f"end {lemma}"]
         return Written(wrapped, proof=_applying(f"{lemma}.solution"), declares=declares)
@@ -82,20 +79,20 @@ def proof(solution: Document, main: int, helpers: Sequence[int], target: Theorem
     own = command.theorem
     assert own
 
-    def renamed(name: str) -> str:
-        return _lines(own.prefixes, f"theorem {name}{solution.slice(own.name_stop, command.stop)}")
+    def renamed(name: str) -> Texts:
+        text = _lines(own.prefixes, f"theorem {name}{solution.slice(own.name_stop, command.stop)}")
+        return solution.texts(helpers) | {main: text}
 
     if form is Form.SECTION:
-        name = lemma.removeprefix(f"{namespace_of(command)}.")
-        written = outside(solution, [*helpers, main], place, text_of={main: renamed(name)}.get)
+        written = outside(solution, renamed(lemma.removeprefix(f"{namespace_of(command)}.")), place)
         return _applied(written, command, _applying(place.relative(lemma)))
     space = "" if form is Form.INLINE or not helpers else place.relative(f"{target.name}_aux")
     if form is Form.LEMMA:
         name = "proof" if space else place.relative(lemma)
-        written = here(solution, [*helpers, main], place, space, text_of={main: renamed(name)}.get)
+        written = here(solution, renamed(name), place, space)
         return _applied(written, command, f":= by\n  apply {within(space, name)} <;> assumption")
-    written = here(solution, helpers, place, space)
-    notation = _notation(solution, [main], place, beside=() if space else helpers)
+    written = here(solution, solution.texts(helpers), place, space)
+    notation = _notation(solution, main, place, beside=() if space else helpers)
     opened = [f"open {space}"] if space else []
     further = (each for each in (*_prefixes(solution, main, place), *own.prefixes) if not each.startswith(BINDING))
     # A bare `rfl` would make it a rule of `dsimp`, and so change what the theorem is to its users.
@@ -104,22 +101,20 @@ def proof(solution: Document, main: int, helpers: Sequence[int], target: Theorem
     return replace(written, before=[*written.before, *notation], prefixes=prefixes, proof=text)
 
 
-def here(
-    document: Document, numbers: Sequence[int], place: Place, space: str = "", text_of: Texts = lambda _: None
-) -> Written:
+def here(document: Document, chosen: Texts, place: Place, space: str = "") -> Written:
     """Without their own scopes, and in the namespace `space` if one is given."""
     texts: list[str] = []
-    for index, number in enumerate(numbers):
-        texts += _notation(document, [number], place, beside=numbers[:index])
-        texts.append(_lines(_prefixes(document, number, place), text_of(number) or document.commands[number].text))
+    for number, text in chosen.items():
+        texts += _notation(document, number, place, beside=[n for n in chosen if n < number])
+        texts.append(_lines(_prefixes(document, number, place), text))
     namespace = within(place.namespace, space) if space else place.namespace
-    declares = {name: document.commands[n] for n in numbers for name in landing(document.commands[n], namespace)}
+    declares = {name: document.commands[n] for n in chosen for name in landing(document.commands[n], namespace)}
     return Written(before=[f"namespace {space}", *texts, f"end {space}"] if space else texts, declares=declares)
 
 
-def outside(document: Document, numbers: Sequence[int], place: Place, text_of: Texts = lambda _: None) -> Written:
-    texts, leaks = document.scoped(numbers, place.root, lambda n: text_of(n) or document.commands[n].text)
-    declares = {name: document.commands[n] for n in numbers for name in document.commands[n].names}
+def outside(document: Document, chosen: Texts, place: Place) -> Written:
+    texts, leaks = document.scoped(chosen, place.root)
+    declares = {name: document.commands[n] for n in chosen for name in document.commands[n].names}
     return Written(["section", *texts, "end"] if leaks else texts, declares=declares)
 
 
@@ -133,9 +128,9 @@ def lemma(problem: Document, number: int, proved: Written, place: Place, docstri
     declares = proved.declares | {command.theorem.name: command}
     if is_here:
         prefixes = [each for each in _prefixes(problem, number, place) if each not in proved.prefixes]
-        before = [*_notation(problem, [number], place), *proved.before, _lines(prefixes, text)]
+        before = [*_notation(problem, number, place), *proved.before, _lines(prefixes, text)]
         return Written(proved.outside, before, declares=declares)
-    written = outside(problem, [number], place, lambda _: "\n\n".join([*proved.before, text]))
+    written = outside(problem, {number: "\n\n".join([*proved.before, text])}, place)
     return Written([*proved.outside, *written.outside], declares=declares)
 
 
@@ -167,7 +162,7 @@ def _prefixes(document: Document, number: int, place: Place) -> list[str]:
     return list(filter(None, (place.lacking(each) for each in context if not each.names)))
 
 
-def _notation(document: Document, numbers: Collection[int], place: Place, beside: Collection[int] = ()) -> list[str]:
+def _notation(document: Document, number: int, place: Place, beside: Collection[int] = ()) -> list[str]:
     """Lean parses a command before its prefixes run, so `local notation` cannot be one."""
-    context = sorted(set(document.with_context(numbers)) - {*numbers, *document.with_context(beside)})
+    context = sorted(set(document.scopes.in_force(number)) - set(document.with_context(beside)))
     return list(filter(None, (place.lacking(document.commands[n]) for n in context if document.commands[n].names)))
