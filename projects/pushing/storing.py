@@ -10,7 +10,7 @@ from projects.models.pushes import Change
 from projects.pushing.stating import Checked, Decision
 from theorems.curation import editing, revising
 from theorems.models import Job, Publication, Theorem
-from theorems.publications import publication_job, versions
+from theorems.publications import predecessors, publication_job, versions
 from theorems.queue import jobs
 
 
@@ -27,7 +27,7 @@ def store(job: Job, module: PushedModule, decisions: Sequence[Decision]) -> None
         revising.replace(replaced)
         new = [(each, each.module_id) for each in pieces if each.change == Change.NEW and each.module_id]
         for piece, _ in new:
-            publication_job.require_free_name(publications[piece.key])
+            predecessors.require_free_name(publications[piece.key])
         attached = publication_job.attach({publications[each.key]: module_id for each, module_id in new})
         for (piece, _), theorem in zip(new, attached, strict=True):
             piece.theorem = theorem

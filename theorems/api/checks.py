@@ -126,7 +126,8 @@ class QuickCheckView(ChecksView):
             sent: CheckedProblem = body["problem"]
             problem = publishing.problem(sent["name"], sent["formal_statement"], "", preamble=sent.get("preamble", ""))
             sent["env"] = sent.get("env") or body.get("env", "")
-            return checking.check_problem(self.user, problem, destination_of(self.user, sent), timeout=body["timeout"])
+            to, replace = destination_of(self.user, sent), sent.get("replace", False)
+            return checking.check_problem(self.user, problem, to, replace=replace, timeout=body["timeout"])
         if "theorem_id" not in body:
             return checking.check_code(
                 self.user,

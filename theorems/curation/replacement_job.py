@@ -2,12 +2,10 @@
 
 from lean_worker.errors import Rejection
 from lean_worker.judge import Judge
-from prove2me.teams.access import may_change
-from theorems.access import visible_theorems
 from theorems.curation import revising
-from theorems.models import Job, Publication, Theorem
+from theorems.models import Job, Publication
 from theorems.models.publications import REPLACEMENT
-from theorems.publications import dependencies, modules, publication_job
+from theorems.publications import dependencies, modules, predecessors, publication_job
 from theorems.queue import jobs
 
 
@@ -15,7 +13,7 @@ def run(job: Job, judge: Judge) -> jobs.Write:
     publication = job.publications.get()
     # Or of two versions, the one that Lean is slower on would stay.
     dependencies.wait_for_earlier(job, [publication.module_name])
-    store = publication_job.judge_one(job, judge, publication, check_name=_predecessor)
+    store = publication_job.judge_one(job, judge, publication, check_name=predecessors.to_replace)
 
     def write() -> None:
         store()
@@ -30,7 +28,7 @@ def run(job: Job, judge: Judge) -> jobs.Write:
 
 
 def _publish(job: Job, publication: Publication) -> None:
-    theorem, module_id = _predecessor(publication), publication.checked_id
+    theorem, module_id = predecessors.to_replace(publication), publication.checked_id
     assert module_id
     if theorem is None:
         publication_job.publish_passed(job)
@@ -43,22 +41,6 @@ def _publish(job: Job, publication: Publication) -> None:
         publication_job.require_imports(publication, module_id)
         revising.replace([(theorem, publication)])
         revising.catch_up(job.environment_id, [theorem.pk])
-
-
-def _predecessor(publication: Publication) -> Theorem | None:
-    """What it will replace, or None if its name is free."""
-    seen = visible_theorems(publication.account).filter(environment_id=publication.environment_id)
-    theorem = seen.filter(module_name=publication.module_name).first()
-    if theorem is None:
-        publication_job.require_free_name(publication)
-        return None
-    revising.require_replaceable(theorem, publication)
-    if not may_change(publication.account, theorem):
-        raise Rejection("not_submitter", f"Only its submitter or an owner of its team may replace {theorem.name}.")
-    if theorem.team_id != publication.team_id:
-        fix = f"with team_id {theorem.team_id}" if theorem.team_id else "without team_id"
-        raise Rejection("wrong_team", f"Replacing {theorem.name} cannot change who sees it: send it {fix}.")
-    return theorem
 
 
 KIND = jobs.Kind(REPLACEMENT, run, publication_job.give_up)

@@ -23,7 +23,7 @@ from theorems.curation import editing
 from theorems.declarations import signatures
 from theorems.locks import lock_environment
 from theorems.models import Audit, Job, Publication, Recompilation, Signature, Submission, SubmissionImport, Theorem
-from theorems.publications import dependencies, modules, publication_job, versions
+from theorems.publications import dependencies, modules, predecessors, publication_job, versions
 from theorems.queue import jobs
 from theorems.search import tags
 from theorems.submissions import rejudging, verdicts
@@ -64,7 +64,7 @@ def replace(pairs: Sequence[tuple[Theorem, Publication]]) -> None:
         raise jobs.Stale
     new = {}
     for theorem, publication in pairs:
-        require_replaceable(rows[theorem.pk], publication)
+        predecessors.require_replaceable(rows[theorem.pk], publication)
         assert publication.checked_id
         new[rows[theorem.pk]] = Version(publication.checked_id, publication.preamble, publication.formal_statement)
     _swap(new)
@@ -74,13 +74,6 @@ def replace(pairs: Sequence[tuple[Theorem, Publication]]) -> None:
     swapped = {row["id"]: row for row in Theorem.objects.filter(pk__in=list(rows)).values()}
     for theorem, _ in pairs:
         assign(theorem, swapped[theorem.pk])
-
-
-def require_replaceable(theorem: Theorem, publication: Publication) -> None:
-    if not theorem.is_private:
-        raise Rejection("public_work", f"{theorem.name} is public, and public work never changes: choose another name.")
-    if (theorem.name, theorem.module_name) != (publication.name, publication.module_name):
-        raise Rejection("name_taken", f"{theorem.name} can only be replaced by one of the same name and kind.")
 
 
 def reword(theorem: Theorem, publication: Publication) -> None:

@@ -21,7 +21,7 @@ from theorems import standing
 from theorems.access import theorems_open_to
 from theorems.declarations import advice, signatures
 from theorems.models import Job, ModuleImport, Publication, Theorem
-from theorems.publications import dependencies, modules, versions
+from theorems.publications import dependencies, modules, predecessors, versions
 from theorems.queue import jobs
 from theorems.search import tags
 
@@ -56,7 +56,7 @@ def judge_one(
     """The write keeps its module or its error, and publishes nothing. Without `check_name`, its name must be free."""
     imported_ids: list[UUID] = []
     try:
-        (check_name or require_free_name)(publication)
+        (check_name or predecessors.require_free_name)(publication)
         imported_ids = imports_of(job, judge, publication)
         job.publications.filter(pk=publication.pk, status=Status.PENDING).update(
             status=Status.COMPILING, updated_at=Now()
@@ -118,7 +118,7 @@ def publish_passed(job: Job, *, dry: bool = False) -> None:
     for publication, module_id in list(passed.items()):
         try:
             # Either may have changed since Lean started.
-            require_free_name(publication)
+            predecessors.require_free_name(publication)
             require_imports(publication, module_id, module_ids)
         except Rejection as rejection:
             fail(publication, rejection)
@@ -139,15 +139,6 @@ def require_imports(publication: Publication, module_id: UUID, siblings: Sequenc
     if len(imported) < len(wanted) or any(each.is_outdated for each in imported):
         raise Rejection("unknown_import", GONE)
     modules.require_importable(imported, publication.private_to)
-
-
-def require_free_name(publication: Publication) -> None:
-    if Theorem.objects.filter(environment_id=publication.environment_id, module_name=publication.module_name).exists():
-        raise Rejection(
-            "name_taken",
-            f"The module {publication.module_name} already exists in this environment, "
-            f"so the name {publication.name} is taken: choose another. Your own private work can be replaced.",
-        )
 
 
 def attach(module_ids: Mapping[Publication, UUID]) -> list[Theorem]:

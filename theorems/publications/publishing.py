@@ -93,6 +93,11 @@ def require_batch_size(size: int) -> None:
         )
 
 
+def require_private_if(replace: bool, to: Destination) -> None:
+    if replace and not to.is_private:
+        raise Invalid("public_work", "Public work never changes, so `replace` goes only with `private` or `team_id`.")
+
+
 @transaction.atomic
 def publish(
     account: User,
@@ -104,8 +109,7 @@ def publish(
     priority: int = 0,
 ) -> list[Publication]:
     """Queue all of them in order, or none. An item that was sent before gives its earlier job, unless `replace`."""
-    if replace and not to.is_private:
-        raise Invalid("public_work", "Public work never changes, so `replace` goes only with `private` or `team_id`.")
+    require_private_if(replace, to)
     registry.require_sound(to.environment)
     require_batch_size(len(items))
     lock_account(account.pk)

@@ -15,7 +15,7 @@ from prove2me import waiting
 from theorems.access import theorems_open_to, visible_theorems
 from theorems.declarations import advice
 from theorems.models import Check, Job, Publication, Submission, Theorem
-from theorems.publications import dependencies, modules, publication_job
+from theorems.publications import dependencies, modules, predecessors, publication_job
 from theorems.queue import jobs
 from theorems.submissions import submission_job, verdicts
 
@@ -30,6 +30,7 @@ class Question(TypedDict):
     theorem_id: NotRequired[str]
     proof_type: NotRequired[str]
     problem: NotRequired[dict[str, Any]]
+    replace: NotRequired[bool]
     form: NotRequired[dict[str, str]]
     """What a person typed into a page. A question that has this is kept beside its answer."""
 
@@ -106,7 +107,7 @@ def _try_problem(job: Job, judge: Judge, question: Question) -> Answer:
     )
     draft = modules.draft_of(unsent)
     try:
-        publication_job.require_free_name(unsent)
+        (predecessors.to_replace if question.get("replace") else predecessors.require_free_name)(unsent)
         imports = dependencies.closure(publication_job.imports_of(job, judge, unsent))
         published = judge.publish(draft, imports)
     except Rejection as rejection:

@@ -57,10 +57,11 @@ def check_proof(
     return _queue(account, theorem.environment, question)
 
 
-def check_problem(account: User, problem: Publishable, to: Destination, *, timeout: int = TIMEOUT) -> Check:
+def check_problem(account: User, problem: Publishable, to: Destination, *, replace: bool, timeout: int) -> Check:
     """Learn what publishing would end in."""
+    publishing.require_private_if(replace, to)
     sent = asdict(problem) | {"is_private": to.is_private}
-    return _queue(account, to.environment, {"problem": sent, "timeout": timeout}, to.team_id)
+    return _queue(account, to.environment, {"problem": sent, "replace": replace, "timeout": timeout}, to.team_id)
 
 
 @transaction.atomic

@@ -20,7 +20,7 @@ from prove2me import waiting
 from theorems.access import visible_theorems
 from theorems.declarations import advice
 from theorems.models import Job, Publication, Reduction, Submission, Theorem
-from theorems.publications import dependencies, modules, publication_job, versions
+from theorems.publications import dependencies, modules, predecessors, publication_job, versions
 from theorems.publications.publishing import Publishable
 from theorems.queue import jobs
 from theorems.submissions import submission_job, submitting, verdicts
@@ -61,7 +61,7 @@ class Staging:
         if dependencies.find(job, [item.module_name]):
             return
         unsent = Publication(account=job.account, environment_id=job.environment_id, job=job, **asdict(item))
-        publication_job.require_free_name(unsent)
+        predecessors.require_free_name(unsent)
         draft = modules.draft_of(unsent)
         try:
             names = self._judge.platform_imports(draft.text)

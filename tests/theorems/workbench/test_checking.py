@@ -5,7 +5,7 @@ from django.db.models import F
 
 from tests.factories import UserFactory
 from tests.theorems.factories import default_environment, make_definition, make_theorem
-from theorems.models import Check, Job, Module, Publication, Submission
+from theorems.models import Check, Job, Module, Publication, Submission, Theorem
 from theorems.queue import jobs
 from theorems.workbench import checking
 
@@ -61,6 +61,22 @@ def test_a_problem_is_tried_and_takes_no_name(solver, check):
     assert (Module.objects.count(), Publication.objects.count()) == (0, 0)
     solver.pose("halves", ": True")
     assert check(problem=PROBLEM)["error_code"] == "name_taken"
+
+
+def test_a_check_foresees_what_replacing_would_end_in(solver, user, check):
+    def checked(name, **place):
+        problem = {"theorem_name": name, "formal_statement": f"theorem {name} : 1 = 2 := sorry"}
+        return check(problem=problem | place)["error_code"]
+
+    make_theorem("mine", creator=user, private=True)
+    make_theorem("public", creator=user)
+    make_theorem("foreign", private=True)
+    foreseen = {"mine": "", "fresh": "", "public": "public_work", "foreign": "name_taken"}
+    assert {name: checked(name, private=True, replace=True) for name in foreseen} == foreseen
+    assert checked("mine", private=True) == "name_taken"
+    problem = {"theorem_name": "mine", "formal_statement": "theorem mine : True := sorry", "replace": True}
+    assert solver.client.post("/check", {"problem": problem}).json()["code"] == "public_work"
+    assert not Theorem.objects.exclude(replaced_at=None)
 
 
 def test_it_imports_only_what_its_sender_sees_and_stops_at_its_timeout(solver, check):
