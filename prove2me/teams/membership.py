@@ -1,11 +1,13 @@
 """Founding a team, and inviting, promoting and removing its members."""
 
 from contextlib import suppress
+from typing import Any
 from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.dispatch import Signal
+from django.db.models.signals import post_save
+from django.dispatch import Signal, receiver
 
 from prove2me.accounts import mail, rate_limits
 from prove2me.accounts.models import User
@@ -81,6 +83,13 @@ def _require_an_owner(team: Team) -> None:
 def _withdraw_invitations(sender: Member) -> None:
     """An invitation stands only while its sender is an owner, or a removed owner could come back through a friend."""
     Member.objects.filter(team=sender.team_id, invited_by=sender.user_id, joined=False).delete()
+
+
+@receiver(post_save, sender=User)
+def _withdraw_if_suspended(instance: User, **signal: Any) -> None:
+    """An account may be suspended because a stranger has it, who could have invited another of their own."""
+    if not instance.is_active:
+        Member.objects.filter(invited_by=instance, joined=False).delete()
 
 
 def _send_invitation(owner: User, team: Team, invited: User) -> None:

@@ -5,6 +5,7 @@ from threading import Barrier
 import pytest
 from django.db import connection
 
+from prove2me.accounts import moderation
 from prove2me.errors import Conflict
 from prove2me.teams import membership
 from prove2me.teams.models import Member
@@ -68,6 +69,17 @@ def test_an_invitation_ends_when_its_sender_is_no_longer_an_owner(api, user, end
     joins = [api(each).post(f"{path}/join").status_code for each in (friend, promoted, arrived, guest)]
     assert joins == [404, 404, 200, 200]
     assert api(friend).post(f"{elsewhere}/join").status_code == 200
+
+
+def test_a_suspension_withdraws_the_accounts_invitations_for_good(api, user):
+    friend, arrived, admin = UserFactory(), UserFactory(), UserFactory(is_superuser=True)
+    team = make_team(user)
+    for account in (friend, arrived):
+        membership.put(user, team, account.pk, "owner")
+    membership.join(arrived, team)
+    for suspended in (True, False):
+        moderation.set_suspended(admin, user, suspended=suspended)
+        assert [api(each).post(f"/teams/{team.pk}/join").status_code for each in (friend, arrived)] == [404, 200]
 
 
 def test_an_agent_reads_and_leaves_but_adds_nobody(api, user):
