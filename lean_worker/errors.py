@@ -23,7 +23,7 @@ class ServiceFault(Exception):
 
 
 class RevokedModule(ServiceFault):
-    """The checker refuses a module that it once admitted, as it may after its kernel or its rules were mended."""
+    """The checker refuses a module that it once admitted, as it may after its kernel or its rules were fixed."""
 
     def __init__(self, module: str, reason: str) -> None:
         super().__init__(f"the checker now refuses the published module {module}: {reason}")

@@ -18,7 +18,7 @@ def work() -> None:
     environment, judge = worker.assignment.get()
     try:
         worker.drain(environment.pk, judge, should_stop=lambda: state.should_stop is not None)
-    except worker.Outdated:
+    except worker.ToolchainMoved:
         logger.warning("%s has moved to another toolchain, so this worker stops", environment)
         signal.raise_signal(signal.SIGTERM)
     except (OperationalError, InterfaceError) as error:

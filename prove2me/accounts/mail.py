@@ -1,4 +1,4 @@
-"""Letters about accounts. Each request sends exactly one, so its duration says nothing about the address."""
+"""Emails about accounts. Each request sends exactly one, so its duration says nothing about the address."""
 
 import logging
 

@@ -24,7 +24,7 @@ assignment: ContextVar[tuple[Environment, Judge]] = ContextVar("assignment")
 """The environment that this process works for, and its warm judge. `prove2me worker` sets it for the Celery task."""
 
 
-class Outdated(Exception):
+class ToolchainMoved(Exception):
     """The environment has moved to another toolchain than the worker's."""
 
 
@@ -46,7 +46,7 @@ def _attempt(job: Job, judge: Judge) -> None:
             write = jobs.run(job, judge)
             with timing.step("store"):
                 jobs.finish(job, store)
-    except Outdated:
+    except ToolchainMoved:
         jobs.postpone(job)
         raise
     except jobs.MustWait as wait:
@@ -87,4 +87,4 @@ def _while_leased(job: Job) -> Iterator[None]:
 
 def _require_current(job: Job, judge: Judge) -> None:
     if not Environment.objects.filter(pk=job.environment_id, lean_commit=judge.installation.toolchain.commit).exists():
-        raise Outdated
+        raise ToolchainMoved

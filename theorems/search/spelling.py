@@ -7,7 +7,7 @@ from django.db.models import Func, IntegerField, QuerySet, Sum, Value
 from theorems.models import Term
 
 SHORTEST, LONGEST = 4, 40
-TWO_SLIPS_FROM = 7
+TWO_EDITS_FROM = 7
 MOST_SPELLINGS = 3
 
 
@@ -15,15 +15,15 @@ def corrections(word: str, known: QuerySet[Term]) -> list[str]:
     """The most used of the nearest. A word is misspelt when no known word starts with it."""
     if not (SHORTEST <= len(word) <= LONGEST and word.isalpha()) or known.filter(text__startswith=word).exists():
         return []
-    if nearest := _most_used(known.filter(text__in=_one_slip_from(word))):
+    if nearest := _most_used(known.filter(text__in=_one_edit_from(word))):
         return nearest
-    # Two slips have too many results to list, and may leave few trigrams. So this trusts the first letter.
-    slips = 2 if len(word) >= TWO_SLIPS_FROM else 1
-    edits = Func("text", Value(word), slips, function="levenshtein_less_equal", output_field=IntegerField())
-    return _most_used(known.filter(text__startswith=word[0]).alias(edits=edits).filter(edits__lte=slips))
+    # Two edits have too many results to list, and may leave few trigrams. So this trusts the first letter.
+    allowed = 2 if len(word) >= TWO_EDITS_FROM else 1
+    edits = Func("text", Value(word), allowed, function="levenshtein_less_equal", output_field=IntegerField())
+    return _most_used(known.filter(text__startswith=word[0]).alias(edits=edits).filter(edits__lte=allowed))
 
 
-def _one_slip_from(word: str) -> set[str]:
+def _one_edit_from(word: str) -> set[str]:
     """With one letter left out, swapped with the next, replaced or added."""
     cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
     return {

@@ -12,7 +12,7 @@ from theorems.models import Job, Rejudgement, Reopening, Submission, Verdict
 from theorems.models.jobs import CANCELLED
 from theorems.queue import jobs
 from theorems.submissions import status, submission_job, verdicts
-from theorems.submissions.submission_job import Finding
+from theorems.submissions.submission_job import Examination
 
 logger = logging.getLogger(__name__)
 
@@ -56,39 +56,39 @@ def run(job: Job, judge: Judge) -> jobs.Write:
     submission = Submission.objects.select_related("theorem").filter(rejudgements__job=job).first()
     if submission is None:  # it was private, and has been deleted
         return lambda: None
-    finding = _examine(job, judge, submission)
-    if submission.status in Submission.CHECKED and isinstance(finding.outcome, Rejection):
+    examined = _examine(job, judge, submission)
+    if submission.status in Submission.CHECKED and isinstance(examined.outcome, Rejection):
         # Much may rest on it, so it falls only if it fails twice.
-        finding = _examine(job, judge, submission)
+        examined = _examine(job, judge, submission)
 
     def write() -> None:
-        verdicts.require_current(submission, finding.outcome, finding.imported)
-        conclude(job, finding)
+        verdicts.require_current(submission, examined.outcome, examined.imported)
+        conclude(job, examined)
 
     return write
 
 
-def _examine(job: Job, judge: Judge, submission: Submission) -> Finding:
+def _examine(job: Job, judge: Judge, submission: Submission) -> Examination:
     try:
         return submission_job.examine(job, judge, submission)
     except RevokedModule as fault:
-        return Finding(Rejection("kernel", f"it stands on {fault.module}, which the checker now refuses."))
+        return Examination(Rejection("kernel", f"it stands on {fault.module}, which the checker now refuses."))
 
 
-def conclude(job: Job, finding: Finding) -> None:
+def conclude(job: Job, examined: Examination) -> None:
     rejudgement = Rejudgement.objects.filter(job=job).first()
     if rejudgement is None:
         return
     submission = rejudgement.submission
-    outcome, earlier_status = finding.outcome, submission.status
+    outcome, earlier_status = examined.outcome, submission.status
     if isinstance(outcome, Undecided) and not rejudgement.is_strict:
-        _leave_undecided(rejudgement, verdicts.note(submission, outcome, finding.seconds))
+        _leave_undecided(rejudgement, verdicts.note(submission, outcome, examined.seconds))
     elif earlier_status in Submission.CHECKED:
-        verdict, reopened = verdicts.revise(submission, outcome, finding.seconds)
+        verdict, reopened = verdicts.revise(submission, outcome, examined.seconds)
         _close(rejudgement, Result.CONFIRMED if isinstance(outcome, Checked) else Result.REVOKED, verdict)
         _record_reopenings(rejudgement, reopened)
     else:
-        verdicts.record(submission, outcome, finding.imported, seconds=finding.seconds)
+        verdicts.record(submission, outcome, examined.imported, seconds=examined.seconds)
         submission.refresh_from_db(fields=["status", "verdict"])
         _close(
             rejudgement, Result.CONFIRMED if submission.status == earlier_status else Result.CHANGED, submission.verdict

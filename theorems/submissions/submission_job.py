@@ -18,7 +18,7 @@ from theorems.submissions import verdicts
 
 
 @dataclass(frozen=True)
-class Finding:
+class Examination:
     outcome: Checked | Rejection
     imported: Sequence[Theorem] = ()
     seconds: float | None = None
@@ -28,15 +28,15 @@ def run(job: Job, judge: Judge) -> jobs.Write:
     submission = Submission.objects.select_related("theorem").get(job=job)
     # Only an import sends proofs in the background, and they share processes with its statements.
     with judge.batch(str(job.account_id)) if job.priority == jobs.BACKGROUND else nullcontext():
-        finding = examine(job, judge, submission)
-    outcome, target = finding.outcome, submission.theorem
+        examined = examine(job, judge, submission)
+    outcome, target = examined.outcome, submission.theorem
     if isinstance(outcome, Rejection):
         # Others may read the verdict, now or once the theorem is made public, so it names no private module.
         outcome = advice.with_imports(outcome, target.environment, visible_theorems(None), target.module_name)
-    return partial(verdicts.record, submission, outcome, finding.imported, seconds=finding.seconds)
+    return partial(verdicts.record, submission, outcome, examined.imported, seconds=examined.seconds)
 
 
-def examine(job: Job, judge: Judge, submission: Submission) -> Finding:
+def examine(job: Job, judge: Judge, submission: Submission) -> Examination:
     target = submission.theorem
     dependencies.wait_for_revisions(job, [target])
     started = time.monotonic()
@@ -50,7 +50,7 @@ def examine(job: Job, judge: Judge, submission: Submission) -> Finding:
         outcome = judge_under(judge, submission, dependencies.closure([each.module_id for each in imported]))
     except Rejection as rejection:
         outcome = rejection
-    return Finding(outcome, imported, time.monotonic() - started)
+    return Examination(outcome, imported, time.monotonic() - started)
 
 
 def judge_under(judge: Judge, submission: Submission, closure: Imports) -> Checked:

@@ -150,7 +150,7 @@ def test_a_worker_stores_nothing_once_its_environment_has_moved(starter, judge, 
 
     kind = jobs.kinds[submission.job.kind]
     monkeypatch.setitem(jobs.kinds, kind.name, jobs.Kind(kind.name, run, kind.give_up))
-    with pytest.raises(worker.Outdated):
+    with pytest.raises(worker.ToolchainMoved):
         worker.drain(starter.pk, judge)
     job = Job.objects.get(pk=submission.job_id)
     assert (job.state, job.attempts) == (Job.State.QUEUED, 0)

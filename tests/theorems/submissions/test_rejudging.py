@@ -23,7 +23,7 @@ from theorems.models import Job, Rejudgement, Submission, Theorem
 from theorems.queue import jobs
 from theorems.queue.positions import positions
 from theorems.submissions import rejudging, verdicts
-from theorems.submissions.submission_job import Finding
+from theorems.submissions.submission_job import Examination
 
 PROOF = "theorem solution : True := trivial"
 REFUSED = Rejection("kernel", "the kernel refuses `solution`.")
@@ -39,7 +39,7 @@ def conclude(outcome, premises=()):
     """Finish the next job as if the judge had found this."""
     job = jobs.claim(default_environment().pk)
     outcome = outcome or Checked([str(each.module_id) for each in premises], [])
-    jobs.finish(job, lambda: rejudging.conclude(job, Finding(outcome, premises)))
+    jobs.finish(job, lambda: rejudging.conclude(job, Examination(outcome, premises)))
 
 
 def statuses(*rows):
