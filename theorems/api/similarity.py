@@ -48,8 +48,7 @@ class SimilarView(ApiView):
         sizes = sizes_of([match.id for match in matches])
         kept = budget.fitting(sizes[match.id] for match in matches)
         extra: dict[str, Any] = {"warning": LEFT_OUT} if matches[kept:] else {}
-        del matches[kept:]
-        rows: dict[UUID, Any] = visible_theorems(self.user).in_bulk([match.id for match in matches])
-        for match in matches:
+        rows: dict[UUID, Any] = visible_theorems(self.user).in_bulk([match.id for match in matches[:kept]])
+        for match in (shown := [each for each in matches if each.id in rows]):
             rows[match.id].match = match
-        return self.reply({"theorem_id": theorem_id, "theorems": [rows[match.id] for match in matches]}, **extra)
+        return self.reply({"theorem_id": theorem_id, "theorems": [rows[match.id] for match in shown]}, **extra)

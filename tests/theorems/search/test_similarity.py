@@ -1,7 +1,7 @@
 from tests.factories import UserFactory
 from tests.queries import count_queries
 from tests.theorems.factories import make_environment, make_proof, make_theorem
-from theorems.curation import visibility
+from theorems.curation import removal, visibility
 from theorems.curation.deprecation import set_deprecated
 from theorems.curation.editing import edit_theorem
 from theorems.models import Module
@@ -32,6 +32,20 @@ def test_rare_constants_and_words_count_most(api, user):
     assert count_queries(api(user), f"{path}?limit=1") == count_queries(api(user), path)
     edit_theorem(worded.creator, worded, title="Something else")
     assert worded.name not in similar(api(user), root)
+
+
+def test_a_match_that_is_deleted_meanwhile_is_left_out(api, user, monkeypatch):
+    root, twin = make_theorem(constants=["Rare"]), make_theorem(constants=["Rare"])
+    doomed, best = make_theorem(constants=["Rare"], creator=user, private=True), similarity.best
+
+    def best_and_then_deleted(*arguments):
+        matches = best(*arguments)
+        assert doomed.pk in [each.id for each in matches]
+        removal.delete(user, doomed)
+        return matches
+
+    monkeypatch.setattr(similarity, "best", best_and_then_deleted)
+    assert list(similar(api(user), root)) == [twin.name]
 
 
 def test_it_widens_by_one_step_and_no_more(api, user):
