@@ -12,14 +12,16 @@ from discussions.memory.briefs.items import BriefItem, Quote, Section
 from discussions.memory.lessons import writing
 from discussions.models.lessons import ROLES
 from missions import milestones
+from missions.proposals import releases
 from prove2me.accounts.tokens import Access
 from tests.factories import UserFactory
-from tests.missions.factories import make_mission
+from tests.missions.factories import approve, make_mission
 from tests.permissions import MARKER
+from tests.prove2me.teams.factories import make_team
 from tests.queries import assert_queries_do_not_grow
 from tests.theorems.factories import make_definition, make_failure, make_proof, make_theorem
 from theorems import claims
-from theorems.curation import audits
+from theorems.curation import audits, sharing
 
 KINDS = gathering.ORDERS["solver"]
 ID = uuid.UUID(int=0)
@@ -116,6 +118,19 @@ def test_a_real_brief_keeps_its_budget_and_its_secrets_and_accounts_for_all(api,
                 accounted[item["kind"]] += len(item["ids"])
             assert accounted == expected + Counter(["statement", "description"])
             assert all(api(reader).get(each["fetch"]).status_code == 200 for each in reply.json()["omitted"])
+
+
+def test_a_team_that_got_a_missions_history_is_not_told_of_a_private_theorem_in_it(api, user):
+    shared, secret = (make_theorem(name, creator=user, private=True) for name in ("shared", "hushword"))
+    mission, step, colleague = make_mission(user, private=True, others=[shared]), make_theorem(), UserFactory()
+    milestone = milestones.create(user, mission, "A step", "Take it.", theorem_id=secret.pk)
+    milestones.edit(user, milestone, theorem_id=step.pk)
+    releases.request(user, mission)
+    approve(mission.proposal)
+    sharing.share(user, shared, make_team(user, colleague), cascade=True)
+    assert "hushword" in api(user).get(f"/theorems/{step.pk}/brief").text
+    assert api(colleague).get(f"/theorems/{secret.pk}").status_code == 404
+    assert "hushword" not in api(colleague).get(f"/theorems/{step.pk}/brief").text
 
 
 def test_what_it_tells_and_in_which_order(api, user, desk):
