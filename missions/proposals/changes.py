@@ -3,15 +3,25 @@
 import difflib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
-from missions.models import Review
+from missions.models import ProposalItem, Review
 from missions.models.proposals import Pitch
+from theorems.models import Theorem
 
+Statement = Theorem | ProposalItem
 Texts = Mapping[str, str]
 
 # Comparing takes time that grows with the square of this.
 MAX_LINES_COMPARED = 1000
+
+
+@dataclass(frozen=True)
+class Step:
+    """A milestone, of a proposal or of a mission."""
+
+    title: str
+    description: str
+    theorem: Theorem | None
 
 
 @dataclass(frozen=True)
@@ -22,13 +32,13 @@ class Change:
     """Each starts with "+", "-" or a space. A new or removed part has none."""
 
 
-def texts_of(pitch: Pitch, goal_name: str, statements: Iterable[Any], steps: Iterable[tuple[str, str]]) -> Texts:
-    """By the name of each part. `statements` are theorems or drafts, and `steps` titles with descriptions."""
+def texts_of(pitch: Pitch, goal_name: str, statements: Iterable[Statement], steps: Iterable[Step]) -> Texts:
+    """By the name of each part."""
     texts = {"The name": pitch.name, "The description": pitch.description, "The goal": goal_name}
     for each in statements:
         parts = [each.title or each.name, each.description, each.source, each.preamble, each.formal_statement]
         texts[each.name] = "\n".join(filter(None, parts))
-    texts["The milestones"] = "\n".join(f"{title}: {description}" for title, description in steps)
+    texts["The milestones"] = "\n".join(f"{step.title}: {step.description}" for step in steps)
     return texts
 
 

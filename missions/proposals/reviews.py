@@ -13,6 +13,7 @@ from missions.locks import lock_proposal
 from missions.models import Mission, Proposal, Review
 from missions.models.proposals import Pitch
 from missions.proposals import changes, foundations, items, launching, notices, releases
+from missions.proposals.changes import Statement, Step
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.digests import digest_of, require_unchanged
@@ -25,15 +26,6 @@ from theorems.models import Theorem
 from theorems.models.modules import light_module
 
 MAX_REPORT = 50_000
-
-
-@dataclass(frozen=True)
-class Step:
-    """A milestone, of a proposal or of a mission."""
-
-    title: str
-    description: str
-    theorem: Theorem | None
 
 
 @dataclass(frozen=True)
@@ -92,36 +84,36 @@ def access_dossier(moderator: User, proposal_id: UUID | str) -> Dossier:
 
 
 def _dossier(proposal: Proposal) -> Dossier:
-    if mission := Mission.objects.filter(proposal=proposal).first():
-        goal, theorems = mission.goal, releases.contents(mission)
-        steps = [Step(each.title, each.description, each.theorem) for each in milestones.milestones_of(mission)]
-    else:
-        assert proposal.goal
-        assert proposal.goal.theorem
-        goal = proposal.goal.theorem
-        theorems = [item.theorem for item in proposal.items.select_related("theorem") if item.theorem]
-        planned = items.milestones(proposal).select_related("theorem")
-        steps = [Step(each.milestone_title, each.milestone_description, each.theorem) for each in planned]
+    mission = Mission.objects.filter(proposal=proposal).first()
+    pitch, goal = (mission, mission.goal) if mission else (proposal, proposal.goal and proposal.goal.theorem)
+    assert goal
+    statements, steps = _statements_and_steps(proposal, mission)
+    # A release passes over a deprecated definition, which its captain may have restored since.
+    public = [each for each in statements if isinstance(each, Theorem) and not each.is_private]
     flag = proposal.campaign_id
     campaign = campaigning.campaigns.describe_flags([flag]).get(flag) if flag else None
-    theorems = [
-        goal if each == goal else each for each in foundations.with_definitions(theorems) if not each.is_private
-    ]
+    theorems = [goal if each == goal else each for each in foundations.with_definitions(public)]
     prefetch_related_objects(theorems, light_module(), "audits__reviewer", "creator")
-    prefetch_related_objects([mission or proposal], "fields")
+    prefetch_related_objects([pitch], "fields")
     earlier = list(proposal.reviews.select_related("reviewer"))
-    contributions, texts = releases.contributions(mission) if mission else [], texts_of(proposal, mission)
-    return Dossier(proposal, mission or proposal, goal, theorems, steps, campaign, earlier, contributions, texts)
+    contributions = releases.contributions(mission) if mission else []
+    texts = changes.texts_of(pitch, goal.name, public, steps)
+    return Dossier(proposal, pitch, goal, theorems, steps, campaign, earlier, contributions, texts)
 
 
 def texts_of(proposal: Proposal, mission: Mission | None) -> changes.Texts:
     """What a round would be about now, with or without drafts."""
+    goal_name = mission.goal.name if mission else str(proposal.goal or "")
+    return changes.texts_of(mission or proposal, goal_name, *_statements_and_steps(proposal, mission))
+
+
+def _statements_and_steps(proposal: Proposal, mission: Mission | None) -> tuple[Sequence[Statement], list[Step]]:
     if mission:
-        steps = milestones.milestones_of(mission).values_list("title", "description")
-        return changes.texts_of(mission, mission.goal.name, releases.contents(mission), steps)
-    statements = [item.text for item in proposal.items.select_related("theorem")]
-    planned = items.milestones(proposal).values_list("milestone_title", "milestone_description")
-    return changes.texts_of(proposal, str(proposal.goal or ""), statements, planned)
+        live = milestones.milestones_of(mission)
+        return releases.contents(mission), [Step(each.title, each.description, each.theorem) for each in live]
+    planned = items.milestones(proposal).select_related("theorem")
+    steps = [Step(each.milestone_title, each.milestone_description, each.theorem) for each in planned]
+    return [item.text for item in proposal.items.select_related("theorem")], steps
 
 
 def prepare_attestation(moderator: User, dossier: Dossier, campaign_value: str) -> None:

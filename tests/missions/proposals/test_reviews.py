@@ -13,6 +13,7 @@ from tests.concurrency import at_once
 from tests.factories import UserFactory
 from tests.missions.factories import approve, make_mission, make_proposal, make_submitted, send_back
 from tests.theorems.factories import make_definition, make_pending, make_proof, make_theorem
+from theorems.curation.deprecation import set_deprecated
 from theorems.models import Audit, Theorem
 
 
@@ -164,6 +165,20 @@ def test_a_release_shows_nothing_that_was_tidied_away_before_it(api, user, desk)
     shown += [desk.client.get(f"/admin/missions/{rows}/").text for rows in ("milestone", "milestoneevent")]
     assert not any("Hushword" in text for text in shown)
     assert "Another plan." in shown[0]
+
+
+def test_a_definition_that_stayed_private_is_not_among_a_releases_changes(user, desk):
+    secret = make_definition("Hushword", creator=user, private=True)
+    mission = make_mission(user, private=True, others=[secret])
+    set_deprecated(user, secret, True)
+    releases.request(user, mission)
+    send_back(mission.proposal)
+    releases.request(user, mission)
+    set_deprecated(user, secret, False)
+    page = desk.client.get(f"/admin/missions/proposal/{mission.proposal_id}/change/").text
+    assert "Changes since round 1" in page
+    assert "Hushword" not in page
+    assert "Hushword" not in str(send_back(mission.proposal).texts_read)
 
 
 def test_a_release_that_was_edited_since_the_moderator_read_it_is_not_approved(api, user, moderator):
