@@ -31,7 +31,7 @@ def visible_milestones(reader: User | None) -> QuerySet[Milestone]:
 
 
 def access_milestone(reader: User | None, milestone_id: UUID | str) -> Milestone:
-    return get_by_id(visible_milestones(reader), milestone_id)
+    return get_by_id(visible_milestones(reader).select_related("mission"), milestone_id)
 
 
 def visible_proposals(reader: User) -> QuerySet[Proposal]:

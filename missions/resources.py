@@ -32,7 +32,7 @@ def resources_of(reader: User | None, mission: Mission, sort: str = "top") -> Qu
 
 
 def access_resource(reader: User | None, mission_id: UUID, resource_id: UUID) -> Resource:
-    return get_by_id(visible_resources(reader).filter(mission=mission_id), resource_id)
+    return get_by_id(visible_resources(reader).filter(mission=mission_id).select_related("mission"), resource_id)
 
 
 class Link(TypedDict, total=False):

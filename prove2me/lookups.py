@@ -28,6 +28,11 @@ def reread(row: Row, among: QuerySet[Row] | None = None) -> None:
         raise NotFound from None
 
 
+def lock_row(row: Model) -> None:
+    """Until the transaction ends. It is read again, as it is under the lock."""
+    reread(row, type(row)._default_manager.select_for_update(no_key=True))
+
+
 def as_id(text: UUID | str) -> UUID:
     """A malformed id gets the reply of an absent one."""
     try:

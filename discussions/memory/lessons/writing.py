@@ -14,6 +14,7 @@ from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.accounts.tokens import Access
 from prove2me.errors import Conflict, Forbidden, Invalid, NotFound
+from prove2me.lookups import lock_row
 from theorems.access import visible_submissions, visible_theorems
 from theorems.curation.moderation import TAKEN_DOWN
 from theorems.models import Submission
@@ -40,7 +41,7 @@ def write(
 def edit(
     editor: User, lesson: Lesson, *, text: str | None = None, withdrawn: bool | None = None, reason: str = ""
 ) -> None:
-    _lock(lesson)
+    lock_row(lesson)
     _require_say(editor, lesson)
     if text is None and withdrawn is None:
         raise Invalid("empty_body", "Nothing to change: send text or withdrawn.")
@@ -65,7 +66,7 @@ def take_down(moderator: User, lesson: Lesson) -> None:
 @transaction.atomic
 def react(reader: Access, lesson: Lesson, value: int, theorem_id: UUID | None = None, reason: str = "") -> None:
     """0 takes the reaction back."""
-    _lock(lesson)
+    lock_row(lesson)
     _require_unmerged(lesson)
     if theorem_id:
         _all(visible_theorems(reader.user).only("pk"), [theorem_id], "theorem_id")
@@ -96,7 +97,7 @@ def merge(editor: Access, lesson_ids: Collection[UUID], text: str) -> Lesson:
     if len(parts) < 2:
         raise Invalid("invalid", "lesson_ids must name two or more different lessons.")
     for part in sorted(parts, key=lambda lesson: lesson.pk):
-        _lock(part)
+        lock_row(part)
         _require_say(editor.user, part)
         _require_unmerged(part)
         if part.is_withdrawn:
@@ -198,7 +199,3 @@ def _require_say(editor: User, lesson: Lesson) -> None:
 def _require_unmerged(lesson: Lesson) -> None:
     if lesson.merged_into_id:
         raise Conflict("merged", f"Lesson {lesson.pk} has been merged: use the one that its `merged_into` names.")
-
-
-def _lock(lesson: Lesson) -> None:
-    lesson.refresh_from_db(from_queryset=Lesson.objects.select_for_update(no_key=True))
