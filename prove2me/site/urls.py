@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
+from prove2me.api.failures import bad_request
 from prove2me.site import metrics, openapi
 from prove2me.site.health import HealthView
 from prove2me.site.pages import failures
@@ -31,6 +32,6 @@ urlpatterns = [
     path("", include("prove2me.site.pages.urls")),
 ]
 
-handler400 = failures.bad_request
+handler400 = bad_request
 handler404 = failures.not_found
 handler500 = failures.server_error

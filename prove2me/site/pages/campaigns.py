@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from campaigns import collections, entries, founding
 from campaigns.models import Campaign
 from prove2me.site.pages import chart
-from prove2me.site.pages.missions import prepare_cards, standings
+from prove2me.site.pages.missions import paged_missions, standings
 from prove2me.site.pages.views import PageView
 
 
@@ -44,9 +44,7 @@ class CollectionPage(PageView):
 
     def get(self, request: HttpRequest, slug: str) -> HttpResponse:
         collection = collections.access_collection(slug)
-        missions = self.paged(collections.missions_of(collection), 12)
-        prepare_cards(list(missions))
-        return self.show(collection=collection, missions=missions)
+        return self.show(collection=collection, missions=paged_missions(self, collections.missions_of(collection)))
 
 
 class CollectionLeaderboardPage(PageView):

@@ -5,7 +5,6 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -17,7 +16,7 @@ from discussions.models.comments import TAGS
 from prove2me.moderation.actions import Prose
 from prove2me.site.pages.missions import MissionForm
 from prove2me.site.pages.templatetags.writing import words
-from prove2me.site.pages.views import Action
+from prove2me.site.pages.views import Action, PersonalPage
 
 TAG_CHOICES = [(tag, words(tag)) for tag in TAGS]
 
@@ -64,11 +63,8 @@ class CommentPage(AboutComment):
         return redirect(f"{self.comment.get_absolute_url()}#comment-{reply.pk}")
 
 
-class EditCommentPage(AboutComment):
+class EditCommentPage(PersonalPage, AboutComment):
     template = "mission/edit_comment"
-
-    def needs_login(self) -> bool:
-        return True
 
     def initial(self) -> dict[str, Any]:
         return {"body_md": self.comment.body, "tags": self.comment.tags}
@@ -79,13 +75,11 @@ class EditCommentPage(AboutComment):
 
     def submit(self, **values: Any) -> HttpResponse:
         comments.edit(self.user, self.comment, body=values["body"], tags=values.get("tags", []))
-        messages.success(self.request, "The comment is saved.")
-        return redirect(self.comment)
+        return self.done("The comment is saved.", self.comment.get_absolute_url())
 
 
 class DeleteComment(Action):
-    def origin(self) -> str:
-        return reverse("discussion", args=[self.kwargs["mission_id"]])
+    stands_on = ("discussion", "mission_id")
 
     def act(self, mission_id: UUID, comment_id: UUID) -> HttpResponse:
         comments.delete(self.user, comments.access_comment(self.user, mission_id, comment_id))

@@ -2,11 +2,10 @@
 
 from http import HTTPStatus
 from typing import Any, TypedDict
-from urllib.parse import urlencode
 
 from django import forms
 from django.conf import settings
-from django.contrib import auth, messages
+from django.contrib import auth
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -71,7 +70,7 @@ class EntrancePage(FormPage):
 
 
 def _to_confirmation(email: str) -> HttpResponse:
-    return redirect(f"{reverse('confirm')}?{urlencode({'email': email})}")
+    return redirect(reverse("confirm", query={"email": email}))
 
 
 class RegisterPage(EntrancePage):
@@ -93,8 +92,7 @@ class ConfirmPage(EntrancePage):
 
     def submit(self, **values: Any) -> HttpResponse:
         self.start_session(registration.confirm(**values, client=client_of(self.request)))
-        messages.success(self.request, "Your address is confirmed. Welcome!")
-        return redirect("keys")
+        return self.done("Your address is confirmed. Welcome!", "keys")
 
 
 class ResendPage(EntrancePage):
@@ -131,8 +129,7 @@ class ResetRequestPage(EntrancePage):
 
     def submit(self, **values: Any) -> HttpResponse:
         recovery.request_reset(**values, client=client_of(self.request))
-        messages.success(self.request, "We have sent you an email. The link in it lasts an hour.")
-        return redirect("login")
+        return self.done("We have sent you an email. The link in it lasts an hour.", "login")
 
 
 class ResetPage(EntrancePage):
@@ -144,8 +141,7 @@ class ResetPage(EntrancePage):
 
     def submit(self, **values: Any) -> HttpResponse:
         recovery.reset_password(**self.kwargs, **values)
-        messages.success(self.request, "Your password is changed. Log in with the new one.")
-        return redirect("login")
+        return self.done("Your password is changed. Log in with the new one.", "login")
 
 
 class Logout(PageView):

@@ -63,6 +63,3 @@ def _typed(request: HttpRequest) -> dict[str, object]:
 
 def _is_person(request: HttpRequest) -> bool:
     return "text/html" in request.headers.get("Accept", "") and not request.path.startswith("/api/")
-
-
-bad_request = api.bad_request

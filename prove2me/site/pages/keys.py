@@ -27,8 +27,7 @@ class KeysPage(PersonalPage):
 
 
 class RevokeKey(Action):
-    def origin(self) -> str:
-        return reverse("keys")
+    stands_on = ("keys",)
 
     def act(self, key_id: UUID) -> HttpResponse:
         credentials.revoke_api_key(self.user, key_id)

@@ -10,9 +10,6 @@ from discussions import references
 from discussions.memory.lessons import finding
 from missions.access import missions_holding
 from projects import origins
-from prove2me import waiting
-from prove2me.api.inputs import validate
-from prove2me.api.validation import filled
 from prove2me.site.pages import pasted, private_work
 from prove2me.site.pages.graph.sections import decomposition
 from prove2me.site.pages.listing import annotated
@@ -78,7 +75,7 @@ class SubmissionPage(PageView):
         mark_dead([submission])
         is_pending = submission.status == Submission.Status.PENDING
         verdict = None if is_pending else submission.verdict
-        response = self.show(
+        return self.show(
             submission=submission,
             theorem=access_theorem(self.reader, submission.theorem_id),
             verdict=verdict,
@@ -86,9 +83,8 @@ class SubmissionPage(PageView):
             premises=visible_theorems(self.reader).filter(uses__submission=submission).only(*NAMING).order_by("name"),
             position=positions([submission.job_id])[submission.job_id] if is_pending else None,
             mentions=references.mentions(self.reader, submission)[:MENTIONS_SHOWN],
-            unfinished=is_pending,
+            awaited=submission.pk if is_pending else None,
         )
-        return waiting.hold(response, submission.pk) if is_pending else response
 
 
 class SearchPage(PageView):
@@ -97,7 +93,7 @@ class SearchPage(PageView):
     def get(self, request: HttpRequest) -> HttpResponse:
         if place := pasted.place_of(self):
             return redirect(place)
-        query = validate(SearchQuery, filled({**request.GET.dict(), "q": ""}))
+        query = self.query(SearchQuery, q="")
         text, number = pasted.text_of(self), self.page_number()
         everywhere = list(Environment.objects.defer("roots"))
         scope = text_search.Scope(

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 from uuid import UUID
 
+from django.core.paginator import Page
 from django.db.models import QuerySet, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -31,6 +32,12 @@ def prepare_cards(missions: Sequence[Any]) -> None:
         mission.progress = counts[mission.pk]
 
 
+def paged_missions(page: PageView, missions: QuerySet[Mission], size: int = 12, key: str = "page") -> Page[Mission]:
+    shown = page.paged(missions, size, key)
+    prepare_cards(list(shown))
+    return shown
+
+
 def standings(page: PageView, missions: QuerySet[Mission]) -> dict[str, Any]:
     """The context of parts/leaderboard.html."""
     query, number = page.query(LeaderboardQuery), page.page_number()
@@ -47,10 +54,8 @@ class HomePage(PageView):
             return redirect(place)
         query = {**request.GET.dict(), "q": pasted.text_of(self, MAX_TITLE)}
         found = catalogue.MissionFilter(query, catalogue.newest_missions(self.reader))
-        missions = self.paged(found.qs, 12)
-        prepare_cards(list(missions))
         used = fields.counted().exclude(mission_count=0).order_by("-mission_count", "name")  # type: ignore[misc]
-        return self.show(missions=missions, query=found.data, fields=used[:FIELDS_OFFERED])
+        return self.show(missions=paged_missions(self, found.qs), query=found.data, fields=used[:FIELDS_OFFERED])
 
 
 class MissionTab(PageView):

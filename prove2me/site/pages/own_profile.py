@@ -3,10 +3,7 @@
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect
-from django.urls import reverse
 
 from prove2me.accounts import profiles
 from prove2me.accounts.api import schemas
@@ -45,13 +42,11 @@ class EditProfilePage(PersonalPage, FormPage):
 
     def submit(self, **values: Any) -> HttpResponse:
         profiles.update_profile(self.user, values)
-        messages.success(self.request, "Your profile is saved.")
-        return redirect("profile", self.user.pk)
+        return self.done("Your profile is saved.", "profile", self.user.pk)
 
 
 class PictureAction(Action):
-    def origin(self) -> str:
-        return reverse("edit_profile")
+    stands_on = ("edit_profile",)
 
 
 class SetPicture(PictureAction):

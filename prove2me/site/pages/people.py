@@ -3,8 +3,6 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from prove2me.api.inputs import validate
-from prove2me.api.validation import filled
 from prove2me.site import profiles
 from prove2me.site.pages import pasted
 from prove2me.site.pages.views import PageView
@@ -17,7 +15,7 @@ class PeoplePage(PageView):
     def get(self, request: HttpRequest) -> HttpResponse:
         if place := pasted.place_of(self):
             return redirect(place)
-        query = validate(UsersQuery, filled({**request.GET.dict(), "q": pasted.text_of(self, MAX_PREFIX)}))
+        query = self.query(UsersQuery, q=pasted.text_of(self, MAX_PREFIX))
         return self.show(people=self.paged(profiles.directory(**query), 50))
 
 

@@ -1,17 +1,15 @@
 """Steps on private work that cannot be undone. Each page lists all that it reaches, and sends a digest of that."""
 
-from typing import ClassVar
+from typing import Any
 from uuid import UUID
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 
 from prove2me.accounts.models import User
 from prove2me.api.inputs import validate
 from prove2me.digests import digest_of
-from prove2me.site.pages.views import Action
+from prove2me.site.pages.views import Action, PageView
 from prove2me.teams.access import access_team, controls, may_change, teams_of
 from theorems.access import access_theorem, visible_theorems
 from theorems.api.sharing import ShareBody
@@ -33,19 +31,23 @@ def offers(reader: User | None, theorem: Theorem) -> dict[str, bool]:
     }
 
 
+def paged_disclosure(page: PageView, disclosure: visibility.Disclosure) -> dict[str, Any]:
+    """The context of parts/disclosure.html."""
+    return {
+        "theorems": page.page_of(disclosure.theorems, ROWS_SHOWN, "theorems"),
+        "attachments": page.page_of(disclosure.attachments, ROWS_SHOWN, "attachments"),
+    }
+
+
 class Step(Action):
-    route: ClassVar[str]
+    """A button with a page of its own."""
 
     def origin(self) -> str:
-        return reverse(self.route, args=[self.kwargs["theorem_id"]])
-
-    @property
-    def seen(self) -> str:
-        return self.request.POST.get("digest", "")
+        return self.request.path
 
 
 class SharePage(Step):
-    template, route = "private_work/share", "share_theorem"
+    template = "private_work/share"
 
     def get(self, request: HttpRequest, theorem_id: UUID) -> HttpResponse:
         theorem = access_theorem(self.user, theorem_id)
@@ -63,12 +65,11 @@ class SharePage(Step):
         theorem = access_theorem(self.user, theorem_id)
         team = access_team(self.user, validate(ShareBody, self.request.POST.dict())["team_id"])
         sharing.share(self.user, theorem, team, cascade=True, digest=self.seen)
-        messages.success(self.request, f"It now belongs to the team {team}.")
-        return redirect("theorem", theorem_id)
+        return self.done(f"It now belongs to the team {team}.", "theorem", theorem_id)
 
 
 class MakePublicPage(Step):
-    template, route = "private_work/make_public", "make_theorem_public"
+    template = "private_work/make_public"
 
     def get(self, request: HttpRequest, theorem_id: UUID) -> HttpResponse:
         theorem = access_theorem(self.user, theorem_id)
@@ -76,21 +77,15 @@ class MakePublicPage(Step):
             return redirect("theorem", theorem_id)
         visibility.require_control(self.user, theorem)
         disclosure = visibility.disclosure_of([theorem])
-        return self.show(
-            theorem=theorem,
-            digest=disclosure.digest,
-            theorems=self.page_of(disclosure.theorems, ROWS_SHOWN, "theorems"),
-            attachments=self.page_of(disclosure.attachments, ROWS_SHOWN, "attachments"),
-        )
+        return self.show(theorem=theorem, digest=disclosure.digest, **paged_disclosure(self, disclosure))
 
     def act(self, theorem_id: UUID) -> HttpResponse:
         visibility.make_own_public(self.user, access_theorem(self.user, theorem_id), self.seen)
-        messages.success(self.request, "It is public.")
-        return redirect("theorem", theorem_id)
+        return self.done("It is public.", "theorem", theorem_id)
 
 
 class DeletePage(Step):
-    template, route = "private_work/delete", "delete_theorem"
+    template = "private_work/delete"
 
     def get(self, request: HttpRequest, theorem_id: UUID) -> HttpResponse:
         theorem = access_theorem(self.user, theorem_id)
@@ -105,5 +100,5 @@ class DeletePage(Step):
     def act(self, theorem_id: UUID) -> HttpResponse:
         theorem = access_theorem(self.user, theorem_id)
         removal.delete(self.user, theorem, cascade=True, digest=self.seen)
-        messages.success(self.request, f"{theorem.name} is deleted, and its name is free.")
-        return redirect("team", theorem.team_id) if theorem.team_id else redirect("search")
+        news = f"{theorem.name} is deleted, and its name is free."
+        return self.done(news, "team", theorem.team_id) if theorem.team_id else self.done(news, "search")

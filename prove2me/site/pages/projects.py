@@ -6,18 +6,15 @@ from typing import Any
 from uuid import UUID
 
 from django.conf import settings
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.urls import reverse
 
 from projects import progress, releasing
 from projects.access import access_own_project, access_project, pieces_of, visible_projects
 from projects.models import Project, Push
 from projects.models.pushes import Change
 from projects.pulling import pull_job
-from prove2me import waiting
-from prove2me.site.pages.views import Action, PageView, PersonalPage
+from prove2me.site.pages.private_work import Step, paged_disclosure
+from prove2me.site.pages.views import PageView, PersonalPage
 from prove2me.teams.access import controls
 from theorems.models import Theorem
 from theorems.models.theorems import NAMING
@@ -56,8 +53,7 @@ class ProjectPage(PageView):
         pieces = pieces_of(self.reader, project).select_related("theorem").order_by("file", "line")
         pieces = pieces.only("file", "line", *(f"theorem__{field}" for field in NAMING))
         listed = pieces.filter(file=file) if file else pieces.filter(theorem__status=Theorem.Status.OPEN)
-        is_pushing = bool(later_push and later_push.is_pending)
-        response = self.show(
+        return self.show(
             project=project,
             file=file,
             counts=progress.by_project(self.reader, [project])[project.pk],
@@ -67,10 +63,9 @@ class ProjectPage(PageView):
             later_push=later_push,
             may_release=bool(self.reader and controls(self.reader, project)) and releasing.has_private_work(project),
             command=_push_command(project),
-            unfinished=is_pushing,
+            awaited=later_push.pk if later_push and later_push.is_pending else None,
             **(self._changes(last_push) if last_push and not file else {}),
         )
-        return waiting.hold(response, later_push.pk) if later_push and is_pushing else response
 
     def _changes(self, push: Push) -> dict[str, Any]:
         changed = [each for each in push.declarations if each["change"] in CHANGES]
@@ -91,29 +86,18 @@ class PatchPage(PersonalPage):
     def get(self, request: HttpRequest, project_id: UUID) -> HttpResponse:
         project = access_own_project(self.user, project_id)
         pull = pull_job.current(self.user, project)
-        response = self.show(project=project, pull=pull, unfinished=pull.is_pending)
-        return waiting.hold(response, pull.pk) if pull.is_pending else response
+        return self.show(project=project, pull=pull, awaited=pull.pk if pull.is_pending else None)
 
 
-class MakePublicPage(Action):
+class MakePublicPage(Step):
     template = "projects/make_public"
-
-    def origin(self) -> str:
-        return reverse("make_project_public", args=[self.kwargs["project_id"]])
 
     def get(self, request: HttpRequest, project_id: UUID) -> HttpResponse:
         project = access_project(self.user, project_id)
         disclosure = releasing.disclosure_of(self.user, project)
-        return self.show(
-            project=project,
-            digest=disclosure.digest,
-            theorems=self.page_of(disclosure.theorems, 50, "theorems"),
-            attachments=self.page_of(disclosure.attachments, 50, "attachments"),
-        )
+        return self.show(project=project, digest=disclosure.digest, **paged_disclosure(self, disclosure))
 
     def act(self, project_id: UUID) -> HttpResponse:
-        releasing.make_public(self.user, access_project(self.user, project_id), self.request.POST.get("digest", ""))
-        messages.success(
-            self.request, "The project is public. New theorems and definitions stay private until you do this again."
-        )
-        return redirect("project", project_id)
+        releasing.make_public(self.user, access_project(self.user, project_id), self.seen)
+        news = "The project is public. New theorems and definitions stay private until you do this again."
+        return self.done(news, "project", project_id)

@@ -6,16 +6,14 @@ from uuid import UUID
 from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 
 from lean_worker.names import mentioned_modules
 from missions import campaigning, captaincy
 from missions.access import access_own_proposal, access_proposal, own_proposals, visible_missions
 from missions.models import Mission, Proposal, ProposalItem
 from missions.proposals import changes, foundations, items, launching, releases, reviews
-from prove2me import waiting
 from prove2me.errors import Invalid, NotFound
-from prove2me.site.pages.missions import prepare_cards
+from prove2me.site.pages.missions import paged_missions
 from prove2me.site.pages.views import Action, PersonalPage
 from prove2me.teams.access import controls
 from theorems.models.modules import light_module
@@ -32,9 +30,8 @@ class MyMissionsPage(PersonalPage):
             .select_related("mission")
             .order_by("-created_at")
         )
-        missions = self.paged(visible_missions(self.user).filter(captain=self.user).order_by("-created_at"), key="live")
-        prepare_cards(list(missions))
-        return self.show(proposals=proposals, missions=missions)
+        missions = visible_missions(self.user).filter(captain=self.user).order_by("-created_at")
+        return self.show(proposals=proposals, missions=paged_missions(self, missions, 20, "live"))
 
 
 def _outcomes(everything: list[ProposalItem]) -> dict[str, Any]:
@@ -71,7 +68,7 @@ class AuditPage(PersonalPage):
         rounds = list(proposal.reviews.select_related("reviewer"))
         is_sent_back = proposal.status == Proposal.Status.CHANGES_REQUESTED and bool(rounds)
         is_draft = proposal.status in Proposal.EDITABLE and not proposal.is_publishing and not mission
-        response = self.show(
+        return self.show(
             proposal=proposal,
             pitch=mission or proposal,
             is_sent_back=is_sent_back,
@@ -91,14 +88,12 @@ class AuditPage(PersonalPage):
             else None,
             campaign=campaigning.campaigns.describe_flags([flag]).get(flag) if flag else None,
             reviews=rounds,
-            unfinished=proposal.is_publishing,
+            awaited=proposal.pk if proposal.is_publishing else None,
         )
-        return waiting.hold(response, proposal.pk) if proposal.is_publishing else response
 
 
 class ProposalAction(Action):
-    def origin(self) -> str:
-        return reverse("proposal", args=[self.kwargs["proposal_id"]])
+    stands_on = ("proposal", "proposal_id")
 
     def mission_of(self, proposal_id: UUID) -> Mission:
         proposal = access_proposal(self.user, proposal_id)
@@ -130,7 +125,7 @@ class Unconfirm(ProposalAction):
 
 class Submit(ProposalAction):
     def act(self, proposal_id: UUID) -> HttpResponse:
-        launching.submit(access_own_proposal(self.user, proposal_id), self.request.POST.get("digest", ""))
+        launching.submit(access_own_proposal(self.user, proposal_id), self.seen)
         return redirect(self.origin())
 
 
@@ -148,7 +143,7 @@ class Stop(ProposalAction):
 
 class Release(ProposalAction):
     def act(self, proposal_id: UUID) -> HttpResponse:
-        releases.request(self.user, self.mission_of(proposal_id), self.request.POST.get("digest", ""))
+        releases.request(self.user, self.mission_of(proposal_id), self.seen)
         return self.done("The release is requested, and the mission’s statements are public.")
 
 

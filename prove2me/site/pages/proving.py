@@ -10,7 +10,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from prove2me import waiting
 from prove2me.accounts.models import User
 from prove2me.api.fields import ChoiceField, TextFileField
 from prove2me.errors import NotFound
@@ -67,16 +66,15 @@ class ProvingPage(PersonalPage, FormPage):
         if not check:
             return self.show_form(blank_form(self.user, self.theorem))
         typed, said = check.question["form"], _with_goals(check)
-        response = self.show(
+        return self.show(
             theorem=self.theorem,
             form=ProofForm(initial=typed),
             check=check,
             diagnostics=said,
             lines=annotated(typed["code"], said),
-            unfinished=check.is_pending,
+            awaited=check.pk if check.is_pending else None,
             has_no_worker=check.is_pending and bool(presence.warning(self.theorem.environment_id)),
         )
-        return waiting.hold(response, check.pk) if check.is_pending else response
 
     def _check(self) -> Check | None:
         theorem = self.theorem
@@ -95,12 +93,11 @@ class ProvingPage(PersonalPage, FormPage):
             sent = submitting.submit(self.user, self.theorem, code, proof_type, values.get("explanation", ""))
             return redirect("submission", sent.pk)
         check = checking.check_proof(self.user, self.theorem, code, proof_type, form=values)
-        return redirect(f"{reverse('prove', args=[self.theorem.pk])}?check={check.pk}#result")
+        return redirect(reverse("prove", args=[self.theorem.pk], query={"check": check.pk}, fragment="result"))
 
 
 class CancelSubmission(Action):
-    def origin(self) -> str:
-        return reverse("submission", args=[self.kwargs["submission_id"]])
+    stands_on = ("submission", "submission_id")
 
     def act(self, submission_id: UUID) -> HttpResponse:
         submitting.cancel(self.user, access_submission(self.user, submission_id))

@@ -5,17 +5,14 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect
-from django.urls import reverse
 
 from missions import captaincy, resources
 from missions.api.resources import ResourceBody
 from missions.models import Resource
 from prove2me.moderation.actions import Prose
 from prove2me.site.pages.missions import MissionForm
-from prove2me.site.pages.views import Action
+from prove2me.site.pages.views import Action, PersonalPage
 
 
 class ResourceForm(forms.Form):
@@ -35,19 +32,15 @@ class ResourcesPage(MissionForm):
 
     def submit(self, **values: Any) -> HttpResponse:
         resources.add(self.user, self.mission, **values)
-        messages.success(self.request, "The resource is added.")
-        return redirect("resources", self.mission.pk)
+        return self.done("The resource is added.", "resources", self.mission.pk)
 
 
-class EditResourcePage(MissionForm):
+class EditResourcePage(PersonalPage, MissionForm):
     template, form, schema = "mission/edit_resource", ResourceForm, ResourceBody
 
     @cached_property
     def resource(self) -> Resource:
         return resources.access_resource(self.user, self.kwargs["mission_id"], self.kwargs["resource_id"])
-
-    def needs_login(self) -> bool:
-        return True
 
     def initial(self) -> dict[str, Any]:
         return {name: getattr(self.resource, name) for name in self.form.base_fields}
@@ -58,13 +51,11 @@ class EditResourcePage(MissionForm):
 
     def submit(self, **values: Any) -> HttpResponse:
         resources.edit(self.user, self.resource, **{"description": ""} | values)
-        messages.success(self.request, "The resource is saved.")
-        return redirect("resources", self.mission.pk)
+        return self.done("The resource is saved.", "resources", self.mission.pk)
 
 
 class ResourceAction(Action):
-    def origin(self) -> str:
-        return reverse("resources", args=[self.kwargs["mission_id"]])
+    stands_on = ("resources", "mission_id")
 
 
 class DeleteResource(ResourceAction):

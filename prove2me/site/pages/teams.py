@@ -4,15 +4,12 @@ from typing import Any
 from uuid import UUID
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from django.urls import reverse
 
 from missions.access import visible_missions, visible_proposals
 from prove2me.api.inputs import validate
 from prove2me.site import profiles
-from prove2me.site.pages.missions import prepare_cards
+from prove2me.site.pages.missions import paged_missions
 from prove2me.site.pages.projects import paged_projects
 from prove2me.site.pages.views import Action, FormPage, PersonalPage
 from prove2me.site.users import MAX_PREFIX
@@ -39,8 +36,7 @@ class TeamsPage(PersonalPage, FormPage):
 
     def submit(self, **values: Any) -> HttpResponse:
         team = membership.found(self.user, **values)
-        messages.success(self.request, "The team is created. Now invite its members.")
-        return redirect("team", team.pk)
+        return self.done("The team is created. Now invite its members.", "team", team.pk)
 
 
 class TeamPage(PersonalPage):
@@ -51,8 +47,7 @@ class TeamPage(PersonalPage):
         me = team.members.get(user=self.user)
         is_owner = me.joined and me.role == Member.Role.OWNER
         theorems = visible_theorems(self.user).filter(team=team).only(*NAMING).order_by("-created_at")
-        missions = self.paged(visible_missions(self.user).filter(team=team).order_by("-created_at"), 12, "missions")
-        prepare_cards(list(missions))
+        missions = visible_missions(self.user).filter(team=team).order_by("-created_at")
         proposals = visible_proposals(self.user).filter(team=team, is_private=True).select_related("mission")
         return self.show(
             team=team,
@@ -62,7 +57,7 @@ class TeamPage(PersonalPage):
             candidates=self._candidates(team) if is_owner else None,
             theorems=self.paged(theorems, key="theorems"),
             projects=paged_projects(self, team=team) if me.joined else None,
-            missions=missions,
+            missions=paged_missions(self, missions, key="missions"),
             proposals=self.paged(proposals.order_by("-created_at"), key="proposals"),
         )
 
@@ -75,8 +70,7 @@ class TeamPage(PersonalPage):
 
 
 class TeamAction(Action):
-    def origin(self) -> str:
-        return reverse("team", args=[self.kwargs["team_id"]])
+    stands_on = ("team", "team_id")
 
 
 class Join(TeamAction):
@@ -99,5 +93,4 @@ class RemoveMember(TeamAction):
         membership.remove(self.user, team, user_id)
         if user_id != self.user.pk:
             return self.done("They are out of the team, and see none of its work.")
-        messages.success(self.request, f"You are out of the team {team}.")
-        return redirect("teams")
+        return self.done(f"You are out of the team {team}.", "teams")

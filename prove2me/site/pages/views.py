@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import Any, ClassVar
+from uuid import UUID
 
 from django import forms
 from django.conf import settings
@@ -12,9 +13,11 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils.cache import patch_cache_control
 from django.views import View
 
+from prove2me import waiting
 from prove2me.accounts.models import User
 from prove2me.api.inputs import Values, validate
 from prove2me.api.paging import Row, in_stable_order
@@ -65,12 +68,19 @@ class PageView(View):
         patch_cache_control(response, no_store=True)
         return response
 
-    def show(self, *, status: int = 200, **context: Any) -> HttpResponse:
-        html = render_to_string(f"pages/{self.template}.html", context, self.request)
-        return HttpResponse(marks.fill(self.reader, html), status=status)
+    def show(self, *, status: int = 200, awaited: UUID | None = None, **context: Any) -> HttpResponse:
+        """`awaited` is the id of unfinished work. The page then updates itself once that has finished."""
+        html = render_to_string(f"pages/{self.template}.html", context | {"unfinished": bool(awaited)}, self.request)
+        response = HttpResponse(marks.fill(self.reader, html), status=status)
+        return waiting.hold(response, awaited) if awaited else response
 
-    def query(self, shape: type[Values]) -> Values:
-        return validate(shape, filled(self.request.GET))
+    def done(self, news: str, to: str, *ids: UUID) -> HttpResponse:
+        """Leads to an address, or to a route with its ids. That page shows the news."""
+        messages.success(self.request, news)
+        return redirect(to, *ids)
+
+    def query(self, shape: type[Values], **instead: str) -> Values:
+        return validate(shape, filled(self.request.GET.dict() | instead))
 
     def page_number(self, key: str = "page") -> int:
         try:
@@ -96,11 +106,20 @@ class PersonalPage(PageView):
 class Action(PersonalPage):
     """A button. It leads back to the page that it stands on, which tells what came of it."""
 
+    stands_on: ClassVar[tuple[str, ...]]
+    """That page's route, and then the ids that it takes from the button's own address."""
+
     def act(self, *args: Any, **kwargs: Any) -> HttpResponse:
         raise NotImplementedError
 
     def origin(self) -> str:
-        raise NotImplementedError
+        route, *ids = self.stands_on
+        return reverse(route, args=[self.kwargs[each] for each in ids])
+
+    @property
+    def seen(self) -> str:
+        """The digest of what that page showed."""
+        return self.request.POST.get("digest", "")
 
     def after_login(self) -> str:
         return self.origin()
@@ -114,9 +133,8 @@ class Action(PersonalPage):
             messages.error(request, failures.wording(error))
             return redirect(self.origin())
 
-    def done(self, news: str) -> HttpResponse:
-        messages.success(self.request, news)
-        return redirect(self.origin())
+    def done(self, news: str, to: str = "", *ids: UUID) -> HttpResponse:
+        return super().done(news, to or self.origin(), *ids)
 
 
 class FormPage(PageView):
