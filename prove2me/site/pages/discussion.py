@@ -14,8 +14,8 @@ from discussions.api.comments import CommentPatch
 from discussions.models import Comment
 from discussions.models.comments import TAGS
 from prove2me.moderation.actions import Prose
+from prove2me.site.pages.filters import words
 from prove2me.site.pages.missions import MissionForm
-from prove2me.site.pages.templatetags.writing import words
 from prove2me.site.pages.views import Action, PersonalPage
 
 TAG_CHOICES = [(tag, words(tag)) for tag in TAGS]

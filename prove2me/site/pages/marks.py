@@ -11,7 +11,7 @@ from collections.abc import Collection
 from django.db.models import Exists, OuterRef
 
 from prove2me.accounts.models import User
-from prove2me.site.pages.templatetags.pages import status
+from prove2me.site.pages.filters import status
 from theorems.access import visible_submissions, visible_theorems
 from theorems.graphs.dead_sketches import mark_dead
 from theorems.models.theorems import NAMING

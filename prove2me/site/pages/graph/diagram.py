@@ -10,10 +10,10 @@ from django.urls import reverse
 
 from prove2me.accounts.models import User
 from prove2me.filters import plain
+from prove2me.site.pages.filters import proof_noun, tone, verdict
 from prove2me.site.pages.graph import labels
 from prove2me.site.pages.graph.layout import FRAME, Point, arrange
 from prove2me.site.pages.graph.shapes import Block, Shape
-from prove2me.site.pages.templatetags.pages import proof_noun, tone, verdict
 from theorems.graphs.outline import MAX_THEOREMS, Outline, outline
 from theorems.models import Submission, Theorem
 

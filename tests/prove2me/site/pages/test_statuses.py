@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from prove2me.site.pages.templatetags.pages import votes, with_line_links
+from prove2me.site.pages.filters import votes, with_line_links
 from tests.campaigns.factories import make_campaign, make_entry
 from tests.documents import Document
 from tests.factories import UserFactory

@@ -1,3 +1,5 @@
+"""The pages' own filters and tags. As with `prove2me.filters`, templates need not load them."""
+
 import re
 from typing import Any
 from urllib.parse import urlencode
@@ -5,11 +7,13 @@ from urllib.parse import urlencode
 from django import template
 from django.core.paginator import Page
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from prove2me.accounts.models import User
 from prove2me.teams.models import Member
+from theorems.curation.votes import own
 from theorems.models import Submission, Theorem
 
 register = template.Library()
@@ -98,3 +102,17 @@ def is_invited(user: object) -> bool:
 @register.filter
 def proof_noun(proof_type: str) -> str:
     return "Disproof" if proof_type == "disprove" else "Proof"
+
+
+@register.filter
+def words(tag: str) -> str:
+    return tag.replace("_", " ")
+
+
+@register.inclusion_tag("pages/parts/vote.html", takes_context=True)
+def vote_on(context: template.RequestContext, target: Theorem | Submission) -> dict[str, Any]:
+    """It makes a query, so it is not for the rows of a list."""
+    user, kind = context["user"], str(target._meta.model_name)
+    vote = own(user, kind, [target.pk]).first() if user.is_authenticated else None
+    action = reverse(f"vote_on_{kind}", args=[target.pk])
+    return {"user": user, "action": action, "count": target.vote_count, "own": vote and vote.value}
