@@ -80,10 +80,10 @@ def with_line_links(message: str, lines: list[Any] | None) -> SafeString:
 
 @register.simple_tag(takes_context=True)
 def turn_to(context: template.RequestContext, pager: Page[Any], number: int) -> str:
-    """The query for another page of one list. The page's other lists stay where they are."""
-    query = context.request.GET.copy()
-    query[getattr(pager, "key", "page")] = str(number)
-    return f"?{query.urlencode()}"
+    """The link to another page of one list. The page's other lists stay where they are."""
+    query, key = context.request.GET.copy(), getattr(pager, "key", "page")
+    query[key] = str(number)
+    return f"?{query.urlencode()}" + ("" if key == "page" else f"#{key}")
 
 
 @register.filter

@@ -46,7 +46,7 @@ class TheoremPage(PageView):
         prefetch_related_objects([theorem], light_module(), "audits__reviewer")
         submissions = visible_submissions(self.reader).filter(theorem=theorem).select_related("author")
         reasons = theorem.ratings.exclude(reasoning="").select_related("rater").order_by("-rated_at")
-        attempts = self.paged(submissions.defer("source", "explanation").order_by("-created_at"))
+        attempts = self.paged(submissions.defer("source", "explanation").order_by("-created_at"), key="submissions")
         mark_dead(list(attempts))
         return self.show(
             theorem=theorem,

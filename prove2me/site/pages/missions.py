@@ -84,7 +84,8 @@ class OverviewPage(MissionTab):
     def get(self, request: HttpRequest, mission_id: UUID) -> HttpResponse:
         steps = milestones.milestones_of(self.mission)
         stated = Theorem.objects.filter(pk__in=steps.values("theorem")).only(*NAMING).order_by("name")
-        return self.show(milestones=self.paged(steps, 50), **decomposition(self, self.mission.goal, list(stated)))
+        listed = self.paged(steps, 50, "milestones")
+        return self.show(milestones=listed, **decomposition(self, self.mission.goal, list(stated)))
 
 
 class MissionForm(MissionTab, FormPage):

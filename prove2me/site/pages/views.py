@@ -92,7 +92,7 @@ class PageView(View):
         return self.page_of(in_stable_order(rows), size, key)
 
     def page_of(self, rows: Any, size: int, key: str) -> Page[Any]:
-        """Each list on a page has its own `key` in the query."""
+        """Each list on a page has its own `key` in the query, which is also the id of its section."""
         page = Paginator(rows, size).get_page(self.page_number(key))
         page.key = key  # type: ignore[attr-defined]
         return page
