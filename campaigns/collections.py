@@ -14,7 +14,7 @@ from missions.naming import slug_of
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Conflict, Forbidden, Invalid
-from prove2me.lookups import get_by_id, get_first
+from prove2me.lookups import get_by_id, get_first, lock_row
 from prove2me.rows import assign, given
 
 PENDING, ACCEPTED = Suggestion.Status.PENDING, Suggestion.Status.ACCEPTED
@@ -104,7 +104,7 @@ def suggestions(reader: User, collection: Collection) -> QuerySet[Suggestion]:
 @transaction.atomic
 def suggest(author: User, collection: Collection, mission_id: UUID, reason: str = "") -> tuple[Suggestion, bool]:
     """Also says whether it is new. A repeat changes nothing."""
-    _lock(collection)
+    lock_row(collection)
     mission = _public_mission(author, mission_id)
     status = ACCEPTED if collection.listings.filter(mission=mission).exists() else PENDING
     new = {"reason": reason, "status": status}
@@ -143,15 +143,11 @@ def _require_owner(user: User, collection: Collection) -> None:
 
 
 def _lock_as_owner(user: User, collection: Collection) -> None:
-    _lock(collection)
+    lock_row(collection)
     _require_owner(user, collection)
 
 
 def _lock_as_editor(user: User, collection: Collection) -> None:
-    _lock(collection)
+    lock_row(collection)
     if not edits(user, collection):
         raise Forbidden("not_editor", "Only the collection's editors may do this: send them a suggestion instead.")
-
-
-def _lock(collection: Collection) -> None:
-    get_by_id(Collection.objects.select_for_update(no_key=True).only("pk"), collection.pk)

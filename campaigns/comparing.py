@@ -17,7 +17,7 @@ from campaigns.models.campaigns import DECIMAL
 from lean_worker import exports, messages, names
 from lean_worker.errors import Rejection, Undecided
 from lean_worker.judge import Judge
-from lean_worker.sources import Draft, Imports, ModuleRef
+from lean_worker.sources import Draft, Imports
 from missions.campaigning import HOLE
 from prove2me.accounts.models import User
 from prove2me.errors import Conflict, Invalid, Unavailable
@@ -141,8 +141,7 @@ def _filled_template(job: Job, judge: Judge, comparison: Comparison) -> Imports:
     modules.require_importable(found, None)
     below = dependencies.closure([each.module_id for each in found])
     filled = judge.publish(draft, below)
-    closure = [*below.closure, ModuleRef(filled.key, module, tuple(below.direct))]
-    return Imports([filled.key], closure, lambda key: filled.frozen if key == filled.key else below.fetch(key))
+    return below.adding(filled.key, filled.frozen, below.direct).only([filled.key])
 
 
 def _rests_on_goal_alone(goal: Theorem, premises: Sequence[str]) -> bool:

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from campaigns import comparing, founding
+from campaigns import comparing
 from campaigns.models import Campaign, Entry
 from missions.access import listed_missions
 from missions.locks import lock_mission
@@ -18,7 +18,7 @@ from missions.models import Mission
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Conflict, Invalid, NotFound
-from prove2me.lookups import get_first
+from prove2me.lookups import get_first, lock_row
 
 # In UTC, a time in the year 1 can fall before any that Python can read back.
 EARLIEST_YEAR = 100
@@ -70,7 +70,7 @@ def attach(moderator: User, campaign: Campaign, mission: Mission, value: str) ->
     """`comparing.request` comes first."""
     require_moderator(moderator)
     lock_mission(mission)
-    founding.lock(campaign)
+    lock_row(campaign)
     if mission.is_private:
         raise NotFound
     if Entry.objects.filter(mission=mission).exists():

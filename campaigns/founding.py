@@ -15,7 +15,7 @@ from missions.proposals import foundations, releases
 from prove2me.accounts.models import User
 from prove2me.accounts.roles import require_moderator
 from prove2me.errors import Conflict, Invalid
-from prove2me.lookups import reread
+from prove2me.lookups import lock_row
 from prove2me.rows import assign
 from theorems.models import Theorem
 from theorems.publications import publishing
@@ -95,7 +95,7 @@ def _unsaved(foundation: Mission, **fields: Unpack[CampaignEdit]) -> Campaign:
 def edit(moderator: User, campaign: Campaign, **changes: Unpack[CampaignEdit]) -> None:
     """The slug stays. So does the template's Lean, once an entry has been compared with it."""
     require_moderator(moderator)
-    lock(campaign)
+    lock_row(campaign)
     if _apply(campaign, changes):
         comparing.require_compiling(campaign)
     campaign.save()
@@ -115,15 +115,11 @@ def _apply(campaign: Campaign, changes: Mapping[str, object]) -> bool:
 def delete(moderator: User, campaign: Campaign) -> None:
     """Proposals that were meant for it become ordinary ones."""
     require_moderator(moderator)
-    lock(campaign)
+    lock_row(campaign)
     if campaign.entries.exists():
         raise Conflict("has_entries", "This campaign has entries: close it, or remove them first.")
     Proposal.objects.filter(campaign_id=campaign.pk).update(campaign_id=None)
     campaign.delete()
-
-
-def lock(campaign: Campaign) -> None:
-    reread(campaign, Campaign.objects.select_for_update(no_key=True))
 
 
 def _require_template(campaign: Campaign) -> None:
