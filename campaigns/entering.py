@@ -23,14 +23,11 @@ class Entering:
         campaign = Campaign.objects.filter(pk=campaign_id, status=Campaign.Status.ACTIVE).first()
         if campaign is None:
             raise Invalid("unknown_campaign", "campaign_id names no active campaign: take one from GET /campaigns.")
-        foundation = campaign.foundation
         return campaigning.Seed(
             name=campaign.template_title,
             description=campaign.description,
-            mission_type=foundation.mission_type,
-            field_ids=list(foundation.fields.values_list("pk", flat=True)),
-            environment=foundation.environment,
-            definitions=founding.definitions(foundation),
+            foundation=campaign.foundation,
+            definitions=founding.definitions(campaign.foundation),
             goal=founding.template(campaign),
         )
 
@@ -48,6 +45,3 @@ class Entering:
 
     def attest(self, moderator: User, campaign_id: UUID, mission: Mission, value: str) -> None:
         entries.attach(moderator, _flagged(campaign_id), mission, value)
-
-    def may_change_goal(self, mission: Mission) -> bool:
-        return not Entry.objects.filter(mission=mission).exists()

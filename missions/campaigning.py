@@ -7,7 +7,7 @@ from uuid import UUID
 
 from missions.models import Mission
 from prove2me.accounts.models import User
-from theorems.models import Environment, Theorem
+from theorems.models import Theorem
 from theorems.publications import publishing
 
 HOLE = "{{value}}"
@@ -19,9 +19,8 @@ class Seed:
 
     name: str
     description: str
-    mission_type: str
-    field_ids: Sequence[UUID]
-    environment: Environment
+    foundation: Mission
+    """It gives the type, the fields and the environment."""
     definitions: Sequence[Theorem]
     goal: publishing.Publishable
 
@@ -57,8 +56,6 @@ class Campaigns(Protocol):
 
     def attest(self, moderator: User, campaign_id: UUID, mission: Mission, value: str) -> None:
         """Called in the transaction that has just made the mission public. An `ApiError` undoes the approval."""
-
-    def may_change_goal(self, mission: Mission) -> bool: ...
 
 
 campaigns: Campaigns

@@ -73,7 +73,7 @@ def edit(editor: User, mission: Mission, *, goal_id: UUID | None = None, **chang
         mission.fields.set(fields.find(changes.pop("field_ids")))
     if goal_id and goal_id != mission.goal_id:
         require_unfrozen(mission)
-        if not campaigning.campaigns.may_change_goal(mission):
+        if mission.pk in campaigning.campaigns.describe_entries([mission.pk]):
             raise Conflict(
                 "campaign_entry",
                 "This mission is a campaign's entry, so its goal cannot change: propose a new mission.",

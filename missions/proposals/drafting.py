@@ -58,11 +58,11 @@ def create_for_campaign(
     seed = campaigning.campaigns.seed(campaign_id)
     proposal = create(
         owner,
-        seed.environment,
+        seed.foundation.environment,
         name or seed.name,
-        seed.mission_type,
+        seed.foundation.mission_type,
         description=description or seed.description,
-        field_ids=seed.field_ids,
+        field_ids=list(seed.foundation.fields.values_list("pk", flat=True)),
         is_private=is_private,
         team_id=team_id,
         campaign_id=campaign_id,
