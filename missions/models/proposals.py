@@ -81,11 +81,6 @@ class Proposal(Pitch):
         return self.job_id is not None
 
     @property
-    def readers_id(self) -> uuid.UUID:
-        """As `private_to`, but for any proposal: even that of a public mission is never public itself."""
-        return self.team_id or self.owner_id
-
-    @property
     def item_order(self) -> list[uuid.UUID]:
         return [item.pk for item in self.items.all()]
 

@@ -106,9 +106,9 @@ def edit(proposal: Proposal, **changes: Unpack[ProposalEdit]) -> None:
 def _require_movable(proposal: Proposal, team_id: UUID | None) -> None:
     if not controls(proposal.owner, proposal):
         raise Forbidden("not_team_owner", "Only an owner of the team may take a proposal out of it.")
-    readers_id = chosen_team(proposal.owner, team_id) or proposal.owner_id
+    audience_id = chosen_team(proposal.owner, team_id) or proposal.owner_id
     for item in proposal.items.select_related("theorem"):
-        if item.theorem and item.theorem.private_to not in (None, readers_id):
+        if item.theorem and item.theorem.private_to not in (None, audience_id):
             raise Conflict("private_item", f"{item} {OTHER_AUDIENCE} Remove it, or share it with `cascade`.")
 
 

@@ -24,7 +24,7 @@ def with_definitions(theorems: Sequence[Theorem]) -> list[Theorem]:
 def imported_by(proposal: Proposal, items: Sequence[ProposalItem]) -> list[Theorem]:
     """The definitions that are not items themselves. Lean has not read a draft yet, so its header is searched."""
     named = {name for item in items if item.is_draft for name in mentioned_modules(item.preamble)}
-    found = theorems_open_to(proposal.readers_id).filter(environment_id=proposal.environment_id, module_name__in=named)
+    found = theorems_open_to(proposal.audience_id).filter(environment_id=proposal.environment_id, module_name__in=named)
     modules = [*found.values_list("module", flat=True), *(item.theorem.module_id for item in items if item.theorem)]
     own = {item.theorem_id for item in items}
     return [each for each in definitions_under(modules) if each.pk not in own]

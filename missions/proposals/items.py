@@ -107,7 +107,7 @@ def add_reference(proposal: Proposal, theorem: Theorem) -> ProposalItem:
         raise Invalid("deprecated", f"{theorem.name} is deprecated: refer to what replaced it.")
     # It may have been shared during the wait for the lock.
     reread(theorem)
-    if theorem.private_to not in (None, proposal.readers_id):
+    if theorem.private_to not in (None, proposal.audience_id):
         raise Invalid("private_theorem", f"{theorem.name} {OTHER_AUDIENCE}")
     if proposal.items.filter(theorem=theorem).exists():
         raise Conflict("already_an_item", f"{theorem.name} is in this proposal already.")

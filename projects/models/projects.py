@@ -1,5 +1,3 @@
-import uuid
-
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -45,11 +43,6 @@ class Project(Work, Identified, Dated):
 
     def __str__(self) -> str:
         return self.name
-
-    @property
-    def audience_id(self) -> uuid.UUID:
-        """The `private_to` of all that is pushed, whether or not the project is public."""
-        return self.team_id or self.creator_id
 
 
 class PublicPiece(models.Model):

@@ -55,9 +55,14 @@ class Work(models.Model):
         return "private" if self.is_private else "public"
 
     @property
+    def audience_id(self) -> UUID:
+        """The id of its team or else of its owner. A public proposal or project still holds work that is theirs."""
+        return self.team_id or getattr(self, f"{self.OWNER}_id")
+
+    @property
     def private_to(self) -> UUID | None:
-        """Its audience: the id of its team or else of its owner, and None if it is public."""
-        return (self.team_id or getattr(self, f"{self.OWNER}_id")) if self.is_private else None
+        """Its audience, and None if it is public."""
+        return self.audience_id if self.is_private else None
 
 
 def team_implies_private(table: str) -> models.CheckConstraint:
