@@ -19,6 +19,7 @@ from prove2me.accounts.roles import require_moderator
 from prove2me.digests import digest_of, require_unchanged
 from prove2me.errors import Conflict, Forbidden, Invalid, NotFound
 from prove2me.lookups import get_by_id
+from prove2me.teams.access import may_change
 from theorems.curation.audits import audit
 from theorems.curation.visibility import Attachment
 from theorems.locks import lock_environment
@@ -147,6 +148,8 @@ def decide(
     dossier = _dossier(proposal)
     require_unchanged(digest_seen, dossier.digest, dossier.pitch.name)
     _record_audits(moderator, dossier, audits or {})
+    if dossier.campaign is None:  # it may have been deleted just as the proposal was flagged for it
+        proposal.campaign_id = None
     if decision == Review.Decision.APPROVE:
         _approve(moderator, proposal, campaign_value, drop_campaign=drop_campaign)
     else:
@@ -168,8 +171,12 @@ def decide(
 def _require_decidable(moderator: User, proposal: Proposal) -> None:
     if proposal.status != Proposal.Status.IN_REVIEW:
         raise Conflict("not_in_review", "This round has been decided or withdrawn in the meantime: nothing was saved.")
-    if proposal.owner_id == moderator.pk and not moderator.is_admin:
-        raise Forbidden("own_proposal", "You cannot review your own proposal: leave it to another moderator.")
+    mission = Mission.objects.filter(proposal=proposal).first()
+    is_own = proposal.owner_id == moderator.pk or (mission and may_change(moderator, mission))
+    if is_own and not moderator.is_admin:
+        raise Forbidden(
+            "own_proposal", "You cannot review your own proposal or release: leave it to another moderator."
+        )
 
 
 def _require_report(decision: str, report: str) -> None:

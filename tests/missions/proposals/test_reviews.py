@@ -1,17 +1,19 @@
 """Moderators' decisions, on proposals and on releases."""
 
 from functools import partial
+from uuid import uuid4
 
 import pytest
 from django.db import IntegrityError, transaction
 
 from missions import milestones
-from missions.models import Mission, Review
+from missions.models import Mission, Proposal, Review
 from missions.proposals import releases, reviews
 from prove2me.errors import ApiError
 from tests.concurrency import at_once
 from tests.factories import UserFactory
 from tests.missions.factories import approve, make_mission, make_proposal, make_submitted, send_back
+from tests.prove2me.teams.factories import make_team
 from tests.theorems.factories import make_definition, make_pending, make_proof, make_theorem
 from theorems.curation.deprecation import set_deprecated
 from theorems.models import Audit, Theorem
@@ -75,6 +77,22 @@ def test_the_queue_holds_what_was_submitted_oldest_first(user, moderator):
     releases.request(user, mission)
     assert list(reviews.queue(moderator)) == [first, last, mission.proposal]
     assert refusal(reviews.queue, user) == "not_moderator"
+
+
+def test_an_owner_of_its_team_does_not_review_a_release(user, moderator):
+    colleague = UserFactory(moderator=True)
+    team = make_team(moderator, user, colleague)
+    mission = make_mission(user, private=True, team_id=team.pk, goal=make_theorem(creator=user, team=team))
+    releases.request(moderator, mission)
+    assert refusal(approve, mission.proposal, moderator) == "own_proposal"
+    assert refusal(approve, mission.proposal, colleague) is None
+
+
+def test_a_proposal_for_a_campaign_that_is_gone_is_approved_as_an_ordinary_one(user):
+    proposal = make_submitted(user)
+    Proposal.objects.update(campaign_id=uuid4())
+    approve(proposal)
+    assert (proposal.status, proposal.campaign_id) == (Proposal.Status.REVIEWED, None)
 
 
 def test_refused_decisions_leave_nothing(user, moderator):
