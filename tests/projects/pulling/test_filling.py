@@ -4,6 +4,7 @@ import pytest
 
 from tests.factories import UserFactory
 from tests.lean import Solver
+from tests.projects.factories import TOML
 
 GEO = """\
 namespace Geo
@@ -226,3 +227,14 @@ def test_an_indented_theorem_gets_an_indented_proof(push, pull):
     pull.submit("a", solution(": 1 < 2", "by\n  exact aux", "theorem aux : 1 < 2 := by\n  decide"))
     expected = "section\n  theorem aux : 1 < 2 := by\n    decide\n\n  theorem a : 1 < 2 := by\n    exact aux\nend\n"
     assert pull() == {"A": expected}
+
+
+def test_a_project_that_silences_the_warning_for_sorry_is_cut_and_filled_like_any_other(push, pull):
+    text = "theorem a : 1 < 2 := sorry\ndef three : { n : Nat // 2 < n } := ⟨3, by sorry⟩\n"
+    text += "set_option warn.sorry false in\ntheorem b : True ∧ 2 < 3 := ⟨trivial, sorry⟩\n"
+    changes = push(A=text, files={"lakefile.toml": "leanOptions = { warn.sorry = false }\n" + TOML})
+    assert changes == dict.fromkeys(["a", "three", "three_1", "b", "b_1"], "new")
+    for name in ("a", "three_1", "b_1"):
+        pull.submit(name, pull.starter(name).replace("\n  sorry", " decide"))
+    assert ": 1 < 2 := by decide" in pull()["A"]
+    assert (pull.filled, pull.unfit) == (["a", "three_1", "b_1"], {})

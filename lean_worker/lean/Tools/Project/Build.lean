@@ -46,7 +46,7 @@ private def outlineOf (build : Build) (header : Syntax) (commands : Array Elabor
   let mut (self, holes, taken) := (({ isOurs := project.contains } : Outliner), #[], ({} : NameSet))
   for command in commands.pop, declared in declaredBy commands do
     let stem := (declared.filter (!looksAuxiliary final ·))[0]?.map (·.componentsRev.head!)
-    let hasHoles := stem.isSome && !isStatement command.stx && command.after.messages.toArray.any (·.kind == `hasSorry)
+    let hasHoles := stem.isSome && !isStatement command.stx && command.hasSorry declared
     unless hasHoles do
       self ← self.add command declared
       continue

@@ -17,6 +17,13 @@ def looksAuxiliary (env : Environment) (name : Name) : Bool :=
   !isSyntaxRule plain && !plain.hasMacroScopes && (plain.isInternalDetail || plain.getPrefix.isInternalDetail || isReservedName env plain
     || isReservedName env name)
 
+/-- Whether it has a `sorry` of its own. A project can turn Lean's warning off, so what it `declared` is searched too. -/
+def Elaborated.hasSorry (command : Elaborated) (declared : Array Name) : Bool :=
+  let env := command.after.env
+  command.after.messages.toArray.any (·.kind == `hasSorry) || declared.any fun name =>
+    !(isReservedName env name || isReservedName env (privateToUserName name))
+      && (env.find? name).any fun info => info.type.hasSorry || (info.value? (allowOpaque := true)).any (·.hasSorry)
+
 /-- What the constants mention, and so on through those that are `isEntered`. -/
 def reachable (env : Environment) (isEntered : Name → Bool) (start : Array Name) : Array Name := Id.run do
   let mut (pending, seen) := (start, ({} : NameHashSet))

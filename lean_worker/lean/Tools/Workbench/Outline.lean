@@ -187,7 +187,7 @@ def Outliner.add (self : Outliner) (command : Elaborated) (declared : Array Name
     is_private := own[0]?.any isPrivateName
     is_ambient := own.all (isSyntaxRule <| privateToUserName ·) || own.any (Meta.isInstanceCore env)
       || (isDeclaration && !inner[0][1].isNone && (theorem?.isNone || isByRfl))
-    has_sorry := command.after.messages.toArray.any (·.kind == `hasSorry)
+    has_sorry := command.hasSorry declared
     names := names.map toString, theorems := (theorems.filter names.contains).map toString, needs, witness
     has_initializer := declared.any fun name => (regularInitAttr.getParam? env name).isSome
     mentions := constants?.map fun _ => self.needs env #[] (mentioned.filterMap (findDeclared? env ·) |>.map (·.name))
