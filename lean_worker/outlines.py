@@ -36,6 +36,7 @@ class Theorem:
     proof_start: NonNegativeInt
     proof_digest: str
     prefixes: Sequence[str] = ()
+    comments: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

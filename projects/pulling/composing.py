@@ -86,7 +86,7 @@ class Composer:
 
         def units(solution: Document) -> Iterator[Unit]:
             for unit in self._proved(solution, stated, self._place, Uses()):
-                yield replace(unit, replacing=replacing)
+                yield replace(unit, written=writing.with_comments(unit.written, stated.comments), replacing=replacing)
 
         self._first_solution(theorem, units)
 

@@ -134,6 +134,16 @@ def lemma(problem: Document, number: int, proved: Written, place: Place, docstri
     return Written([*proved.outside, *written.outside], declares=declares)
 
 
+def with_comments(written: Written, comments: Sequence[str]) -> Written:
+    """What the author has noted beside the `sorry` opens the proof that takes its place."""
+    if not (kept := [each for each in comments if each not in written.proof]):
+        return written
+    opening = next((each for each in (":= by\n", ":= by ", ":=") if written.proof.startswith(each)), "").rstrip()
+    rest = written.proof.removeprefix(opening).lstrip(" ")
+    noted = "\n  ".join([opening, *kept])
+    return replace(written, proof=noted + rest if rest.startswith("\n") else f"{noted}\n  {rest}")
+
+
 def public(written: Written) -> Written:
     """In a `module` file, so that other files can use it too."""
 

@@ -238,3 +238,20 @@ def test_a_project_that_silences_the_warning_for_sorry_is_cut_and_filled_like_an
         pull.submit(name, pull.starter(name).replace("\n  sorry", " decide"))
     assert ": 1 < 2 := by decide" in pull()["A"]
     assert (pull.filled, pull.unfit) == (["a", "three_1", "b_1"], {})
+
+
+def test_the_comments_beside_a_sorry_stay(push, pull):
+    push(
+        A="theorem a : 1 < 2 := by\n  -- Idea: count by\n  /- See /- p. 3 -/\n     of the paper. -/\n  sorry -- soon\n"
+        "theorem b : 2 < 3 := /- größe -/ sorry\n"
+        "theorem c : ∀ n : Nat, n ≤ n + 1 := -- by cases\n  by\n  -- or not\n  exact sorry\n"
+    )
+    pull.prove("a", "decide")
+    pull.submit("b", solution(": 2 < 3", "Nat.lt_succ_self 2"))
+    pull.submit("c", "theorem solution : ∀ n : Nat, n ≤ n + 1\n  | _ => Nat.le_succ _\n")
+    assert pull() == {
+        "A": "theorem a : 1 < 2 := by\n  -- Idea: count by\n"
+        "  /- See /- p. 3 -/\n     of the paper. -/\n  decide -- soon\n"
+        "theorem b : 2 < 3 :=\n  /- größe -/\n  Nat.lt_succ_self 2\n"
+        "theorem c : ∀ n : Nat, n ≤ n + 1 \n  -- by cases\n  -- or not\n  | _ => Nat.le_succ _\n"
+    }

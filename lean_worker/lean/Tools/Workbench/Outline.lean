@@ -33,6 +33,8 @@ structure TheoremOutline where
   name_stop : Nat
   proof_start : Nat
   proof_digest : String
+  /-- Those inside its proof, if it is open. -/
+  comments : Array String
   deriving ToJson
 
 /-- Positions count bytes. -/
@@ -152,7 +154,8 @@ private def theoremOutline (self : Outliner) (command : Elaborated) (info : Theo
     ends := command.after.scopes.dropLast.toArray.map fun { header, .. } =>
       if header.isEmpty then "end" else s!"end {Name.mkSimple header}"
     name_start := (startOf title).byteIdx, name_stop := (stopOf title).byteIdx
-    proof_start := (startOf proof).byteIdx, proof_digest := toString (digestOf proof) }
+    proof_start := (startOf proof).byteIdx, proof_digest := toString (digestOf proof)
+    comments := if isStatement command.stx then commentsIn proof else #[] }
 
 /-- Adds the outline of a command that has declared `declared`, and then one for each of its `local` attributes. -/
 def Outliner.add (self : Outliner) (command : Elaborated) (declared : Array Name) : IO Outliner := do

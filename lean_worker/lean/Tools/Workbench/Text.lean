@@ -52,6 +52,13 @@ def statementOf (command : Elaborated) : String :=
   let edits := portable command none ++ (removal? command.input modifiers[0]).toArray
   edited command edits (stopOf declaration[2]) ++ if isByRfl declaration[3] then " := rfl" else " := by sorry"
 
+/-- What stands between each two of its words, if that is more than white space. -/
+def commentsIn (stx : Syntax) : Array String := Id.run do
+  let mut gaps := #[]
+  for word in stx.topDown (firstChoiceOnly := true) do
+    if let .atom (.original (trailing := gap) ..) _ := word then gaps := gaps.push gap.toString.trimAscii.copy
+  return gaps.pop.filter (!·.isEmpty)
+
 /-- Commands that give the rest of the section what a declaration's `local` attributes give it. -/
 def localAttributes (command : Elaborated) (name : Name) : Array String := Id.run do
   let (modifiers, declaration) := ((innermost command.stx)[0], (innermost command.stx)[1])
