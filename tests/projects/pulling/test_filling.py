@@ -255,3 +255,18 @@ def test_the_comments_beside_a_sorry_stay(push, pull):
         "theorem b : 2 < 3 :=\n  /- größe -/\n  Nat.lt_succ_self 2\n"
         "theorem c : ∀ n : Nat, n ≤ n + 1 \n  -- by cases\n  -- or not\n  | _ => Nat.le_succ _\n"
     }
+
+
+def test_a_stranger_s_docstring_stays_out_where_verso_would_run_it(push, pull, api):
+    own = "/-- Ours, about {name}`Nat`. -/\ntheorem a : 1 < 2 := sorry\ntheorem b : 2 < 3 := sorry\n"
+    push(A=own, files={"lakefile.toml": "leanOptions = { doc.verso = true }\n" + TOML})
+    stranger, code = Solver(api(UserFactory()), push.work), "\n```lean\n#eval 1\n```\n"
+    described = stranger.pose("described", ": 1 < 2", natural_language_statement=f"Text.{code}More.")
+    stranger.prove(described, solution(": 1 < 2", "by decide"))
+    helper = f"/-- Text.{code}-/\ntheorem aux : 2 < 3 := by decide"
+    stranger.prove(stranger.pose("helped", ": 2 < 3"), solution(": 2 < 3", "aux", helper))
+    pull.submit("a", solution(": 1 < 2", "described", "import Theorems.Thm_described"))
+    pull.submit("b", solution(": 2 < 3", "helped", "import Theorems.Thm_helped"))
+    assert "#eval" not in pull()["A"]
+    assert pull.filled == ["a"]
+    assert "Verso" in pull.unfit["b"]

@@ -20,9 +20,19 @@ structure Build where
   screened : Array (Nat × Nat)
   deriving FromJson
 
+private def Build.isScreened (build : Build) (stx : Syntax) : Bool :=
+  build.screened.any fun (start, stop) => start < (stopOf stx).byteIdx && (startOf stx).byteIdx < stop
+
+/-- A docstring that was only text where it was judged is a program in a project that has turned `doc.verso` on. -/
 private def Build.elaborate (build : Build) (stx : Syntax) : Frontend.FrontendM Unit :=
-  let touches (range : Nat × Nat) := range.1 < (stopOf stx).byteIdx && (startOf stx).byteIdx < range.2
-  if build.screened.any touches then elaborateScreened stx else Frontend.elabCommandAtFrontend stx
+  if !build.isScreened stx then Frontend.elabCommandAtFrontend stx else
+  match stx.find? fun part => part[1].isOfKind `Lean.Parser.Command.versoCommentBody && build.isScreened part with
+  | none => elaborateScreened stx
+  | some docstring => do
+    let input ← Frontend.getInputContext
+    let refusal : Message := { fileName := input.fileName, pos := input.fileMap.toPosition (startOf docstring)
+                               data := "It is public and has a docstring, in which Verso could run code on your computer." }
+    Frontend.setCommandState { ← Frontend.getCommandState with messages := MessageLog.empty.add refusal }
 
 /-- The outline of a command that has holes: first their lemmas, and then itself. All have the place of the original. -/
 private def addLifted (self : Outliner) (original : Elaborated) (lifted : Array Elaborated) : IO Outliner := do
