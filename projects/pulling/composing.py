@@ -11,7 +11,7 @@ from lean_worker.judge import Judge
 from lean_worker.outlines import Hole
 from lean_worker.outlines import Theorem as Stated
 from projects.pulling import writing
-from projects.pulling.documents import Document, Place, Unfit, namespace_of
+from projects.pulling.documents import Document, Place, Unfit, namespace_of, with_lf
 from projects.pulling.drafts import Draft, Unit
 from projects.pulling.headers import Header
 from projects.pulling.progress import Progress, Site
@@ -190,7 +190,7 @@ class Composer:
         assert stated
         self._bring_definitions(problem, problem.needed(number)[:-1], given)
         is_step = self._sources.has_piece(theorem.module_name)
-        docstring = "" if is_step else theorem.description.strip()
+        docstring = "" if is_step else with_lf(theorem.description).strip()
         own = problem.place(number, self._place.outermost)
 
         def units(solution: Document) -> Iterator[Unit]:

@@ -16,6 +16,11 @@ class Unfit(Exception):
     """Why a proof cannot go into the project."""
 
 
+def with_lf(text: str) -> str:
+    """Lean drops one CR before an LF. If a text still had one, our positions in it would not be Lean's."""
+    return "\n".join(line.rstrip("\r") for line in text.split("\n"))
+
+
 def namespace_of(command: Command) -> str:
     return "" if command.namespace == "[anonymous]" else command.namespace
 

@@ -14,7 +14,7 @@ from lean_worker.judge import Judge
 from lean_worker.outlines import Outline
 from lean_worker.sources import without_bom
 from projects.models import Piece, Project, Pull, Reading
-from projects.pulling.documents import Document, Unfit
+from projects.pulling.documents import Document, Unfit, with_lf
 from projects.pushing.turns import TURN_SECONDS
 from theorems.access import theorems_open_to
 from theorems.models import Submission, Theorem
@@ -78,7 +78,7 @@ class Proofs:
 
     def _document(self, theorem: Theorem, key: UUID, text: str, imported: Iterable[UUID]) -> Document:
         if key not in self._documents:
-            text = without_bom(text).replace("\r\n", "\n")
+            text = with_lf(without_bom(text))
             is_foreign = not theorem.is_private
             known = [each for each in self.readings if each.key == key] or self._pull.readings.filter(key=key)
             reading = known[0] if known else self._read(key, text, list(imported), screen=is_foreign)

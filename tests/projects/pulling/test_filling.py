@@ -270,3 +270,13 @@ def test_a_stranger_s_docstring_stays_out_where_verso_would_run_it(push, pull, a
     assert "#eval" not in pull()["A"]
     assert pull.filled == ["a"]
     assert "Verso" in pull.unfit["b"]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_what_comes_along_takes_the_file_s_line_ends(push, pull, end):
+    push(A=f"theorem a : 1 < 2 := sorry{end}")
+    lemma = pull.solver.pose("key", ": 1 < 2", private=True, natural_language_statement="One.\r\nTwo.")
+    pull.solver.prove(lemma, solution(": 1 < 2", "by -- größe\r\r\r\n  decide"))
+    pull.submit("a", solution(": 1 < 2", "key", "import Theorems.Thm_key"))
+    expected = "/-- One.\nTwo. -/\ntheorem key : 1 < 2 := by -- größe\n  decide\n\ntheorem a : 1 < 2 := key\n"
+    assert pull() == {"A": expected.replace("\n", end)}
