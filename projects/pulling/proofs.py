@@ -13,11 +13,12 @@ from lean_worker.errors import Rejection
 from lean_worker.judge import Judge
 from lean_worker.outlines import Outline
 from lean_worker.sources import without_bom
+from projects.access import current_pieces
 from projects.models import Piece, Project, Pull, Reading
 from projects.pulling.documents import Document, Unfit, with_lf
 from projects.pushing.turns import TURN_SECONDS
 from theorems.access import theorems_open_to
-from theorems.models import Submission, Theorem
+from theorems.models import Premise, Submission, Theorem
 from theorems.publications import dependencies
 
 NEWEST_TRIED = 2
@@ -47,6 +48,18 @@ def accepted() -> QuerySet[Submission]:
     """Those that everybody sees who sees their theorem. A moderator may have taken the source down."""
     proofs = Submission.objects.filter(status=Submission.Status.ACCEPTED, is_author_only=False)
     return proofs.filter(Q(is_private=False) | Q(theorem__is_private=True)).exclude(source_digest="")
+
+
+def verdicts_under(project: Project) -> dict[UUID, int]:
+    """Of each proof that a pull may try: those of the settled pieces, and of the lemmas that would come along."""
+    found: dict[UUID, int] = {}
+    proofs = accepted().filter(theorem__in=settled_pieces(project).values("theorem"))
+    present = current_pieces().filter(project=project).values("theorem")
+    while new := dict(proofs.exclude(pk__in=list(found)).values_list("pk", "verdict")):
+        found |= new
+        lemmas = Premise.objects.filter(submission__in=list(new)).exclude(theorem__in=present)
+        proofs = accepted().filter(theorem__in=lemmas.values("theorem"))
+    return found
 
 
 class Proofs:

@@ -15,7 +15,7 @@ from lean_worker.judge import Judge
 from projects.models import Build, Project, Pull, Push, PushedModule, Reading
 from projects.pulling import patches
 from projects.pulling.progress import ADAPTER, Progress
-from projects.pulling.proofs import accepted, settled_pieces
+from projects.pulling.proofs import settled_pieces, verdicts_under
 from projects.pulling.turns import Turn
 from prove2me import waiting
 from prove2me.accounts.models import User
@@ -47,14 +47,8 @@ def _stored(project: Project) -> Pull | None:
 
 
 def _digest(project: Project) -> str:
-    pieces = settled_pieces(project)
-    proofs = accepted().filter(theorem__in=pieces.values("theorem")).order_by("pk").values_list("pk", "verdict")
-    return digest_of(
-        project.last_push_id,
-        project.audience_id,
-        list(pieces.order_by("pk").values_list("theorem__first_solution")),
-        [*proofs],
-    )
+    firsts = list(settled_pieces(project).order_by("pk").values_list("theorem__first_solution"))
+    return digest_of(project.last_push_id, project.audience_id, firsts, sorted(verdicts_under(project).items()))
 
 
 @transaction.atomic

@@ -280,3 +280,16 @@ def test_what_comes_along_takes_the_file_s_line_ends(push, pull, end):
     pull.submit("a", solution(": 1 < 2", "key", "import Theorems.Thm_key"))
     expected = "/-- One.\nTwo. -/\ntheorem key : 1 < 2 := by -- größe\n  decide\n\ntheorem a : 1 < 2 := key\n"
     assert pull() == {"A": expected.replace("\n", end)}
+
+
+def test_another_proof_of_a_lemma_that_did_not_fit_is_tried(push, pull, api):
+    push(A="theorem a : 1 < 2 := sorry\n")
+    stranger = Solver(api(UserFactory()), push.work)
+    inner, outer = (stranger.pose(name, ": 1 < 2") for name in ("inner", "outer"))
+    stranger.prove(inner, solution(": 1 < 2", "by done!", 'macro "done!" : tactic => `(tactic| decide)'))
+    stranger.prove(outer, solution(": 1 < 2", "inner", "import Theorems.Thm_inner"))
+    pull.submit("a", solution(": 1 < 2", "outer", "import Theorems.Thm_outer"))
+    assert pull() == {}
+    assert "Its lemma `inner` does not fit" in pull.unfit["a"]
+    pull.solver.prove(inner, solution(": 1 < 2", "by decide"))
+    assert "theorem inner : 1 < 2 := by decide" in pull()["A"]
