@@ -19,6 +19,7 @@ class PatchedFile(Schema):
     path = TextField()
     sha256 = TextField(help_text="Of the file's bytes as they were pushed.")
     text = TextField(help_text="Its whole new content.")
+    needs = serializers.ListField(child=TextField(), help_text="Write it only if you write these files too.")
 
 
 class FilledSorry(Schema):

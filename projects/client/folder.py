@@ -76,6 +76,10 @@ class Folder:
         command = [git, "rev-parse", "--verify", "--quiet", "HEAD"]
         return subprocess.run(command, cwd=self.root, capture_output=True, text=True, check=False).stdout.strip()
 
+    def read(self, path: str) -> bytes:
+        """Empty if it is gone."""
+        return file.read_bytes() if (file := self.sources.get(path)) and file.exists() else b""
+
     def replace(self, path: str, content: bytes) -> None:
         """The file is whole at every moment."""
         file = self.sources[path]

@@ -15,36 +15,48 @@ def run(server: Server, folder: Folder, choice: Choice) -> None:
     patch = server.finished(f"/projects/{choice.project_id}/patch")
     if patch["status"] != "DONE":
         raise Failure(f"The pull failed: {patch['error_message']}")
-    outcomes = {file["path"]: _apply(folder, file) for file in patch["files"]}
-    filled = [each for each in patch["filled"] if outcomes.get(each["file"]) == "filled"]
-    skipped = [path for path, outcome in outcomes.items() if outcome == "skipped"]
+    written, skipped = _write(folder, patch["files"])
+    filled = [each for each in patch["filled"] if each["file"] in written]
     for each in filled:
         say(f"filled   {each['file']}:{each['line']}  {each['name']}")
     for each in patch["unfit"]:
         say(f"unfit    {each['file']}:{each['line']}  {each['name']}: {each['reason']}")
-    for path in skipped:
-        say(f"skipped  {path}: it has changed since the push, so it was left as it is. Push, and pull again.")
+    for path, reason in skipped.items():
+        say(f"skipped  {path}: {reason}, so it was left as it is. Push, and pull again.")
     say(f"Filled in {counted(len(filled), 'proof')}.")
     if skipped or patch["unfit"]:
         raise Failure("Some proofs were not filled in.")
 
 
-def _apply(folder: Folder, file: dict[str, Any]) -> str:
-    path, pulled = file["path"], file["text"].encode()
-    if path not in folder.sources or not folder.sources[path].exists():
-        return "skipped"
-    present = folder.sources[path].read_bytes()
+def _write(folder: Folder, files: list[dict[str, Any]]) -> tuple[set[str], dict[str, str]]:
+    """Gives the paths that it has written, and those that it has skipped, each with the reason."""
+    written: set[str] = set()
+    skipped: dict[str, str] = {}
+    # Each file comes after those that it needs, since it also needs all that they do.
+    for file in sorted(files, key=lambda each: len(each["needs"])):
+        path = file["path"]
+        present = folder.read(path)
+        if (pulled := _pulled(present, file)) == present:
+            continue
+        if pulled is None:
+            skipped[path] = "it has changed since the push"
+        elif lacking := skipped.keys() & file["needs"]:
+            skipped[path] = f"its proofs may need what {min(lacking)} was to gain"
+        else:
+            folder.replace(path, pulled)
+            written.add(path)
+    return written, skipped
+
+
+def _pulled(present: bytes, file: dict[str, Any]) -> bytes | None:
+    """What the file is to hold. None if it is neither as it was pushed, nor filled already."""
+    pulled: bytes = file["text"].encode()
+    if present == pulled or _digest(present) == file["sha256"]:
+        return pulled
     # Git gives one commit other line ends on Windows than where it was pushed from.
-    own_ends = _with_crlf if b"\r\n" in present else _with_lf
-    if present in (pulled, own_ends(pulled)):
-        return "already there"
-    if _digest(present) == file["sha256"]:
-        folder.replace(path, pulled)
-    elif file["sha256"] in (_digest(_with_lf(present)), _digest(_with_crlf(present))):
-        folder.replace(path, own_ends(pulled))
-    else:
-        return "skipped"
-    return "filled"
+    pulled = _with_crlf(pulled) if b"\r\n" in present else _with_lf(pulled)
+    is_as_pushed = file["sha256"] in (_digest(_with_lf(present)), _digest(_with_crlf(present)))
+    return pulled if is_as_pushed or present == pulled else None
 
 
 def _digest(content: bytes) -> str:

@@ -57,6 +57,11 @@ class Patched:
     """The digests of what was written for each filled site, by its key."""
     brought: dict[str, Brought]
 
+    @property
+    def has_gained(self) -> bool:
+        """Whether it has more than proofs in place of `sorry`s, such as a lemma or an import."""
+        return any(each.start == each.stop for each in self.edits)
+
 
 @dataclass
 class Progress:

@@ -16,6 +16,7 @@ from projects.models import Build, Project, Pull, Push, PushedModule, Reading
 from projects.pulling import patches
 from projects.pulling.progress import ADAPTER, Progress
 from projects.pulling.proofs import settled_pieces, verdicts_under
+from projects.pulling.sources import Sources
 from projects.pulling.turns import Turn
 from prove2me import waiting
 from prove2me.accounts.models import User
@@ -75,7 +76,7 @@ def run(job: Job, judge: Judge) -> jobs.Write:
     turn = Turn(pull, progress, judge)
     try:
         if turn.take():
-            _conclude(pull, progress, turn.sources.modules)
+            _conclude(pull, progress, turn.sources)
     except Rejection as rejection:
         return partial(give_up, job, rejection)
     pull.done, pull.total = len(progress.patched), len(turn.sources.modules)
@@ -83,16 +84,19 @@ def run(job: Job, judge: Judge) -> jobs.Write:
     return partial(_store, job, pull, turn, [each.key for each in progress.patched.values()])
 
 
-def _conclude(pull: Pull, progress: Progress, modules: dict[str, PushedModule]) -> None:
+def _conclude(pull: Pull, progress: Progress, sources: Sources) -> None:
     pull.status = Push.Status.DONE
-    for module in sorted(modules.values(), key=lambda each: each.path):
+    for module in sorted(sources.modules.values(), key=lambda each: each.path):
         patched = progress.patched[module.name]
         pull.unfit += [asdict(each) for each in patched.sites if each.reason]
         pull.filled += [{"name": it.name, "file": it.file, "line": it.line} for it in patched.sites if not it.reason]
         if patched.edits:
             content = bytes(module.source.content)
             text = patches.edited(content, patched.edits)
-            pull.files.append({"path": module.path, "sha256": hashlib.sha256(content).hexdigest(), "text": text})
+            upstream = sources.upstream(patched.imports)
+            needs = sorted(sources.modules[each].path for each in upstream if progress.patched[each].has_gained)
+            digest = hashlib.sha256(content).hexdigest()
+            pull.files.append({"path": module.path, "sha256": digest, "text": text, "needs": needs})
             pull.patch += patches.diff(module.path, content.decode(), text)
 
 

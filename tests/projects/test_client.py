@@ -158,7 +158,7 @@ def test_what_is_wrong_here_is_said_before_anything_is_made(world, tmp_path, mon
 
 
 def patch_of(paths, before=b"sorry\n", after="rfl\n"):
-    files = [{"path": path, "sha256": hashlib.sha256(before).hexdigest(), "text": after} for path in paths]
+    files = [{"path": path, "sha256": hashlib.sha256(before).hexdigest(), "text": after, "needs": []} for path in paths]
     return {"files": files, "filled": [{"name": "one", "file": path, "line": 1} for path in paths]}
 
 
@@ -185,6 +185,26 @@ def test_pull_fills_what_has_not_changed_and_names_the_rest(world, user, tmp_pat
     assert (world.folder / decomposed).stat().st_mode & 0o777 == 0o640
     world.patch = patch_of(["É.lean", "Windows.lean"])
     assert world.run("pull") == (0, "Filled in 0 proofs.\n")
+
+
+def test_pull_leaves_a_file_whose_proofs_may_need_what_a_changed_file_was_to_gain(world, user):
+    make_project(user)
+    texts = {
+        "A.lean": "sorry\n",
+        "B.lean": "sorry\n",
+        "Done.lean": "rfl\n",
+        "Lemma.lean": "mine\n",
+        "Z.lean": "sorry\n",
+    }
+    write(world.folder, texts)
+    world.patch = patch_of(texts)
+    for file, needs in zip(world.patch["files"], (["Lemma.lean"], ["Z.lean"], ["Lemma.lean"]), strict=False):
+        file["needs"] = needs
+    status, said = world.run("pull")
+    assert (status, said.count("skipped")) == (1, 2)
+    assert "skipped  A.lean: its proofs may need what Lemma.lean was to gain" in said
+    filled = dict.fromkeys(["B.lean", "Z.lean"], "rfl\n")
+    assert {path: (world.folder / path).read_text() for path in texts} == texts | filled
 
 
 def test_pull_fails_if_a_proof_does_not_fit(world, user):

@@ -114,6 +114,7 @@ def test_a_reduction_s_lemmas_and_definitions_come_once_and_are_adopted(push, pu
         "theorem a (n : Nat) : n ≤ n * n := le_sq n\n",
         "B": "import Demo.A\n\nnamespace B\ntheorem b : 3 ≤ 3 * 3 := le_sq 3\nend B\n",
     }
+    assert [each["needs"] for each in pull.last["files"]] == [[], ["Demo/A.lean"]]
     assert "refused" not in pull.push_back().values()
     assert str(push.theorem("le_sq").pk) == published["theorem_id"]
     assert set(push.statuses().values()) == {"Proved"}
@@ -220,6 +221,14 @@ def test_lemmas_come_recursively_into_a_namespace_and_serve_other_module_files(p
     assert texts["B"] == "module\npublic import Demo.A\n\npublic theorem b : 1 < 3 := N.outer\n"
     assert "refused" not in pull.push_back().values()
     assert str(push.theorem("inner").pk) == inner["theorem_id"]
+
+
+def test_a_file_does_not_need_one_that_only_gets_a_proof(push, pull):
+    push(A="theorem a : 1 < 2 := sorry\n", B="import Demo.A\ntheorem b : 1 < 2 := sorry\n")
+    pull.prove("a", "decide")
+    pull.prove("b", "exact a")
+    pull()
+    assert [each["needs"] for each in pull.last["files"]] == [[], []]
 
 
 def test_an_indented_theorem_gets_an_indented_proof(push, pull):
