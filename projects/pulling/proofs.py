@@ -45,9 +45,9 @@ def settled_pieces(project: Project) -> QuerySet[Piece]:
 
 
 def accepted() -> QuerySet[Submission]:
-    """Those that everybody sees who sees their theorem. A moderator may have taken the source down."""
+    """Those that everybody sees who sees their theorem."""
     proofs = Submission.objects.filter(status=Submission.Status.ACCEPTED, is_author_only=False)
-    return proofs.filter(Q(is_private=False) | Q(theorem__is_private=True)).exclude(source_digest="")
+    return proofs.filter(Q(is_private=False) | Q(theorem__is_private=True))
 
 
 def verdicts_under(project: Project) -> dict[UUID, int]:
