@@ -5,7 +5,7 @@ import os
 import shutil
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -94,10 +94,11 @@ class Judge:
             self._clock = outer
 
     @contextlib.contextmanager
-    def batch(self, key: str) -> Iterator[None]:
+    def batch(self, key: Hashable) -> Iterator[None]:
         """Let the files in the block share processes, also with the last block if it had this key.
 
-        They get the results that they would get alone. One key must stand for one account's files.
+        They get the results that they would get alone. But a file's code can read those before it, so one key must
+        stand for the files of one account and one audience.
         """
         with self._batch.opened(key), self.cache.remembering():
             yield

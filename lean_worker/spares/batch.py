@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from enum import Enum, auto
 from functools import partial
@@ -87,7 +87,7 @@ class Batch:
 
     def __init__(self, spares: Spares) -> None:
         self._spares = spares
-        self._key: str | None = None
+        self._key: Hashable = None
         self._regulars: dict[tuple[Role, Base | None, Held], Regular] = {}
         self._idle: threading.Timer | None = None
         self.is_open = False
@@ -95,7 +95,7 @@ class Batch:
         """What the latest file under each base needed."""
 
     @contextmanager
-    def opened(self, key: str) -> Iterator[None]:
+    def opened(self, key: Hashable) -> Iterator[None]:
         if self.is_open:
             raise RuntimeError("batches do not nest")
         self._stop_timer()

@@ -22,7 +22,7 @@ CUT_FIELDS = ("name", "title", "preamble", "formal_statement", "description")
 
 def run(job: Job, judge: Judge) -> jobs.Write:
     publication = job.publications.get()
-    with judge.batch(str(job.account_id)):
+    with judge.batch((job.account_id, publication.private_to)):
         prepare = None if publication.is_definition else partial(cut, judge, publication)
         store = publication_job.judge_one(job, judge, publication, prepare=prepare)
 

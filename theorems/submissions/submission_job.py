@@ -27,7 +27,8 @@ class Examination:
 def run(job: Job, judge: Judge) -> jobs.Write:
     submission = Submission.objects.select_related("theorem").get(job=job)
     # Only an import sends proofs in the background, and they share processes with its statements.
-    with judge.batch(str(job.account_id)) if job.priority == jobs.BACKGROUND else nullcontext():
+    key = job.account_id, submission.theorem.private_to
+    with judge.batch(key) if job.priority == jobs.BACKGROUND else nullcontext():
         examined = examine(job, judge, submission)
     outcome, target = examined.outcome, submission.theorem
     if isinstance(outcome, Rejection):

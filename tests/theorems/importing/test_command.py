@@ -254,3 +254,14 @@ def test_it_works_beside_a_running_server(live, tmp_path):
     live.run("createuser", f"{name}@example.org", "--password", PASSWORD)
     said = live.run("import", write(tmp_path, claim(name) | proof(name)), "--as", f"{name}@example.org").stdout
     assert f"[2/2] Solutions/Sol_{name}.lean: ACCEPTED" in said
+
+
+def test_a_public_proof_cannot_read_what_its_account_has_just_imported_privately(bring, work, meanwhile, api, tmp_path):
+    meanwhile(work)
+    bring(claim("hushed"), "--private", root=tmp_path / "own")
+    listing = '#eval System.FilePath.walkDir "/job/source"\ntheorem solution : True := trivial\n'
+    bring(claim("shown") | {"Solutions/Sol_shown.lean": listing}, root=tmp_path / "theirs")
+    assert statuses() == {"hushed": "Open", "shown": "Proved"}
+    said = str(api(UserFactory()).get(f"/submissions/{Submission.objects.get().pk}").json())
+    assert "/job/source/Solution.lean" in said
+    assert "hushed" not in said
