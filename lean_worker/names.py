@@ -16,9 +16,9 @@ _FIRST = (
     "\U0001d49c-\U0001d59f\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u017f"
 )
 _REST = _FIRST + "0-9'!?\u2080-\u2089\u2090-\u209c\u1d62-\u1d6a\u2c7c"
-_PART = f"[{_FIRST}][{_REST}]*"
-_IDENTIFIER = re.compile(rf"{_PART}(?:\.{_PART})*")
-_ANY_PART = f"«[^»]*»|{_PART}"
+IDENTIFIER_PART = f"[{_FIRST}][{_REST}]*"
+_IDENTIFIER = re.compile(rf"{IDENTIFIER_PART}(?:\.{IDENTIFIER_PART})*")
+_ANY_PART = f"«[^»]*»|{IDENTIFIER_PART}"
 _MODULE_MENTION = re.compile(f"(Thm|Def)_[{_REST}]+")
 
 
@@ -28,7 +28,7 @@ def is_theorem_name(name: str) -> bool:
 
 def printed(parts: Iterable[str]) -> str:
     """As Lean's `Name.toString` prints the name of a module."""
-    return ".".join(part if re.fullmatch(_PART, part) else f"«{part}»" for part in parts)
+    return ".".join(part if re.fullmatch(IDENTIFIER_PART, part) else f"«{part}»" for part in parts)
 
 
 def parts_of(name: str) -> tuple[str, ...]:

@@ -183,6 +183,15 @@ def test_a_workspace_builds_and_its_filled_in_solution_is_accepted(solver, insta
         ("universe v u_1 unused", "theorem ns.goal (α : Type (max u_1 v)) : α = α := by sorry"),
         ("universe u", "theorem ns.goal.{v} (α : Type (max u v)) (β : Type _) : (α × β) = (α × β) := by sorry"),
         ("module\nimport Std -- all\nvariable (n : Nat)", "namespace ns\npublic theorem goal : n = n := by sorry"),
+        ("\ufeffmodule\r\n@[expose] public section\r\nnamespace ns\r\n", "theorem goal : 1 = 1 := by sorry\r\n"),
+        ('/- namespace A /- -/ section -/\ndef word := "end -- /-"\nnamespace ns', "theorem goal : 1 = 1 := by sorry"),
+        ("noncomputable section open Nat", "theorem ns.goal : 1 = 1 := by sorry"),
+        ("namespace\n  ns", "theorem goal : 1 = 1 := by sorry"),
+        ("section «Part 1.2»", "theorem ns.goal : 1 = 1 := by sorry"),
+        ("namespace ns\ndef «the end of it» := 1", "theorem goal : 1 = 1 := by sorry"),
+        ("def «a /- b» := ['\"', '«']\nnamespace ns.A.B\nend A.B", "theorem goal : 1 = 1 := by sorry"),
+        ("mutual def a := `end\nend\nnamespace A.at", "theorem _root_.ns.goal : 1 = 1 := by sorry"),
+        ("module\npublic section\nvariable [Inhabited Nat]", "theorem ns.goal : 1 = 1 := by sorry\nend"),
     ],
 )
 def test_a_workspace_s_solution_stands_outside_whatever_the_statement_leaves_open(solver, preamble, statement):
