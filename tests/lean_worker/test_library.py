@@ -25,6 +25,12 @@ def installed(installation, tmp_path):
     return replace(installation, library=folder, roots=["Init", "First"])
 
 
+def test_a_root_is_written_as_an_import_takes_it(installed):
+    (installed.library / "Second.olean").rename(installed.library / "2nd-part.olean")
+    wanted = [each.name for each in library.modules_in(installed.library)]
+    assert "«2nd-part»" in library.survey(installed, Limits(), wanted).roots
+
+
 def test_the_survey_says_what_it_leaves_out_and_stops_at_a_file_that_it_cannot_open(installed, caplog):
     assert "Rival" not in library.survey(installed, Limits(), ["First", "Rival", "Second"]).roots
     assert "Rival: another module declares one too" in caplog.text

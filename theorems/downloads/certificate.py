@@ -27,7 +27,7 @@ def build(reader: User | None, theorem: Theorem, chosen: Submission | None = Non
     verdict = "false" if is_disproof else "true"
     files = project.files("certificate", theorem, whole, verdict=verdict, submission=str(last.id))
     statement_path = project.path_of(theorem.module_name)
-    imports = "\n".join(f"import {_escaped(root)}" for root in theorem.environment.roots)
+    imports = "\n".join(f"import {root}" for root in theorem.environment.roots)
     steps = "\n".join(map(_step, whole.proofs))
     files["Certificate.lean"] = project.render(
         "Certificate.lean",
@@ -52,7 +52,7 @@ def _challenge(theorem: Theorem, whole: Contents, *, is_disproof: bool) -> proje
     imported = contents.imported_by(theorem)
     modules = {each.module_name for each in whole.published if each.module_id in imported}
     theorems = [proof.theorem_name for proof in whole.proofs[:-1] if proof.module_name in modules]
-    challenge = f"import {_escaped(names.portable(theorem.module_name))}\n"
+    challenge = f"import {_imported_as(theorem.module_name)}\n"
     if is_disproof:
         challenge += f"\ntheorem certified : ¬ type_of% @{_in_guillemets(theorem.name)} := sorry\n"
     configuration = {
@@ -77,12 +77,12 @@ def _path(proof: Proof) -> str:
 def _step(proof: Proof) -> str:
     solution = project.solution_module(SOLUTIONS, proof.module_name)
     verb = "disproves" if proof.proof_type == Submission.ProofType.DISPROVE else "proves"
-    solution, statement = (quoted(_escaped(names.portable(module))) for module in (solution, proof.module_name))
+    solution, statement = (quoted(_imported_as(module)) for module in (solution, proof.module_name))
     return f"  {solution} {verb} {quoted(proof.theorem_name)} in {statement}"
 
 
-def _escaped(module: str) -> str:
-    return ".".join(part if names.is_theorem_name(part) else f"«{part}»" for part in module.split("."))
+def _imported_as(module: str) -> str:
+    return names.printed(names.portable(module).split("."))
 
 
 def _linker() -> project.Files:

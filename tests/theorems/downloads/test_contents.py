@@ -161,7 +161,7 @@ def test_a_proof_that_the_reader_may_not_see_never_leaves(api, user):
     [("mathlib", {"git": project.MATHLIB, "rev": "abc1234"}), ('odd"\n[[x]] $y', {"path": "library"})],
 )
 def test_the_library_is_pinned(api, user, library, where):
-    environment = make_environment(library_name=library, revision="abc1234", roots=["Init", "Lib.1st-part"])
+    environment = make_environment(library_name=library, revision="abc1234", roots=["Init", "Lib.«1st-part»"])
     theorem = make_theorem(environment=environment)
     make_proof(theorem)
     files = download(api(user), theorem.pk, "certificate")
