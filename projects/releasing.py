@@ -1,6 +1,7 @@
 """Makes a project's work public, as it stands. New pieces are private until this is done again."""
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef
 
 from projects.access import current_pieces
 from projects.models import Project, PublicPiece, Push
@@ -13,8 +14,10 @@ from theorems.locks import lock_environment
 from theorems.models import Theorem
 
 
-def has_private_work(project: Project) -> bool:
-    return current_pieces().filter(project=project, theorem__is_private=True).exists()
+def has_unreleased_work(project: Project) -> bool:
+    """A theorem that was made public by itself counts too, since outsiders do not see it as a piece yet."""
+    released = PublicPiece.objects.filter(theorem=OuterRef("theorem"))
+    return current_pieces().filter(~Exists(released), project=project).exists()
 
 
 def disclosure_of(user: User, project: Project) -> visibility.Disclosure:

@@ -83,6 +83,7 @@ def turn_to(context: template.RequestContext, pager: Page[Any], number: int) -> 
     """The link to another page of one list. The page's other lists stay where they are."""
     query, key = context.request.GET.copy(), getattr(pager, "key", "page")
     query[key] = str(number)
+    query.pop("wait", None)  # which pages.js added to fetch this page
     return f"?{query.urlencode()}" + ("" if key == "page" else f"#{key}")
 
 

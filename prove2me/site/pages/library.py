@@ -48,13 +48,16 @@ class TheoremPage(PageView):
         reasons = theorem.ratings.exclude(reasoning="").select_related("rater").order_by("-rated_at")
         attempts = self.paged(submissions.defer("source", "explanation").order_by("-created_at"), key="submissions")
         mark_dead(list(attempts))
+        origin = origins.origin(self.reader, theorem)
+        # The starter of a project's theorem grows with the project, so only the editor's own page writes it.
+        has_editor = not (theorem.is_definition or origin)
         return self.show(
             theorem=theorem,
             may=private_work.offers(self.reader, theorem),
-            origin=origins.origin(self.reader, theorem),
+            origin=origin,
             solution=submissions.filter(settled=theorem).defer("source").first(),
             **decomposition(self, theorem),
-            form=blank_form(self.reader, theorem) if self.reader and not theorem.is_definition else None,
+            form=blank_form(self.reader, theorem) if self.reader and has_editor else None,
             imports=self.paged(outline.imported_by(self.reader, theorem), key="imports"),
             users=self.paged(outline.users_of(self.reader, theorem), key="users"),
             submissions=attempts,

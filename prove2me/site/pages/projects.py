@@ -61,7 +61,7 @@ class ProjectPage(PageView):
             pieces=self.paged(listed, 50 if file else 20, "pieces"),
             last_push=last_push,
             later_push=later_push,
-            may_release=bool(self.reader and controls(self.reader, project)) and releasing.has_private_work(project),
+            may_release=bool(self.reader and controls(self.reader, project)) and releasing.has_unreleased_work(project),
             command=_push_command(project),
             awaited=later_push.pk if later_push and later_push.is_pending else None,
             **(self._changes(last_push) if last_push and not file else {}),

@@ -1,6 +1,7 @@
 import os
 import re
 import subprocess
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
@@ -9,13 +10,14 @@ from prove2me import waiting
 from tests.browser import log_in
 from tests.documents import Document
 from tests.factories import UserFactory
-from tests.projects.factories import TOML, make_piece, make_project, make_push, reported
+from tests.projects.factories import TOML, make_piece, make_project, make_push, reported, zipped
 from tests.prove2me.site.pages.test_journey import PHONE
 from tests.prove2me.teams.factories import make_team
 from tests.queries import assert_queries_do_not_grow
 from tests.theorems.factories import make_proof
 from tests.theorems.projects import write
 from tests.verdict_steps import finished
+from theorems.curation import visibility
 
 
 def text_of(reply):
@@ -64,6 +66,33 @@ def test_only_what_was_read_is_made_public(visit, user):
     assert text_of(visit().get(f"/projects/{project.pk}")) == before
 
 
+def test_making_it_public_is_offered_while_outsiders_lack_a_piece(visit, user):
+    project, client = make_project(user), visit(user)
+    page = f"/projects/{project.pk}"
+    for label in ("Make it public", "Make the later work public"):
+        visibility.make_own_public(user, make_piece(project).theorem)
+        assert label in client.get(page).text
+        client.post(f"{page}/make-public", Document(client.get(f"{page}/make-public").text).hidden_fields)
+        assert "make-public" not in client.get(page).text
+
+
+def test_a_starter_is_written_for_the_editor_and_not_for_the_theorems_page(visit, user, monkeypatch):
+    asked = []
+    monkeypatch.setattr("projects.origins.starter", lambda reader, theorem: asked.append(theorem))
+    theorem = make_piece(make_project(user)).theorem
+    editor = f"/theorems/{theorem.pk}/prove"
+    page = Document(visit(user).get(f"/theorems/{theorem.pk}").text)
+    assert (editor in page.values("href"), "Log in" in page.text, asked) == (True, False, [])
+    assert ("<textarea" in visit(user).get(editor).text, asked) == (True, [theorem])
+
+
+def test_a_page_that_was_waited_for_links_to_pages_that_do_not_wait(visit, user):
+    project = make_project(user)
+    for _ in range(21):
+        make_piece(project)
+    assert "?pieces=2#pieces" in Document(visit(user).get(f"/projects/{project.pk}?wait=10").text).values("href")
+
+
 def test_queries_do_not_grow(visit, user):
     project = make_project(user, team=make_team(user))
     push, page = make_push(project, status="DONE"), f"/projects/{project.pk}"
@@ -87,7 +116,8 @@ def test_a_pushed_project_is_followed_on_a_phone_and_made_public(live, browser, 
 
     client = live.client()
     key = client.post("/agent/api-key").json()["api_key"]
-    first = push("theorem Phone.hard : 1 + 1 = 2 := sorry\ntheorem Phone.easy : 2 = 1 + 1 := Phone.hard.symm\n")
+    source = "theorem Phone.hard : 1 + 1 = 2 := sorry\ntheorem Phone.easy : 2 = 1 + 1 := Phone.hard.symm\n"
+    first = push(source)
     assert (first.returncode, first.stdout.splitlines()[-1]) == (0, "Pushed: 2 new. Now 0 proved, 2 open."), (
         first.stderr
     )
@@ -102,6 +132,11 @@ def test_a_pushed_project_is_followed_on_a_phone_and_made_public(live, browser, 
     hard = page.get_by_role("link", name="Phone.hard").first.get_attribute("href").rpartition("/")[2]
     queued = client.post("/verify", json={"theorem_id": hard, "code": "theorem solution : 1 + 1 = 2 := rfl"}).json()
     assert finished(client, f"/submissions/{queued['submission_id']}?wait=60")["status"] == "ACCEPTED"
+    again = {"lakefile.toml": TOML, "Demo.lean": f"-- Once more.\n{source}"}
+    client.post(f"{urlsplit(page.url).path}/pushes", files={"file": zipped(again)}).raise_for_status()
+    page.reload()
+    expect(page.locator("main[data-unfinished]")).to_have_count(0)
+    expect(page.get_by_role("button", name="Copy")).to_be_visible()
     page.get_by_role("link", name="Make it public").click()
     page.get_by_role("button", name="Make all this public").click()
     expect(page.get_by_text("The project is public.")).to_be_visible()

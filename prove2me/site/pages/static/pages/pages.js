@@ -27,8 +27,12 @@ function show(fresh) {
     // A page with an editor marks the part that changes, so that what is being typed stays.
     const [before, after] = [current, fresh].map((main) => main.querySelector("[data-result]"));
     current.removeAttribute("data-unfinished");
-    if (before && after) before.replaceChildren(...after.cloneNode(true).childNodes);
-    else current.replaceWith(fresh);
+    if (before && after) {
+      before.replaceChildren(...after.cloneNode(true).childNodes);
+    } else {
+      current.replaceWith(fresh);
+      offerCopying();
+    }
     document.getElementById("announcer").textContent = news(fresh)?.textContent ?? "";
   }
 }
