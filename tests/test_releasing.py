@@ -69,7 +69,7 @@ def test_the_button_publishes_what_its_page_listed_or_nothing(case, change):
     def press(page):
         return case.browser.post(f"{case.page}/release", Document(page).hidden_fields, follow=True).text
 
-    earlier = case.browser.get(case.page).text
+    earlier = case.browser.get(f"{case.page}/release").text
     change(case)
     before = public_now()
     later = press(earlier)

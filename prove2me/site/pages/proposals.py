@@ -6,6 +6,7 @@ from uuid import UUID
 from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 
 from lean_worker.names import mentioned_modules
 from missions import campaigning, captaincy
@@ -13,11 +14,15 @@ from missions.access import access_own_proposal, access_proposal, own_proposals,
 from missions.models import Mission, Proposal, ProposalItem
 from missions.proposals import changes, foundations, items, launching, releases, reviews
 from prove2me.errors import Invalid, NotFound
+from prove2me.site.pages import private_work
 from prove2me.site.pages.missions import paged_missions
 from prove2me.site.pages.views import Action, PersonalPage
 from prove2me.teams.access import controls
+from theorems.curation import visibility
 from theorems.models.modules import light_module
 from theorems.publications.publication_job import WITHHELD
+
+ITEMS_SHOWN = 50
 
 
 class MyMissionsPage(PersonalPage):
@@ -53,6 +58,15 @@ def _outcomes(everything: list[ProposalItem]) -> dict[str, Any]:
     }
 
 
+def _addresses(proposal: Proposal) -> dict[UUID, str]:
+    """Where each item is shown, by its id."""
+    page = reverse("proposal", args=[proposal.pk])
+    return {
+        pk: f"{page}?items={place // ITEMS_SHOWN + 1}#item-{pk}" if place >= ITEMS_SHOWN else f"{page}#item-{pk}"
+        for place, pk in enumerate(proposal.item_order)
+    }
+
+
 class AuditPage(PersonalPage):
     template = "proposal/audit"
 
@@ -62,7 +76,9 @@ class AuditPage(PersonalPage):
         prefetch_related_objects([proposal], "fields", "items__publication", "items__theorem__creator")
         everything = list(proposal.items.all())
         prefetch_related_objects(everything, light_module("theorem__module"), "theorem__audits__reviewer")
-        unconfirmed = [item for item in everything if not item.is_confirmed]
+        for item, address in zip(everything, _addresses(proposal).values(), strict=True):
+            item.address = address  # type: ignore[attr-defined]
+        shown = self.page_of(everything, ITEMS_SHOWN, "items")
         mission = visible_missions(self.user).filter(proposal=proposal).first()
         flag = proposal.campaign_id
         rounds = list(proposal.reviews.select_related("reviewer"))
@@ -73,19 +89,19 @@ class AuditPage(PersonalPage):
             pitch=mission or proposal,
             is_sent_back=is_sent_back,
             changes=changes.since(rounds[0], reviews.texts_of(proposal, mission)) if is_sent_back else None,
-            definitions=foundations.imported_by(proposal, everything),
+            definitions=self.page_of(foundations.imported_by(proposal, everything), ITEMS_SHOWN, "definitions"),
             mission=mission,
             is_editable=is_draft and proposal.owner_id == self.user.pk,
             is_draft=is_draft,
             commands=mission and captaincy.commands(self.user, mission),
-            items=everything,
+            items=shown,
             has_drafts=any(item.is_draft for item in everything),
-            unconfirmed=unconfirmed,
-            unconfirmed_references=[item for item in unconfirmed if item.kind == ProposalItem.Kind.REFERENCE],
+            unconfirmed=[item for item in everything if not item.is_confirmed],
+            unconfirmed_references=[
+                item for item in shown if item.kind == ProposalItem.Kind.REFERENCE and not item.is_confirmed
+            ],
             **_outcomes(everything),
-            release=releases.preview(mission)
-            if mission and mission.is_private and not mission.awaits_release and controls(self.user, mission)
-            else None,
+            may_release=mission and mission.is_private and controls(self.user, mission),
             campaign=campaigning.campaigns.describe_flags([flag]).get(flag) if flag else None,
             reviews=rounds,
             awaited=proposal.pk if proposal.is_publishing else None,
@@ -94,6 +110,9 @@ class AuditPage(PersonalPage):
 
 class ProposalAction(Action):
     stands_on = ("proposal", "proposal_id")
+
+    def to_item(self, proposal: Proposal, item_id: UUID) -> HttpResponse:
+        return redirect(_addresses(proposal).get(item_id, self.origin()))
 
     def mission_of(self, proposal_id: UUID) -> Mission:
         proposal = access_proposal(self.user, proposal_id)
@@ -107,7 +126,7 @@ class Confirm(ProposalAction):
         proposal = access_own_proposal(self.user, proposal_id)
         items.confirm(proposal, self._digests_seen())
         following = next((item for item in proposal.items.select_related("theorem") if not item.is_confirmed), None)
-        return redirect(f"{self.origin()}#item-{following.pk}" if following else self.origin())
+        return self.to_item(proposal, following.pk) if following else redirect(self.origin())
 
     def _digests_seen(self) -> dict[UUID, str]:
         """Each `seen` is an item's id and the digest of what the page showed of it."""
@@ -119,8 +138,9 @@ class Confirm(ProposalAction):
 
 class Unconfirm(ProposalAction):
     def act(self, proposal_id: UUID, item_id: UUID) -> HttpResponse:
-        items.unconfirm(access_own_proposal(self.user, proposal_id), item_id)
-        return redirect(f"{self.origin()}#item-{item_id}")
+        proposal = access_own_proposal(self.user, proposal_id)
+        items.unconfirm(proposal, item_id)
+        return self.to_item(proposal, item_id)
 
 
 class Submit(ProposalAction):
@@ -141,10 +161,25 @@ class Stop(ProposalAction):
         return self.done("Lean is stopped, and nothing was published.")
 
 
-class Release(ProposalAction):
+class ReleasePage(private_work.Step, ProposalAction):
+    template = "proposal/release"
+
+    def get(self, request: HttpRequest, proposal_id: UUID) -> HttpResponse:
+        mission = self.mission_of(proposal_id)
+        if not mission.is_private or mission.awaits_release:
+            return redirect("proposal", proposal_id)
+        visibility.require_control(self.user, mission)
+        release = releases.preview(mission)
+        return self.show(
+            mission=mission,
+            digest=release.digest,
+            later=self.page_of(release.on_approval, private_work.ROWS_SHOWN, "later"),
+            **private_work.paged_disclosure(self, release.at_once),
+        )
+
     def act(self, proposal_id: UUID) -> HttpResponse:
         releases.request(self.user, self.mission_of(proposal_id), self.seen)
-        return self.done("The release is requested, and the mission’s statements are public.")
+        return self.done("The release is requested, and the mission’s statements are public.", "proposal", proposal_id)
 
 
 class Withdraw(ProposalAction):

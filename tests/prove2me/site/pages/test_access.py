@@ -130,6 +130,7 @@ INSIDE = [
     Row("POST /proposals/{proposal.pk}/items/{item.pk}/unconfirm", OWN_BUTTON),
     Row("POST /proposals/{proposal.pk}/check", OWN_BUTTON),
     Row("POST /proposals/{ready_proposal.pk}/submit", OWN_BUTTON, {"visibility": "public"}),
+    Row("GET /proposals/{mission.proposal_id}/release", OWN, reveals=True),
     Row("POST /proposals/{mission.proposal_id}/release", OWN_BUTTON),
     Row("POST /proposals/{waiting_mission.proposal_id}/withdraw", OWN_BUTTON),
     Row("POST /proposals/{waiting_mission.proposal_id}/stop", OWN_BUTTON),

@@ -67,7 +67,7 @@ def paths(villain):
     make_push(project, status="FAILED", error_message=HOSTILE)
     make_team(villain, name=BRIEF)
     own = make_theorem(private=True, **text)
-    make_mission(villain, name=f"{HOSTILE} IV", private=True, goal=own)
+    unreleased = make_mission(villain, name=f"{HOSTILE} IV", private=True, goal=own)
     villain.is_superuser = True
     villain.save()
 
@@ -86,6 +86,7 @@ def paths(villain):
         f"/theorems/{goal.pk}",
         f"/users/{villain.pk}",
         f"/proposals/{proposal.pk}",
+        f"/proposals/{unreleased.proposal_id}/release",
         "/projects",
         *(f"/projects/{project.pk}{end}" for end in ("", f"?file={quote(HOSTILE)}", "/make-public")),
         f"/theorems/{piece.theorem_id}",

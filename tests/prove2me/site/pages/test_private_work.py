@@ -96,5 +96,5 @@ def test_queries_do_not_grow_with_what_a_step_reaches(user, step):
         make_proof(goal, premises=[make_theorem(**mine)])
         make_theorem(imports=[goal], **mine)
 
-    path = f"/proposals/{mission.proposal_id}" if step == "release" else f"/theorems/{goal.pk}/{step}"
+    path = f"/proposals/{mission.proposal_id}/release" if step == "release" else f"/theorems/{goal.pk}/{step}"
     assert_queries_do_not_grow(browser_of(user), path, add_work)

@@ -1,7 +1,10 @@
+from discussions import comments
 from missions.proposals import items, launching
 from tests.documents import Document
+from tests.factories import UserFactory
 from tests.missions.factories import make_mission, make_proposal, make_submitted, send_back
-from tests.theorems.factories import make_failure, make_theorem
+from tests.prove2me.teams.factories import make_team
+from tests.theorems.factories import make_definition, make_failure, make_proof, make_theorem
 
 DRAFT = {"formal_statement": "theorem a : True := by sorry", "description": "It holds."}
 
@@ -48,8 +51,11 @@ def test_the_owner_reads_the_report_and_the_flags(visit, user):
 
 def test_a_private_mission_is_released_and_withdrawn(visit, user):
     client, mission = visit(user), make_mission(user, private=True)
-    form = Document(client.get(f"/proposals/{mission.proposal_id}").text).hidden_fields
+    page = f"/proposals/{mission.proposal_id}"
+    assert f"{page}/release" in Document(client.get(page).text).values("href")
+    form = Document(client.get(f"{page}/release").text).hidden_fields
     assert "The release is in review" in press(client, mission.proposal, "release", **form)
+    assert client.get(f"{page}/release")["Location"] == page
     assert visit().get(f"/theorems/{mission.goal_id}").status_code == 200
     assert "for you alone" in press(client, mission.proposal, "withdraw")
     assert "none to withdraw" in press(client, mission.proposal, "withdraw")
@@ -58,7 +64,7 @@ def test_a_private_mission_is_released_and_withdrawn(visit, user):
 def test_the_release_shows_a_submissions_status_as_every_page_does(visit, user):
     mission = make_mission(user, private=True)
     make_failure(mission.goal)
-    text = Document(visit(user).get(f"/proposals/{mission.proposal_id}").text).text
+    text = Document(visit(user).get(f"/proposals/{mission.proposal_id}/release").text).text
     assert (f"Submission on {mission.goal.name}" in text, "Compile error" in text) == (True, True)
 
 
@@ -77,3 +83,50 @@ def test_the_owner_stops_a_check(visit, user):
     assert f"/proposals/{proposal.pk}/stop" in client.get(f"/proposals/{proposal.pk}").text
     assert "Lean is stopped" in press(client, proposal, "stop")
     assert "nothing to cancel" in press(client, proposal, "stop")
+
+
+def test_only_an_owner_of_the_team_is_offered_the_release(visit, user):
+    team = make_team(UserFactory(), user)
+    mission = make_mission(user, private=True, team_id=team.pk, goal=make_theorem(creator=user, team=team))
+    page = f"/proposals/{mission.proposal_id}"
+    assert f"{page}/release" not in visit(user).get(page).text
+    assert visit(user).get(f"{page}/release").status_code == 403
+
+
+def test_a_long_proposal_is_confirmed_page_by_page(visit, user, monkeypatch):
+    monkeypatch.setattr("prove2me.site.pages.proposals.ITEMS_SHOWN", 2)
+    client, proposal = visit(user), make_proposal(user, others=[make_theorem() for _ in range(3)])
+    proposal.items.update(confirmed_digest="")
+    page, (_, _, third, fourth) = f"/proposals/{proposal.pk}", proposal.item_order
+    assert str(third) not in client.get(page).text
+    following = client.post(f"{page}/confirm", {"seen": seen_on(client, proposal)[:2]})["Location"]
+    assert following == f"{page}?items=2#item-{third}"
+    assert following in Document(client.get(page).text).values("href")
+    second = client.get(following).text
+    assert (f'id="item-{third}"' in second, "2 of 4 left to confirm" in second) == (True, True)
+    assert client.post(f"{page}/items/{fourth}/unconfirm")["Location"] == f"{page}?items=2#item-{fourth}"
+
+
+def test_the_definitions_under_a_proposal_are_paged(visit, user, monkeypatch):
+    monkeypatch.setattr("prove2me.site.pages.proposals.ITEMS_SHOWN", 1)
+    goal = make_theorem(imports=[make_definition("notion_one"), make_definition("notion_two")])
+    page = f"/proposals/{make_proposal(user, goal=goal).pk}"
+    shown = [visit(user).get(f"{page}?definitions={number}").context["definitions"] for number in (1, 2)]
+    assert [[each.name for each in listed] for listed in shown] == [["notion_one"], ["notion_two"]]
+
+
+def test_each_list_of_a_release_is_paged_and_the_button_publishes_them_whole(visit, user, monkeypatch):
+    monkeypatch.setattr("prove2me.site.pages.private_work.ROWS_SHOWN", 1)
+    client, mission = visit(user), make_mission(user, private=True)
+    lemma = make_theorem("last_lemma", creator=user, private=True)
+    make_proof(mission.goal, premises=[lemma])
+    make_failure(mission.goal, explanation="Last attempt.")
+    comments.post(user, mission, "Last word.")
+    page = f"/proposals/{mission.proposal_id}/release"
+    first = Document(client.get(page).text)
+    for key, text in {"theorems": "last_lemma", "attachments": "Last attempt.", "later": "Last word."}.items():
+        assert text not in first.text
+        assert f"?{key}=2#{key}" in first.values("href")
+        assert text in client.get(f"{page}?{key}=2").text
+    client.post(page, first.hidden_fields)
+    assert visit().get(f"/theorems/{lemma.pk}").status_code == 200
