@@ -18,10 +18,10 @@ class Header:
         self._direct = [names.printed(each["parts"]) for each in header["imports"]]
         self.is_module, self.upstream = bool(header["module"]), upstream
         last_line = max((each["line"] for each in header["imports"]), default=0)
-        stop = sum(len(line) + 1 for line in file.source.split(b"\n")[:last_line])
+        lines = file.source.split(b"\n")[:last_line]
         first = file.commands[0].start if file.commands else 0
-        self.stop = min(stop, first) if last_line else first
-        """Where new imports go."""
+        self.stop = min(sum(len(each) + 1 for each in lines), first) if lines and b"/-" not in lines[-1] else first
+        """Where new imports go: after the line of the last one, unless a comment may run on from there."""
         # A `module` file sees only the public imports of those that it imports.
         known = [each for each in module.library if each in self._direct or not self.is_module]
         self._is_known = cache(lambda name: judge.checker.repeated([*known, name])[-1])

@@ -140,6 +140,12 @@ def test_imports_are_added_where_they_are_needed_and_make_no_cycle(push, pull):
     assert pull.filled == ["a", "b", "c"]
 
 
+def test_a_new_import_stays_out_of_a_comment_that_runs_on_from_the_last_one(push, pull):
+    push(A="import Std.Data.HashSet /- for\n  sets -/\ntheorem a : 1 < 2 := sorry\n")
+    pull.submit("a", solution(": 1 < 2", "let _ : Lean.Json := .null; by decide", "import Lean.Data.Json"))
+    assert pull()["A"].startswith("import Std.Data.HashSet /- for\n  sets -/\nimport Lean.Data.Json\n\ntheorem a")
+
+
 def test_module_files_with_a_bom_and_crlf_change_only_where_they_are_filled(push, pull):
     text = "\ufeffmodule\r\npublic import Demo.A\r\n-- größe\n"
     text += "public theorem b : hidden = 3 := sorry\r\npublic theorem c : 1 < 2 := sorry"
