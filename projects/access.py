@@ -45,13 +45,16 @@ def current_pieces() -> QuerySet[Piece]:
     return Piece.objects.filter(theorem__isnull=False, is_removed=False)
 
 
+def standing_pieces() -> QuerySet[Piece]:
+    """A refused piece's theorem is an earlier version, whose status says nothing of what the project has now."""
+    return current_pieces().filter(is_refused=False)
+
+
 def visible_pieces(reader: User | None, projects: Sequence[Project]) -> list[QuerySet[Any]]:
     """Rows with `project`, `file`, `line` and `theorem`, from at most two tables. Take `visible_projects`."""
-    # A refused piece's theorem is an earlier version, whose status says nothing of what the project has now.
-    standing = current_pieces().filter(is_refused=False)
     return [
         pieces.filter(seen_by(reader, "creator", "theorem__"), project__in=ids)
-        for pieces, is_own in ((standing, True), (PublicPiece.objects.all(), False))
+        for pieces, is_own in ((standing_pieces(), True), (PublicPiece.objects.all(), False))
         if (ids := [each.pk for each in projects if each.is_own == is_own])
     ]
 

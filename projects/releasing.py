@@ -3,7 +3,7 @@
 from django.db import transaction
 from django.db.models import Exists, OuterRef
 
-from projects.access import current_pieces
+from projects.access import standing_pieces
 from projects.models import Project, PublicPiece, Push
 from prove2me.accounts.models import User
 from prove2me.digests import require_unchanged
@@ -17,7 +17,7 @@ from theorems.models import Theorem
 def has_unreleased_work(project: Project) -> bool:
     """A theorem that was made public by itself counts too, since outsiders do not see it as a piece yet."""
     released = PublicPiece.objects.filter(theorem=OuterRef("theorem"))
-    return current_pieces().filter(~Exists(released), project=project).exists()
+    return standing_pieces().filter(~Exists(released), project=project).exists()
 
 
 def disclosure_of(user: User, project: Project) -> visibility.Disclosure:
@@ -37,7 +37,7 @@ def make_public(user: User, project: Project, seen: str | None = None) -> visibi
     require_unchanged(seen, disclosure.digest, "The project")
     # The same public theorem may be a piece of another project, which then keeps it.
     PublicPiece.objects.filter(project=project).delete()
-    places = current_pieces().filter(project=project).values("file", "line", "theorem_id")
+    places = standing_pieces().filter(project=project).values("file", "line", "theorem_id")
     PublicPiece.objects.bulk_create((PublicPiece(project=project, **place) for place in places), ignore_conflicts=True)
     project.is_private = False
     return disclosure
@@ -46,4 +46,4 @@ def make_public(user: User, project: Project, seen: str | None = None) -> visibi
 def _theorems(user: User, project: Project) -> list[Theorem]:
     if not controls(user, project):
         raise Forbidden("not_owner", "Only its owner, or an owner of its team, may make a project public.")
-    return list(Theorem.objects.filter(pk__in=current_pieces().filter(project=project).values("theorem")))
+    return list(Theorem.objects.filter(pk__in=standing_pieces().filter(project=project).values("theorem")))

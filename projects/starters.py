@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from lean_worker.errors import Rejection
-from projects.access import current_pieces, own_projects
+from projects.access import own_projects, standing_pieces
 from projects.models import Piece
 from projects.pushing import building
 from projects.pushing.naming import with_theorems
@@ -18,7 +18,7 @@ def starter(reader: User | None, theorem: Theorem) -> str | None:
 
     None unless the reader is of the project's audience, and that push still has the theorem as it is.
     """
-    pieces = current_pieces().filter(theorem=theorem, project__in=own_projects(reader), is_refused=False)
+    pieces = standing_pieces().filter(theorem=theorem, project__in=own_projects(reader))
     piece = pieces.select_related("theorem", "project__last_push").defer("project__last_push__declarations").first()
     if not (piece and piece.is_intact and piece.project.last_push):
         return None

@@ -153,6 +153,16 @@ def test_outsiders_see_nothing_of_later_pushes_until_it_is_made_public_again(api
     assert [each["file"] for each in seen()[1]["files"]] == ["Moved.lean", "New.lean"]
 
 
+def test_the_earlier_version_of_a_refused_piece_is_neither_made_public_nor_counted(api, user, project):
+    kept, refused = make_piece(project), make_piece(project)
+    Piece.objects.filter(pk=refused.pk).update(is_refused=True)
+    assert api(user).post(f"/projects/{project.pk}/make-public").json()["made_public"] == [str(kept.theorem_id)]
+    assert [api(each).get(f"/projects/{project.pk}").json()["counts"]["open"] for each in (user, UserFactory())] == [
+        1,
+        1,
+    ]
+
+
 def test_a_public_theorem_does_not_name_its_private_project(api, user, project):
     piece = make_piece(project)
     api(user).post(f"/theorems/{piece.theorem_id}/make-public")
