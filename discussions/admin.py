@@ -1,6 +1,4 @@
 from django.contrib import admin
-from django.db.models import QuerySet
-from django.http import HttpRequest
 from django.utils.text import Truncator
 
 from discussions import comments
@@ -13,14 +11,12 @@ from prove2me.moderation.records import Records, Table
 
 @admin.register(Comment)
 class CommentAdmin(Records[Comment]):
+    rows = Comment.objects.filter(mission__is_private=False, deleted_at=None).order_by("-created_at")
     list_display = ("created_at", "mission", "author", "opening")
     fields = ("created_at", "mission", "author", "is_agent", "tags", "body")
     id_columns = ("pk", "mission", "author")
     search_fields = ("body",)
     search_help_text = "The id of a comment, its mission or its author; or part of its text, which reads every comment."
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Comment]:
-        return Comment.objects.filter(mission__is_private=False, deleted_at=None).order_by("-created_at")
 
     def view_on_site(self, comment: Comment) -> str:
         return comment.get_absolute_url()
@@ -41,31 +37,25 @@ class CommentAdmin(Records[Comment]):
 
 class Versions(Table):
     model = LessonVersion
+    rows = finding.visible_versions(None)
     fields = ("text", "is_withdrawn", "reason", "editor", "created_at")
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[LessonVersion]:
-        return finding.visible_versions(None)
 
 
 class Reactions(Table):
     model = Reaction
+    rows = finding.visible_reactions(None)
     fields = ("value", "reason", "account", "created_at")
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Reaction]:
-        return finding.visible_reactions(None)
 
 
 @admin.register(Lesson)
 class LessonAdmin(Records[Lesson]):
+    rows = finding.visible_lessons(None).select_related("withdrawn_by").order_by("-created_at")
     list_display = ("created_at", "author", "text", "withdrawn_by")
     fields = (*list_display, "score", "roles", "theorems")
     id_columns = ("pk", "author")
     inlines = (Versions, Reactions)
     search_fields = ("text",)
     search_help_text = "Part of its text, or the id of a lesson or of its author."
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Lesson]:
-        return finding.visible_lessons(None).select_related("withdrawn_by").order_by("-created_at")
 
     def score(self, lesson: Lesson) -> str:
         standing = credit.standings([lesson.pk])[lesson.pk]

@@ -1,6 +1,5 @@
 from django.contrib import admin
-from django.db.models import F, Q, QuerySet
-from django.http import HttpRequest
+from django.db.models import F, Q
 from django.urls import reverse
 
 from missions import fields, milestones, moderation, resources
@@ -10,6 +9,8 @@ from prove2me.accounts.models import User
 from prove2me.moderation.actions import AccountField, ModeratorAction, Prose, ReasonForm, Values, has_say_over_author
 from prove2me.moderation.records import Records, link, list_field, prose_field
 from theorems.api.fields import MAX_PROSE
+
+WAS_PUBLIC = Q(deleted_at=None) | Q(deleted_at__gte=F("mission__approved_at"))
 
 
 class CaptainForm(ReasonForm):
@@ -22,6 +23,7 @@ class FieldForm(ReasonForm):
 
 @admin.register(Mission)
 class MissionAdmin(Records[Mission]):
+    rows = visible_missions(None).order_by("-created_at")
     list_display = ("name", "captain", "is_listed", "created_at")
     list_filter = ("is_listed",)
     fields = (*list_display, "id", "goal", "approved_at", "about", "steps", "reading")
@@ -32,9 +34,6 @@ class MissionAdmin(Records[Mission]):
     about = prose_field("Description", "description")
     steps = list_field("Steps", "Its milestones", Milestone)
     reading = list_field("Reading", "Its resources", Resource)
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Mission]:
-        return visible_missions(None).order_by("-created_at")
 
     def view_on_site(self, mission: Mission) -> str:
         return reverse("mission", args=[mission.pk])
@@ -67,16 +66,13 @@ class MissionAdmin(Records[Mission]):
 
 @admin.register(Milestone)
 class MilestoneAdmin(Records[Milestone]):
+    rows = Milestone.objects.filter(WAS_PUBLIC, mission__is_private=False).order_by("-created_at")
     list_display = ("title", "mission", "created_at", "deleted_at")
     fields = (*list_display, "description", "theorem", "history")
     id_columns = ("pk", "mission")
     search_help_text = "The id of a mission or of a milestone. Deleted milestones are here too."
 
     history = list_field("History", "The changes to it", MilestoneEvent)
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Milestone]:
-        was_public = Q(deleted_at=None) | Q(deleted_at__gte=F("mission__approved_at"))
-        return Milestone.objects.filter(was_public, mission__is_private=False).order_by("-created_at")
 
     @ModeratorAction("Take down")
     def take_down(self, moderator: User, milestone: Milestone, values: Values) -> None:
@@ -86,14 +82,12 @@ class MilestoneAdmin(Records[Milestone]):
 
 @admin.register(MilestoneEvent)
 class MilestoneEventAdmin(Records[MilestoneEvent]):
+    rows = milestones.visible_events(None)
     list_display = ("created_at", "mission", "step", "event_type", "editor", "reason")
     list_select_related = ("milestone__mission", "editor", "old_theorem")
     fields = (*list_display, "old_texts", "new_texts", "unlinked")
     id_columns = ("milestone", "milestone__mission")
     search_help_text = "The id of a mission or of a milestone. Deleted milestones are here too."
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[MilestoneEvent]:
-        return milestones.visible_events(None)
 
     def mission(self, event: MilestoneEvent) -> str:
         return link(event.milestone.mission)
@@ -108,14 +102,12 @@ class MilestoneEventAdmin(Records[MilestoneEvent]):
 
 @admin.register(Resource)
 class ResourceAdmin(Records[Resource]):
+    rows = Resource.objects.filter(mission__is_private=False).order_by("-created_at")
     list_display = ("title", "mission", "author", "created_at")
     fields = (*list_display, "url", "description")
     id_columns = ("pk", "mission", "author")
     search_fields = ("title", "url")
     search_help_text = "Part of a title or an address, or the id of a resource, its mission or its author."
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Resource]:
-        return Resource.objects.filter(mission__is_private=False).order_by("-created_at")
 
     @ModeratorAction("Take down")
     def take_down(self, moderator: User, resource: Resource, values: Values) -> None:

@@ -66,7 +66,14 @@ class BoundedPaginator(Paginator[Any]):
 
 
 class ReadOnly:
-    """The site lets only moderators in, and each class's queryset says what they see."""
+    """The site lets only moderators in."""
+
+    model: Any
+    rows: ClassVar[QuerySet[Any] | None] = None
+    """What they see, if not every row."""
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return (self.model._default_manager if self.rows is None else self.rows).all()
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return True

@@ -1,6 +1,4 @@
 from django.contrib import admin
-from django.db.models import QuerySet
-from django.http import HttpRequest
 from django.urls import reverse
 
 from prove2me import filters
@@ -22,6 +20,7 @@ class Verdicts(Table):
 
 @admin.register(Submission)
 class SubmissionAdmin(Records[Submission]):
+    rows = visible_submissions(None).defer("source").order_by("-created_at")
     list_display = ("created_at", "theorem", "author", "proof_type", "status", "deprecated_at")
     list_filter = ("status",)
     fields = (*list_display, "id", "dead_because", "reasoning", "code")
@@ -30,9 +29,6 @@ class SubmissionAdmin(Records[Submission]):
     search_help_text = "The id of a submission, of its theorem or of its author."
 
     reasoning = prose_field("Explanation", "explanation")
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Submission]:
-        return visible_submissions(None).defer("source").order_by("-created_at")
 
     def view_on_site(self, submission: Submission) -> str:
         return reverse("submission", args=[submission.pk])

@@ -43,6 +43,7 @@ class Audits(Table):
 
 @admin.register(Theorem)
 class TheoremAdmin(Records[Theorem]):
+    rows = visible_theorems(None).order_by("-created_at")
     list_display = ("name", "title", "status", "creator", "created_at", "deprecated_at")
     list_filter = ("status",)
     fields = (
@@ -60,7 +61,6 @@ class TheoremAdmin(Records[Theorem]):
     )
     id_columns = ("pk", "creator")
     inlines = (Audits,)
-    ordering = ("-created_at",)
     search_help_text = f"Words, as in the library (the best {MAX_FOUND}), or the id of a theorem or of its author."
 
     meaning = prose_field("Description", "description")
@@ -68,9 +68,6 @@ class TheoremAdmin(Records[Theorem]):
     attempts = list_field("Attempts", "Its submissions", Submission)
     history = list_field("History", "Its earlier descriptions", DescriptionVersion)
     opinions = list_field("Opinions", "Its ratings", Rating)
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Theorem]:
-        return visible_theorems(None).order_by(*self.ordering)
 
     def find(self, request: HttpRequest, rows: QuerySet[Theorem], words: str) -> QuerySet[Theorem]:
         scope = text_search.Scope(None, list(Environment.objects.only("pk")), EntryFilter, {"include_deprecated": True})
@@ -131,13 +128,11 @@ class TheoremAdmin(Records[Theorem]):
 
 @admin.register(DescriptionVersion)
 class VersionAdmin(Records[DescriptionVersion]):
+    rows = visible_descriptions(None)
     list_display = ("created_at", "theorem", "editor", "reason")
     fields = (*list_display, "content")
     id_columns = ("theorem", "editor")
     search_help_text = "The id of a theorem or of an editor."
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[DescriptionVersion]:
-        return visible_descriptions(None)
 
     @ModeratorAction("Take down")
     def take_down(self, moderator: User, version: DescriptionVersion, values: Values) -> None:
@@ -147,12 +142,10 @@ class VersionAdmin(Records[DescriptionVersion]):
 
 @admin.register(Rating)
 class RatingAdmin(Records[Rating]):
+    rows = Rating.objects.filter(theorem__is_private=False).order_by("-pk")
     list_display = ("rated_at", "theorem", "rater", "score", "reasoning")
     id_columns = ("theorem", "rater")
     search_help_text = "The id of a theorem or of a rater."
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Rating]:
-        return Rating.objects.filter(theorem__is_private=False).order_by("-pk")
 
     @ModeratorAction("Take down the reasoning", when=lambda rating: rating.reasoning)
     def take_down(self, moderator: User, rating: Rating, values: Values) -> None:
