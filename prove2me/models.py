@@ -14,6 +14,9 @@ class Identified(models.Model):
     class Meta:
         abstract = True
 
+    def __str__(self) -> str:
+        return str(self.id)
+
 
 class Dated(models.Model):
     created_at = models.DateTimeField(default=timezone.now)

@@ -43,9 +43,6 @@ class Comment(Identified):
             models.CheckConstraint(condition=Q(deleted_at=None) ^ Q(body=""), name="comment_has_text_until_deleted")
         ]
 
-    def __str__(self) -> str:
-        return str(self.id)
-
     def get_absolute_url(self) -> str:
         return reverse("comment", args=[self.mission_id, self.pk])
 

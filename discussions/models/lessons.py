@@ -25,9 +25,6 @@ class Lesson(Identified):
     withdrawn_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
-    def __str__(self) -> str:
-        return str(self.id)
-
     @property
     def is_withdrawn(self) -> bool:
         return self.withdrawn_by_id is not None

@@ -25,9 +25,6 @@ class Pull(Identified):
     filled = models.JSONField(default=list, blank=True)
     unfit = models.JSONField(default=list, blank=True)
 
-    def __str__(self) -> str:
-        return str(self.id)
-
     @property
     def is_pending(self) -> bool:
         return self.status == Push.Status.PENDING

@@ -56,9 +56,6 @@ class Push(Outcome, Identified, Dated):
     class Meta:
         indexes = [models.Index(fields=["project", "-created_at"], name="push_by_project")]
 
-    def __str__(self) -> str:
-        return str(self.id)
-
     @property
     def is_pending(self) -> bool:
         return self.status == self.Status.PENDING

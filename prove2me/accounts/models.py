@@ -41,9 +41,6 @@ class Avatar(Identified):
     content = models.BinaryField()
     content_type = models.CharField(max_length=20)
 
-    def __str__(self) -> str:
-        return str(self.id)
-
 
 class UserManager(BaseUserManager["User"]):
     def with_email(self, email: str) -> models.QuerySet["User"]:
@@ -163,8 +160,7 @@ class Secret(Identified, Dated):
 
 
 class RefreshToken(Secret):
-    def __str__(self) -> str:
-        return str(self.id)
+    pass
 
 
 class ApiKey(Secret):

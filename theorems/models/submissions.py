@@ -71,9 +71,6 @@ class Submission(Work, Identified, Dated):
             ),
         ]
 
-    def __str__(self) -> str:
-        return str(self.id)
-
     @property
     def shown_status(self) -> str:
         if self.status != self.Status.SKETCH_ACCEPTED:

@@ -18,9 +18,6 @@ class Check(Outcome, Identified):
     extras = models.JSONField(default=dict, help_text="What only some forms of a check give, such as `premises`.")
     seconds = models.FloatField(null=True, blank=True)
 
-    def __str__(self) -> str:
-        return str(self.id)
-
     @property
     def is_pending(self) -> bool:
         return self.status == PENDING
@@ -39,9 +36,6 @@ class Reduction(Outcome, Identified):
     status = models.CharField(max_length=15, choices=Submission.Status, default=PENDING)
     submission = models.ForeignKey(Submission, models.SET_NULL, null=True, blank=True, related_name="+")
     lemma_ids = ArrayField(models.UUIDField(), default=list)
-
-    def __str__(self) -> str:
-        return str(self.id)
 
     @property
     def is_pending(self) -> bool:
