@@ -1,51 +1,25 @@
 """How far a project has come, and what a push did, as far as the reader may see."""
 
-from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
 
-from django.db.models import Count
-
-from projects.access import visible_pieces
+from projects.access import pieces_of, visible_pieces
 from projects.models import Project, Push
 from prove2me.accounts.models import User
 from theorems.access import visible_theorems
-from theorems.models import Theorem
-
-
-@dataclass(frozen=True)
-class Counts:
-    open: int = 0
-    proved: int = 0
-    disproved: int = 0
-    definitions: int = 0
-
-    @classmethod
-    def of(cls, by_status: Counter[str]) -> "Counts":
-        status = Theorem.Status
-        return cls(*(by_status[each] for each in (status.OPEN, status.PROVED, status.DISPROVED, status.DEFINITION)))
-
-    @property
-    def theorems(self) -> int:
-        return self.open + self.proved + self.disproved
-
-
-def _counted(reader: User | None, projects: Sequence[Project], key: str) -> dict[Any, Counts]:
-    found: dict[Any, Counter[str]] = defaultdict(Counter)
-    for pieces in visible_pieces(reader, projects):
-        for group, status, count in pieces.values_list(key, "theorem__status").annotate(Count("pk")):
-            found[group][status] = count
-    return defaultdict(Counts, {group: Counts.of(found[group]) for group in sorted(found)})
+from theorems.search.counts import Counts, counts_by
 
 
 def by_project(reader: User | None, projects: Sequence[Project]) -> dict[UUID, Counts]:
-    return _counted(reader, projects, "project")
+    found = {project.pk: Counts() for project in projects}
+    for pieces in visible_pieces(reader, projects):
+        found |= counts_by("project", pieces)
+    return found
 
 
 def by_file(reader: User | None, project: Project) -> dict[str, Counts]:
-    return _counted(reader, [project], "file")
+    return dict(sorted(counts_by("file", pieces_of(reader, project)).items()))
 
 
 def shown_pushes(project: Project) -> tuple[Push | None, Push | None]:

@@ -21,6 +21,7 @@ from prove2me.api.privacy import VISIBILITIES
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.access import access_theorem
+from theorems.api.fields import CountsReply
 from theorems.api.visibility import DisclosureReply
 from theorems.models import Theorem
 
@@ -62,14 +63,10 @@ class MissionReply(BatchSchema, PitchReply):
                 mission.described_entry = entries[mission.pk]
 
 
-class ProgressReply(Schema):
+class ProgressReply(CountsReply):
     milestones = serializers.IntegerField()
     milestones_completed = serializers.IntegerField()
     theorems = serializers.IntegerField()
-    open = serializers.IntegerField()
-    proved = serializers.IntegerField()
-    disproved = serializers.IntegerField()
-    definitions = serializers.IntegerField()
 
 
 class MissionDetail(MissionReply):

@@ -20,6 +20,7 @@ from prove2me.api.permissions import HumanOnly
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from prove2me.teams.access import access_team
+from theorems.api.fields import CountsReply
 from theorems.api.visibility import DisclosureReply
 from theorems.environments import registry
 
@@ -39,13 +40,6 @@ class ProjectFilter(FilterSet):
 
     def of_team(self, projects: QuerySet[Project], key: str, team_id: str) -> QuerySet[Project]:
         return projects.filter(team=access_team(self.request.user, team_id))
-
-
-class CountsReply(Schema):
-    open = serializers.IntegerField()
-    proved = serializers.IntegerField()
-    disproved = serializers.IntegerField()
-    definitions = serializers.IntegerField()
 
 
 class ProjectReply(BatchSchema):

@@ -68,5 +68,12 @@ class FindingReply(Schema):
     counterexample = TextField()
 
 
+class CountsReply(Schema):
+    open = serializers.IntegerField()
+    proved = serializers.IntegerField()
+    disproved = serializers.IntegerField()
+    definitions = serializers.IntegerField()
+
+
 def sizes_of(theorem_ids: Collection[UUID]) -> Counter[UUID]:
     return Counter(dict(Theorem.objects.filter(pk__in=theorem_ids).values_list("pk", DECLARATION_BYTES)))
