@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from missions.membership import BROUGHT_IN
 from missions.models import Mission
 from prove2me.accounts.models import User
+from prove2me.database import sql
 from theorems.graphs.dead_sketches import DEAD_LEMMA
 
 METRICS = ("accepted_solutions", "submitted_problems")
@@ -86,9 +86,8 @@ def leaderboard(
     """`missions` must be ones that the reader may see. Equal scores share a rank, and a score of 0 has none."""
     span = WINDOWS[window]
     mission_ids = list(missions.values_list("pk", flat=True))
-    with connection.cursor() as cursor:
-        cursor.execute(SCORES, {"missions": mission_ids, "since": timezone.now() - span if span else None})
-        everyone = [Row(*columns) for columns in cursor]
+    scores = sql.run(SCORES, {"missions": mission_ids, "since": timezone.now() - span if span else None})
+    everyone = [Row(*columns) for columns in scores]
     ranked = sorted((row for row in everyone if getattr(row, metric)), key=lambda row: -getattr(row, metric))
     ranks: dict[int, int] = {}
     for place, row in enumerate(ranked, start=1):

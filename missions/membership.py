@@ -5,10 +5,10 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib.postgres.aggregates import ArrayAgg
-from django.db import connection
 from django.db.models import QuerySet
 
 from missions.models import Membership, Mission
+from prove2me.database import sql
 from theorems import standing
 from theorems.locks import lock_environment
 from theorems.models import Submission, Theorem
@@ -76,9 +76,8 @@ def went_public(mission: Mission) -> None:
 
 
 def _spread(mission_ids: Collection[UUID], theorem_ids: Collection[UUID]) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(SPREAD, {"missions": list(mission_ids), "theorems": list(theorem_ids)})
-        _mark_in_public_mission(Theorem.objects.filter(pk__in=[pk for (pk,) in cursor]))
+    added = sql.run(SPREAD, {"missions": list(mission_ids), "theorems": list(theorem_ids)})
+    _mark_in_public_mission(Theorem.objects.filter(pk__in=[pk for (pk,) in added]))
 
 
 def _mark_in_public_mission(theorems: QuerySet[Theorem]) -> None:

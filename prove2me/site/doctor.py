@@ -5,11 +5,11 @@ from contextlib import ExitStack
 
 from django.conf import settings
 from django.core import mail
-from django.db import connection
 from redis import RedisError
 
 from prove2me import redis
 from prove2me.commands import connect, pending_migrations
+from prove2me.database import sql
 from prove2me.errors import StartupError
 from prove2me.runtime.findings import Finding, State
 from prove2me.runtime.services.lease import embedded_services
@@ -52,9 +52,7 @@ def examine(workers: int) -> Iterator[Finding]:
 
 
 def _connections(workers: int) -> Finding:
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT current_setting('max_connections')::int")
-        (allowed,) = cursor.fetchone()
+    [(allowed,)] = sql.run("SELECT current_setting('max_connections')::int")
     needed = settings.WEB_PROCESSES * settings.WEB_THREADS + CONNECTIONS_PER_WORKER * (workers + 1)
     text = f"PostgreSQL allows {allowed} connections, and this host opens up to {needed}"
     if needed > allowed:

@@ -3,13 +3,14 @@
 import shutil
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import DatabaseError
 from rest_framework.response import Response
 
 from prove2me.api.fields import TextField
 from prove2me.api.operations import operation
 from prove2me.api.validation import Schema
 from prove2me.api.views import PublicView
+from prove2me.database import sql
 from prove2me.database.failures import DiskFull, disk_was_just_full
 from prove2me.errors import Unavailable
 
@@ -29,8 +30,7 @@ class HealthView(PublicView):
         if disk_was_just_full() or shutil.disk_usage(settings.DATA_DIR).free < MIN_FREE_BYTES:
             raise DiskFull(**unwell)
         try:
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT 1")
+            sql.run("SELECT 1")
         except DatabaseError as error:
             advice = "The server cannot reach its database: try again in a minute."
             raise Unavailable("database_down", advice, **unwell) from error

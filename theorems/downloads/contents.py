@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from uuid import UUID
 
-from django.db import connection
 from django.db.models import Func, IntegerField, QuerySet, Sum
 
 from prove2me.accounts.models import User
+from prove2me.database import sql
 from prove2me.errors import Conflict, Invalid, TooLarge
 from theorems.access import visible_submissions, visible_theorems
 from theorems.models import Module, Submission, Theorem
@@ -77,9 +77,7 @@ def whole_proof(reader: User | None, theorem: Theorem, chosen: Submission | None
     last = chosen.pk if chosen else Theorem.objects.values_list("first_solution", flat=True).get(pk=theorem.pk)
     if last is None:
         raise Conflict("not_settled", f"{theorem.name} is Open: only a Proved or Disproved theorem has a certificate.")
-    with connection.cursor() as cursor:
-        cursor.execute(PROOFS, [last, MAX_FILES + 1])
-        rows = cursor.fetchall()
+    rows = sql.run(PROOFS, [last, MAX_FILES + 1])
     _require_few(len(rows))
     proof_of = {theorem_id: pk for pk, theorem_id, _ in rows}
     if any(theorem.pk in premises for _, _, premises in rows):
@@ -106,9 +104,7 @@ def imported_by(theorem: Theorem) -> set[UUID]:
 
 
 def _closure(module_ids: Collection[UUID | None]) -> list[UUID]:
-    with connection.cursor() as cursor:
-        cursor.execute(MODULES, [list(module_ids), MAX_FILES + 1])
-        return [pk for (pk,) in cursor]
+    return [pk for (pk,) in sql.run(MODULES, [list(module_ids), MAX_FILES + 1])]
 
 
 def _published(reader: User | None, module_ids: Collection[UUID], beside: QuerySet[Submission]) -> list[Theorem]:

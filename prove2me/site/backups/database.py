@@ -11,6 +11,7 @@ from typing import IO
 from django.db import connection
 from psycopg.conninfo import make_conninfo
 
+from prove2me.database import sql
 from prove2me.errors import StartupError
 from prove2me.runtime import programs
 
@@ -58,8 +59,7 @@ def load(dump_path: str) -> None:
 
 def analyse() -> None:
     """A dump holds no statistics, without which the first queries would be planned badly."""
-    with connection.cursor() as cursor:
-        cursor.execute("ANALYZE")
+    sql.run("ANALYZE")
 
 
 def _dbname() -> str:
