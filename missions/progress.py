@@ -26,6 +26,6 @@ def progress_of_each(missions: Collection[Mission]) -> dict[UUID, Progress]:
     completed = Count("pk", filter=Q(theorem__status=Theorem.Status.PROVED))
     milestones = {pk: numbers for pk, *numbers in steps.annotate(total=Count("pk"), completed=completed)}
     return {
-        pk: Progress(*astuple(members.get(pk, Counts())), *milestones.get(pk, ()))
-        for pk in (each.pk for each in missions)
+        mission.pk: Progress(*astuple(members.get(mission.pk, Counts())), *milestones.get(mission.pk, ()))
+        for mission in missions
     }

@@ -160,7 +160,7 @@ class Secret(Identified, Dated):
 
 
 class RefreshToken(Secret):
-    pass
+    """It works once."""
 
 
 class ApiKey(Secret):

@@ -14,7 +14,6 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.dispatch import Signal
 from django.utils import timezone
 
-from lean_worker import messages
 from lean_worker.errors import OUTDATED, Rejection
 from lean_worker.judge import Judge, Published
 from prove2me.database import sql
@@ -171,8 +170,7 @@ def _recompile(job: Job, judge: Judge) -> jobs.Write:
 
 def _leave_outdated(job: Job, rejection: Rejection) -> None:
     theorem = Theorem.objects.get(recompilation__job=job)
-    said = Rejection(rejection.code, rejection.detail, modules.draft_of(theorem).in_fields(rejection.diagnostics))
-    theorem.recompile_error = messages.for_publication(said, is_problem=not theorem.is_definition)
+    _, theorem.recompile_error = modules.worded(theorem, rejection)
     theorem.save(update_fields=["recompile_error"])
     Recompilation.objects.filter(job=job).delete()
 

@@ -6,6 +6,8 @@ from uuid import UUID
 
 from django.db.models import Max
 
+from lean_worker import messages
+from lean_worker.diagnostics import Diagnostic
 from lean_worker.errors import Rejection
 from lean_worker.judge import Published
 from lean_worker.sources import Draft
@@ -20,6 +22,12 @@ def draft_of(declaration: Declaration) -> Draft:
     if declaration.is_definition:
         return Draft.definition(declaration.module_name, declaration.preamble)
     return Draft.problem(declaration.module_name, declaration.name, declaration.preamble, declaration.formal_statement)
+
+
+def worded(declaration: Declaration, rejection: Rejection) -> tuple[list[Diagnostic], str]:
+    """Its diagnostics and its message, with lines that count from the start of the field that was sent."""
+    renumbered = Rejection(rejection.code, rejection.detail, draft_of(declaration).in_fields(rejection.diagnostics))
+    return renumbered.diagnostics, messages.for_publication(renumbered, is_problem=not declaration.is_definition)
 
 
 def require_importable(imported: Sequence[Theorem], private_to: UUID | None) -> None:

@@ -12,7 +12,6 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 
-from lean_worker import messages
 from lean_worker.errors import Rejection
 from lean_worker.judge import Judge, Published
 from lean_worker.sources import Imports
@@ -21,6 +20,7 @@ from theorems import standing
 from theorems.access import theorems_open_to
 from theorems.declarations import advice, signatures
 from theorems.models import Job, ModuleImport, Publication, Theorem
+from theorems.models.theorems import Declaration
 from theorems.publications import dependencies, modules, predecessors, versions
 from theorems.queue import jobs
 from theorems.search import tags
@@ -154,21 +154,13 @@ def attach(module_ids: Mapping[Publication, UUID]) -> list[Theorem]:
 
 
 def _theorem_of(publication: Publication, module_id: UUID) -> Theorem:
+    declared = {each.attname: getattr(publication, each.attname) for each in Declaration._meta.fields}
     return Theorem(
         environment_id=publication.environment_id,
         module_id=module_id,
         creator_id=publication.account_id,
         status=Theorem.Status.DEFINITION if publication.is_definition else Theorem.Status.OPEN,
-        name=publication.name,
-        module_name=publication.module_name,
-        title=publication.title,
-        preamble=publication.preamble,
-        formal_statement=publication.formal_statement,
-        description=publication.description,
-        source=publication.source,
-        tags=tags.normalise(publication.tags),
-        is_private=publication.is_private,
-        team_id=publication.team_id,
+        **declared | {"tags": tags.normalise(publication.tags)},
     )
 
 
@@ -178,9 +170,7 @@ def succeed(publication: Publication, theorem: Theorem) -> None:
 
 
 def fail(publication: Publication, rejection: Rejection) -> None:
-    diagnostics = modules.draft_of(publication).in_fields(rejection.diagnostics)
-    renumbered = Rejection(rejection.code, rejection.detail, diagnostics)
-    message = messages.for_publication(renumbered, is_problem=not publication.is_definition)
+    diagnostics, message = modules.worded(publication, rejection)
     publication.diagnostics = [asdict(each) for each in diagnostics]
     _finish(publication, Status.FAILED, rejection.code, message)
 

@@ -112,8 +112,7 @@ def _try_problem(job: Job, judge: Judge, question: Question) -> Answer:
         published = judge.publish(draft, imports)
     except Rejection as rejection:
         importable = theorems_open_to(unsent.private_to)
-        said = draft.in_fields(advice.with_imports(rejection, job.environment, importable).diagnostics)
-        message = messages.for_publication(Rejection(rejection.code, rejection.detail, said), is_problem=True)
+        said, message = modules.worded(unsent, advice.with_imports(rejection, job.environment, importable))
         return Answer(Publication.Status.FAILED, said, rejection.code, message)
     try:
         findings = [asdict(each) for each in workbench.findings(judge, published, imports)]
