@@ -13,7 +13,7 @@ from lean_worker.outlines import Command, Needs, ProjectOutline
 from theorems.workbench import cutting
 
 # They change Lean's messages, and never what a text means.
-QUIET_OPTIONS = ("weak.", "linter.", "pp.", "doc.", "trace.", "profiler", "warningAsError", "experimental.module")
+QUIET_OPTIONS = ("weak.", "linter.", "pp.", "doc.", "trace.", "profiler", "warn", "experimental.module")
 
 
 @dataclass(frozen=True)

@@ -249,6 +249,7 @@ def test_a_project_that_silences_the_warning_for_sorry_is_cut_and_filled_like_an
     text += "set_option warn.sorry false in\ntheorem b : True ∧ 2 < 3 := ⟨trivial, sorry⟩\n"
     changes = push(A=text, files={"lakefile.toml": "leanOptions = { warn.sorry = false }\n" + TOML})
     assert changes == dict.fromkeys(["a", "three", "three_1", "b", "b_1"], "new")
+    assert pull.starter("a").count("sorry") == 1
     for name in ("a", "three_1", "b_1"):
         pull.submit(name, pull.starter(name).replace("\n  sorry", " decide"))
     assert ": 1 < 2 := by decide" in pull()["A"]
