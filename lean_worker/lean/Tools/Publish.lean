@@ -91,14 +91,10 @@ private def elaborate (input : Parser.InputContext) (publication : Publication) 
     parsed := parsed.push command
     errors := errors ++ messages.toArray
     if command.isOfKind ``Parser.Command.eoi then break
-    if let (true, some (stx, word)) := (screen, forbiddenSyntax? env command) then
-      return errors.push (refusal input `metaprogram stx.getPos? word)
-    if Parser.isTerminalCommand command then break
-    Frontend.elabCommandAtFrontend command
-    errors := errors ++ (← Frontend.getCommandState).messages.toArray
-    if screen && !makesOwnPrograms command then
-      if let some name ← Frontend.runCommandElabM writtenProgram? then
-        return errors.push (refusal input `metaprogram command.getPos? (toString (privateToUserName name)))
+    if screen then elaborateScreened command else Frontend.elabCommandAtFrontend command
+    let said := (← Frontend.getCommandState).messages.toArray
+    errors := errors ++ said
+    if said.any fun it => it.severity == .error && it.kind == `metaprogram then return errors
     if let some name := undeclared? then
       if let some declared := (← Frontend.getCommandState).env.findConstVal? name then
         let inPreamble (stx : Syntax) := stx.isOfKind ``Parser.Command.declId && stx.getPos?.any (· < boundary)
