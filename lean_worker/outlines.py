@@ -31,7 +31,6 @@ class Theorem:
     needs: Needs
     universes: str
     ends: list[str]
-    name_start: NonNegativeInt
     name_stop: NonNegativeInt
     proof_start: NonNegativeInt
     proof_digest: str

@@ -45,6 +45,18 @@ def startOf (stx : Syntax) : String.Pos.Raw := stx.getPos?.getD 0
 
 def stopOf (stx : Syntax) : String.Pos.Raw := stx.getTailPos?.getD 0
 
+structure Edit where
+  range : Syntax.Range
+  text : String := ""
+
+/-- The text from `start` to `stop`, with those of the edits that lie within it and overlap no earlier one. -/
+def edited (input : Parser.InputContext) (start stop : String.Pos.Raw) (edits : Array Edit) : String := Id.run do
+  let mut (text, position) := ("", start)
+  for edit in edits.qsort (·.range.start < ·.range.start) do
+    if position ≤ edit.range.start && edit.range.stop ≤ stop then
+      (text, position) := (text ++ input.extract position edit.range.start ++ edit.text, edit.range.stop)
+  return text ++ input.extract position stop
+
 /-- `open Nat in theorem …` gives the theorem. -/
 partial def innermost (command : Syntax) : Syntax :=
   if command.isOfKind ``Parser.Command.in then innermost command[2] else command
@@ -82,7 +94,7 @@ def unfolding (isChosen : Name → Bool) (e : Expr) : CoreM Expr :=
     let some value := info.value? (allowOpaque := true) | return .continue
     return .visit ((value.instantiateLevelParams info.levelParams levels).beta e.getAppArgs))
 
-def universesText (levels : List Name) : String :=
+def universesText {α} [ToString α] (levels : List α) : String :=
   if levels.isEmpty then "" else ".{" ++ ", ".intercalate (levels.map toString) ++ "}"
 
 end Tools

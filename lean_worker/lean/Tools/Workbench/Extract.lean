@@ -85,23 +85,16 @@ private def sitesOf (command : Elaborated) (stem : Name) (final : Environment) :
     | .error reason => return { hole := first, reason }
 
 /-- The command's lemmas, and then the command. -/
-private def rewritten (input : Parser.InputContext) (command : Syntax) (sites : Array Site) : String := Id.run do
+private def rewritten (input : Parser.InputContext) (command : Syntax) (sites : Array Site) : String :=
   let lifted := sites.filter (·.isLifted)
-  let mut text := String.join (lifted.flatMap (·.lemmas) |>.toList.map (·.text ++ "\n\n"))
-  let mut position := startOf command
-  for site in lifted do
-    text := text ++ input.extract position (startOf site.hole.stx) ++ site.replacement
-    position := stopOf site.hole.stx
-  return text ++ input.extract position (stopOf command)
+  let uses := lifted.map fun site => ⟨⟨startOf site.hole.stx, stopOf site.hole.stx⟩, site.replacement⟩
+  String.join (lifted.flatMap (·.lemmas) |>.toList.map (·.text ++ "\n\n"))
+    ++ edited input (startOf command) (stopOf command) uses
 
 private abbrev Plan := Array (Elaborated × Array Site)
 
-private def Plan.text (plan : Plan) (input : Parser.InputContext) : String := Id.run do
-  let mut (text, position) := ("", 0)
-  for (command, sites) in plan do
-    text := text ++ input.extract position (startOf command.stx) ++ rewritten input command.stx sites
-    position := stopOf command.stx
-  return text ++ input.extract position input.endPos
+private def Plan.text (plan : Plan) (input : Parser.InputContext) : String :=
+  edited input 0 input.endPos <| plan.map fun ({ stx, .. }, sites) => ⟨⟨startOf stx, stopOf stx⟩, rewritten input stx sites⟩
 
 private def Site.refused (site : Site) (error : String) : Site :=
   if site.isLifted then { site with reason := s!"The file does not compile with a lemma in its place: {error}" }

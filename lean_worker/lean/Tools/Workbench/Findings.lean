@@ -34,7 +34,7 @@ private def inhabitants (type : Expr) (isInstance : Bool) : TermElabM (List (Str
   let inhabitant? text := return (← elaborated? text type).map (text, ·)
   if isInstance then return (← inhabitant? "inferInstance").toList
   unless ← isProp type do return ← smallValues.filterMapM inhabitant?
-  if (← inhabitant? "by decide").isSome then return (← inhabitant? "by decide").toList
+  if let some proof ← inhabitant? "by decide" then return [proof]
   if (← elaborated? "by decide" (mkNot type)).isSome then return []
   return (← ["by simp", "by norm_num", "by omega"].findSomeM? inhabitant?).toList
 
@@ -60,9 +60,8 @@ def findings (state : Command.State) (name : Name) : IO Json := do
     { scope with opts := scope.opts.set `maxHeartbeats heartbeats } }
   let universes := universesText problem.levelParams
   let lowest := problem.levelParams.map fun _ => Level.zero
-  let atLowest := if lowest.isEmpty then "" else ".{" ++ ", ".intercalate (lowest.map toString) ++ "}"
   let finding? (kind proof : String) (values : List String := []) : IO (Option Json) := do
-    let claim := if kind == "false" then s!" : ¬ type_of% @{name}{atLowest}"
+    let claim := if kind == "false" then s!" : ¬ type_of% @{name}{universesText lowest}"
       else s!"{universes} : type_of% @{name}{universes}"
     let .ok env ← (tryText state s!"theorem solution{claim} := {proof}").run | return none
     return Json.mkObj [("kind", kind), ("proof", proof), ("counterexample", ", ".intercalate values),

@@ -29,7 +29,6 @@ structure TheoremOutline where
   ends : Array String
   /-- The commands that stand before it with `in`. -/
   prefixes : Array String
-  name_start : Nat
   name_stop : Nat
   proof_start : Nat
   proof_digest : String
@@ -153,7 +152,7 @@ private def theoremOutline (self : Outliner) (command : Elaborated) (info : Theo
     universes := universesText info.levelParams, prefixes := prefixesOf command.input command.stx
     ends := command.after.scopes.dropLast.toArray.map fun { header, .. } =>
       if header.isEmpty then "end" else s!"end {Name.mkSimple header}"
-    name_start := (startOf title).byteIdx, name_stop := (stopOf title).byteIdx
+    name_stop := (stopOf title).byteIdx
     proof_start := (startOf proof).byteIdx, proof_digest := toString (digestOf proof)
     comments := if isStatement command.stx then commentsIn proof else #[] }
 

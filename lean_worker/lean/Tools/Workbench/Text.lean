@@ -6,10 +6,6 @@ open Lean Elab Parser.Command
 
 namespace Tools
 
-private structure Edit where
-  range : Syntax.Range
-  text : String := ""
-
 /-- With the white space after it. -/
 private def removal? (input : Parser.InputContext) (stx : Syntax) : Option Edit := do
   let ⟨start, stop⟩ ← stx.getRange?
@@ -33,15 +29,8 @@ private def portable (command : Elaborated) (instance? : Option Name) : Array Ed
     edits := edits.push { range := ⟨after, after⟩, text := s!" {Name.mkSimple name}" }
   return edits
 
-private def edited (command : Elaborated) (edits : Array Edit) (stop : String.Pos.Raw) : String := Id.run do
-  let mut (text, position) := ("", startOf command.stx)
-  for edit in edits.qsort (·.range.start < ·.range.start) do
-    if position ≤ edit.range.start && edit.range.stop ≤ stop then
-      (text, position) := (text ++ command.input.extract position edit.range.start ++ edit.text, edit.range.stop)
-  return text ++ command.input.extract position stop
-
 def textOf (command : Elaborated) (instance? : Option Name) : String :=
-  edited command (portable command instance?) (stopOf command.stx)
+  edited command.input (startOf command.stx) (stopOf command.stx) (portable command instance?)
 
 /-- `dsimp` may use a theorem whose proof is written so. -/
 def isByRfl (proof : Syntax) : Bool := proof.isOfKind ``declValSimple && proof[1].getId == `rfl
@@ -50,7 +39,8 @@ def isByRfl (proof : Syntax) : Bool := proof.isOfKind ``declValSimple && proof[1
 def statementOf (command : Elaborated) : String :=
   let (modifiers, declaration) := ((innermost command.stx)[0], (innermost command.stx)[1])
   let edits := portable command none ++ (removal? command.input modifiers[0]).toArray
-  edited command edits (stopOf declaration[2]) ++ if isByRfl declaration[3] then " := rfl" else " := by sorry"
+  edited command.input (startOf command.stx) (stopOf declaration[2]) edits
+    ++ if isByRfl declaration[3] then " := rfl" else " := by sorry"
 
 /-- What stands between each two of its words, if that is more than white space. -/
 def commentsIn (stx : Syntax) : Array String := Id.run do
