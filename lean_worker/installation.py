@@ -1,11 +1,13 @@
 """One environment's files on this host, and how they appear inside a sandbox."""
 
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from lean_worker.limits import Limits
+from lean_worker.output import Output
 from lean_worker.sandbox.base import Command, Runner, Sandbox
 from lean_worker.toolchain import Toolchain
 
@@ -13,7 +15,6 @@ LEAN = "/toolchain/bin/lean"
 JUDGE = "/programs/judge"
 SPARE = "/programs/spare"
 PROBE = "/programs/probe"
-RELAY = "/programs/relay"
 JOB = "/job"
 
 CORE_MODULES = ("Init", "Std", "Lean")
@@ -51,3 +52,11 @@ class Installation:
             "PATH": "/toolchain/bin",
         }
         return self.runner.start(Command(argv, self._mounts | {JOB: job}, env, limits))
+
+    def run(self, argv: Sequence[str], files: Mapping[str, str], limits: Limits, seconds: float) -> Output:
+        """To its end, with these texts in the job's folder."""
+        with tempfile.TemporaryDirectory() as folder:
+            for name, text in files.items():
+                Path(folder, name).write_bytes(text.encode())
+            with self.start(argv, Path(folder), limits) as sandbox:
+                return Output(sandbox.result, sandbox.messages, sandbox.finish(seconds))

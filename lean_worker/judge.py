@@ -243,7 +243,7 @@ class Judge:
         with self._limited():
             footing = self._bases.footing(self.read_header(source), imports)
             batch = self._batch if self._batch.is_open and self.spares.is_on and not is_alone else None
-            steps = Steps(self.installation, self._limits_now(), self.spares, self.cache, footing, batch)
+            steps = Steps(self._limits_now(), self.spares, self.cache, footing, batch)
             try:
                 # A batch's bases do not recur, so they get no spares and no snapshots.
                 with self.spares.in_use(self._account, Start.BATCH if self._batch.is_open else footing.base):

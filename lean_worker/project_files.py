@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from lean_worker import diagnostics, messages, names, outlines, relay, timing
+from lean_worker import diagnostics, messages, names, outlines, timing
 from lean_worker.errors import Rejection
 from lean_worker.installation import JOB
 from lean_worker.judge import Judge
@@ -59,9 +59,8 @@ def build(
     if diagnostics.errors(said):
         raise Rejection("compile_error", "", said)
     if not output.result:
-        last_words = diagnostics.storable(output.messages[-500:].decode(errors="replace")).strip()
-        raise Rejection("compile_error", f"Lean stopped with status {output.status}. {last_words}".strip())
-    files = relay.unpack(output.result)
+        raise Rejection("compile_error", f"Lean stopped with status {output.status}. {output.last_words}".strip())
+    files = output.files()
     with distrusting():
         outlines.read(outlines.ProjectOutline, outline := bytes(files["outline.json"]))
     return Built({name: bytes(files[name]) for name in COMPILED_FILES if name in files}, outline)

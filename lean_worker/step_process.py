@@ -3,12 +3,12 @@
 import json
 import shutil
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 from lean_worker.errors import ServiceFault
 from lean_worker.installation import Installation
 from lean_worker.limits import Limits
+from lean_worker.output import Output
 
 READY, STARTED, RESULT_END, MESSAGES_END = b"ready\n", b"started\n", b"end\n", b"\nend\n"
 
@@ -21,14 +21,6 @@ class NotStarted(ServiceFault):
         self.word, *self.modules = said.split() or [""]
         self.is_refusal = is_refusal
         """It gave up in good order."""
-
-
-@dataclass(frozen=True)
-class Output:
-    result: bytearray | None
-    """None if the process ended before it had written all."""
-    messages: bytearray
-    status: int
 
 
 class StepProcess:
@@ -58,12 +50,13 @@ class StepProcess:
         )
         status = 0 if is_whole else self._sandbox.finish(seconds)
         said = result[: result.find(b"\n", len(READY) if result.startswith(READY) else 0) + 1]
-        output = Output(result[len(said) : -len(RESULT_END)] if is_whole else None, messages[:], status)
+        output = Output(
+            result[len(said) : -len(RESULT_END)] if is_whole else bytearray(), messages[:], status, is_whole
+        )
         result.clear()
         messages.clear()
         if (said := said.removeprefix(READY)) != STARTED:
-            last_words = output.messages[-500:].decode(errors="replace")
-            raise NotStarted(said.decode(errors="replace").strip(), last_words, is_refusal=is_whole)
+            raise NotStarted(said.decode(errors="replace").strip(), output.last_words, is_refusal=is_whole)
         return output
 
     def stop(self) -> None:

@@ -1,7 +1,6 @@
 """The untrusted steps, compile and export. Outside a batch, each runs in a sandbox that serves nothing else."""
 
 import os
-import tempfile
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -9,19 +8,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from lean_worker import diagnostics, relay, timing
+from lean_worker import diagnostics, timing
 from lean_worker.diagnostics import Diagnostic
 from lean_worker.errors import CRASH, Rejection, ServiceFault, Undecided
-from lean_worker.installation import JOB, LEAN, Installation
+from lean_worker.installation import JOB
 from lean_worker.limits import Limits
 from lean_worker.messages import metaprogram
 from lean_worker.module_cache import ModuleCache
+from lean_worker.output import Output
 from lean_worker.sandbox.base import LimitExceeded
 from lean_worker.sources import Draft
 from lean_worker.spares.bases import Footing, Start
 from lean_worker.spares.batch import Batch, Doubt, Regular, Role
 from lean_worker.spares.pool import Spares
-from lean_worker.step_process import NotStarted, Output, StepProcess
+from lean_worker.step_process import NotStarted, StepProcess
 
 LEAN_OPTIONS = {"autoImplicit": "false"}
 SOLUTION_MODULE = "Solution"
@@ -34,7 +34,7 @@ REFUSALS = {"order": Start.LATE_IMPORT, "initializer": Start.INITIALIZER, "clash
 
 Job = Mapping[str, object]
 """Fields of `Job` in lean/Tools/Job.lean."""
-Result = tuple[bytearray, list[Diagnostic]]
+Result = tuple[Output, list[Diagnostic]]
 T = TypeVar("T")
 
 
@@ -58,15 +58,8 @@ class Steps:
     """Runs the steps for one file against one clock."""
 
     def __init__(
-        self,
-        installation: Installation,
-        limits: Limits,
-        spares: Spares,
-        cache: ModuleCache,
-        footing: Footing,
-        batch: Batch | None,
+        self, limits: Limits, spares: Spares, cache: ModuleCache, footing: Footing, batch: Batch | None
     ) -> None:
-        self._installation = installation
         self._limits = limits
         self._spares = spares
         self._cache = cache
@@ -83,14 +76,15 @@ class Steps:
 
     def compile_solution(self, text: str) -> Exported:
         """As plain `lean` does. The export comes from the same process, which is no less trusted than another."""
-        result, messages = self._compile(Role.SOLUTION, SOLUTION_MODULE, text, {})
-        return Exported(bytes(result), messages)
+        output, messages = self._compile(Role.SOLUTION, SOLUTION_MODULE, text, {})
+        return Exported(bytes(output.result), messages)
 
     def run_tool(self, text: str, tool: object, *, screen: bool) -> bytes:
         """One of lean/Tools/Workbench, on a file that has no errors. Once screened, it runs where publications do."""
         if screen:
             self.compile_declarative(Draft(SOLUTION_MODULE, text), screen=True)
-        return bytes(self._compile(self._role if screen else Role.SOLUTION, SOLUTION_MODULE, text, {"tool": tool})[0])
+        output, _ = self._compile(self._role if screen else Role.SOLUTION, SOLUTION_MODULE, text, {"tool": tool})
+        return bytes(output.result)
 
     def compile_declarative(self, draft: Draft, *, screen: bool) -> Compiled:
         """Command by command. With `screen`, a metaprogram is refused before it runs."""
@@ -103,24 +97,10 @@ class Steps:
                 raise metaprogram(found) from None
             raise
 
-    @timing.step("compile")
     def compile_metaprograms(self, draft: Draft) -> Compiled:
-        """With plain `lean`, which runs whatever the file holds, and writes its code for importers to run."""
+        """As plain `lean` does, which runs whatever the file holds, and writes its code for importers to run."""
         self._role = Role.METAPROGRAMS
-        if compiled := self._in_batch(self._role, draft.module, draft.text, {"metaprograms": True}):
-            return _with_files(*compiled)
-        self.start = Start.METAPROGRAMS
-
-        def run(file: str) -> Output:
-            command = [LEAN, "--json", *(f"-D{name}={value}" for name, value in LEAN_OPTIONS.items())]
-            command += [f"-j{self._limits.lean_threads}", f"--root={JOB}/source"]
-            command += ["-o", f"{relay.OUTPUT}/Module.olean", file]
-            with self._installation.start(relay.around(command), Path(folder), self._limits) as sandbox:
-                status = sandbox.finish(self.seconds_left)
-            return Output(sandbox.result, sandbox.messages, status)
-
-        with tempfile.TemporaryDirectory(dir=self._spares.work) as folder:
-            return _with_files(*self._compile_alone(Path(folder), draft.module, draft.text, run))
+        return _with_files(*self._compile(self._role, draft.module, draft.text, {"metaprograms": True}))
 
     @timing.step("export")
     def export(self, compiled: Compiled) -> bytes:
@@ -136,16 +116,16 @@ class Steps:
         def export_in(process: StepProcess) -> bytes:
             lay_out(process.folder)
             process.send(["export", *paths])
-            result = process.finish(self.seconds_left).result
-            if result is None:
+            output = process.finish(self.seconds_left)
+            if not output.is_whole:
                 raise Crash("damaged", "the compiled file could not be read.")
-            return bytes(result)
+            return bytes(output.result)
 
         if self._batch:
             seconds = self.seconds_left
             with suppress(Doubt), self._batch.turn(self._role, None) as regular:
                 lay_out(regular.process.folder)
-                return bytes(regular.ask(paths, seconds).result or b"")
+                return bytes(regular.ask(paths, seconds).result)
             self._deadline = time.monotonic() + seconds
         try:
             return self._using(self._spares.take_blank(), export_in)
@@ -155,16 +135,26 @@ class Steps:
 
     @timing.step("compile")
     def _compile(self, role: Role, module: str, text: str, job: Job) -> Result:
-        def compile_in(process: StepProcess) -> Result:
-            def run(file: str) -> Output:
-                process.send({"file": file, "module": module, **job})
-                return process.finish(self.seconds_left)
+        file = Path("source", module.replace(".", "/") + ".lean")
+        order = {"file": f"{JOB}/{file}", "module": module, **job}
 
-            return self._compile_alone(process.folder, module, text, run)
+        def compile_in(process: StepProcess) -> Result:
+            links = self._cache.link(self._closure, process.folder / "imports")
+            source = _write(process.folder / file, text)
+            process.send(order)
+            return _compiled(process.finish(self.seconds_left), file, [source, *links])
+
+        def take_turn(regular: Regular) -> Result:
+            links = regular.link(self._cache, self._closure)
+            source = _write(regular.process.folder / file, text)
+            return _compiled(regular.compile(order, self.seconds_left), file, [source, *links])
 
         if self._batch and isinstance(self._base, tuple):
-            if result := self._in_batch(role, module, text, job):
-                return result
+            self.start = Start.BATCH
+            try:
+                return self._batch.serve(role, self._base, self._closure, take_turn)
+            except Doubt as doubt:
+                self._start_again(doubt.__cause__)
         else:
             process, self.start = self._spares.take(self._base)
             try:
@@ -182,25 +172,6 @@ class Steps:
             self._spares.snapshots.doubt(self._base)
         self._deadline = time.monotonic() + self._limits.seconds
 
-    def _in_batch(self, role: Role, module: str, text: str, job: Job) -> Result | None:
-        """None if the file must be compiled alone."""
-
-        def compile_in(regular: Regular) -> Result:
-            def run(file: str) -> Output:
-                return regular.compile({"file": file, "module": module, **job}, self.seconds_left)
-
-            return _compile_in(regular.process.folder, module, text, regular.link(self._cache, self._closure), run)
-
-        batch, base = self._batch, self._base
-        if batch is None or not isinstance(base, tuple):
-            return None
-        self.start = Start.BATCH
-        try:
-            return batch.serve(role, base, self._closure, compile_in)
-        except Doubt as doubt:
-            self._start_again(doubt.__cause__)
-            return None
-
     def _using(self, process: StepProcess, step: Callable[[StepProcess], T]) -> T:
         try:
             return step(process)
@@ -210,30 +181,29 @@ class Steps:
         finally:
             self._spares.dispose(process)
 
-    def _compile_alone(self, folder: Path, module: str, text: str, run: Callable[[str], Output]) -> Result:
-        return _compile_in(folder, module, text, self._cache.link(self._closure, folder / "imports"), run)
+
+def _write(file: Path, text: str) -> str:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(text.encode())
+    return str(file)
 
 
-def _compile_in(folder: Path, module: str, text: str, links: list[str], run: Callable[[str], Output]) -> Result:
-    source = Path("source", module.replace(".", "/") + ".lean")
-    (folder / source).parent.mkdir(parents=True, exist_ok=True)
-    (folder / source).write_bytes(text.encode())
-    output = run(f"{JOB}/{source}")
-    messages = diagnostics.from_output(bytes(output.messages), f"{JOB}/{source}")
-    if output.result and not output.status and not diagnostics.errors(messages):
-        return output.result, messages
-    if not all(map(os.path.exists, [str(folder / source), *links])):
+def _compiled(output: Output, file: Path, inputs: list[str]) -> Result:
+    """Unless it has failed. That is the file's fault only if its `inputs` are still there."""
+    messages = diagnostics.from_output(bytes(output.messages), f"{JOB}/{file}")
+    if output.result and not diagnostics.errors(messages):
+        return output, messages
+    if not all(map(os.path.exists, inputs)):
         raise ServiceFault("the job's files were deleted while Lean ran")
     if diagnostics.errors(messages):
         raise Rejection("compile_error", "", messages)
     if output.status:
-        last_words = diagnostics.storable(output.messages[-500:].decode(errors="replace")).strip()
-        raise Crash(CRASH, f"Lean stopped with status {output.status}. {last_words}".strip(), messages)
+        raise Crash(CRASH, f"Lean stopped with status {output.status}. {output.last_words}".strip(), messages)
     raise Rejection("damaged", "Lean ended without writing the compiled file.")
 
 
-def _with_files(result: bytearray, messages: list[Diagnostic]) -> Compiled:
-    files = {name: bytes(data) for name, data in relay.unpack(result).items() if name in COMPILED_FILES}
+def _with_files(output: Output, messages: list[Diagnostic]) -> Compiled:
+    files = {name: bytes(data) for name, data in output.files().items() if name in COMPILED_FILES}
     if "Module.olean" not in files:
         raise Rejection("damaged", "Lean ended without writing the compiled file.")
     return Compiled(files, messages)

@@ -18,7 +18,7 @@ from lean_worker.kernels import release
 logger = logging.getLogger(__name__)
 
 SOURCES = Path(__file__).with_name("lean")
-PROGRAMS = ("judge", "probe", "relay", "warden")
+PROGRAMS = ("judge", "probe", "warden")
 OLDEST_SUPPORTED = (4, 33)
 
 

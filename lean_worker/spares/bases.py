@@ -29,7 +29,6 @@ class Start(StrEnum):
     MODULE = "module"
     INITIALIZER = "initializer"
     CLASH = "clash"
-    METAPROGRAMS = "metaprograms"
     FAULT = "fault"
     OFF = "off"
 

@@ -12,11 +12,12 @@ from typing import TypeVar
 from lean_worker.errors import Rejection, ServiceFault
 from lean_worker.installation import JOB
 from lean_worker.module_cache import ModuleCache
+from lean_worker.output import Output
 from lean_worker.sandbox.base import LimitExceeded
 from lean_worker.sources import ModuleRef
 from lean_worker.spares.bases import Base
 from lean_worker.spares.pool import Spares
-from lean_worker.step_process import NotStarted, Output, StepProcess
+from lean_worker.step_process import NotStarted, StepProcess
 
 IDLE_SECONDS = 30.0
 MAX_PROCESSES = 6
@@ -77,7 +78,7 @@ class Regular:
         self.turns += 1
         self.process.send(order)
         output = self.process.finish(seconds)
-        if output.result is None:
+        if not output.is_whole:
             raise ServiceFault("the process ended, perhaps because of an earlier file")
         return output
 

@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from lean_worker import interruption, relay
+from lean_worker import interruption
 from lean_worker.errors import Rejection, ServiceFault
 from lean_worker.installation import Installation
 from lean_worker.limits import MIB, Limits
@@ -111,7 +111,7 @@ class Snapshots:
         process = StepProcess(self._installation, self._limits, self._work)
         try:
             process.send(["save", *base])
-            files = relay.unpack(process.finish(self._limits.seconds).result or bytearray())
+            files = process.finish(self._limits.seconds).files()
             if files.keys() != set(FILES):
                 raise ServiceFault("Lean wrote no snapshot")
             self._make_room(base, sum(map(len, files.values())), ranking)

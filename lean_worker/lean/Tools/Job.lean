@@ -1,5 +1,4 @@
 import Tools.Export
-import Tools.Frames
 import Tools.Frequencies
 import Tools.Goals
 import Tools.Publish
@@ -59,6 +58,15 @@ def say (line : String) : IO Unit := do
 
 def readJson (α : Type) [FromJson α] : IO α := do
   IO.ofExcept (Json.parse (← (← IO.getStdin).getLine) >>= fromJson?)
+
+/-- How files leave a sandbox: each as `<name> <size>\n<bytes>`. -/
+def sendFolder (folder : FilePath) : IO Unit := do
+  let out ← IO.getStdout
+  for entry in ← folder.readDir do
+    let bytes ← IO.FS.readBinFile entry.path
+    out.putStr s!"{entry.fileName} {bytes.size}\n"
+    out.write bytes
+  out.flush
 
 def sayEnd : IO Unit := do
   say "end"

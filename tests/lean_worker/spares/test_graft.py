@@ -1,6 +1,7 @@
 """A spare and a batch give what a cold start gives: the same verdict, the same messages and the same export."""
 
 import random
+import subprocess
 from collections import Counter
 from contextlib import closing, nullcontext
 
@@ -233,12 +234,25 @@ def test_library_search_knows_each_file_s_own_imports(shelf):
     assert shelf.judge.batch_starts.keys() == {"batch"}
 
 
-def test_a_batch_writes_the_compiled_file_that_plain_lean_does(judge, cold):
+@pytest.mark.parametrize(
+    "code",
+    [
+        'import Definitions.Def_counted\nmacro "one%" : term => `(1)\ntheorem more : counted ≤ max 2 one% := by decide',
+        'module\nimport Lean\nmacro "one%" : term => `(1)\npublic theorem more : one% ≤ max 2 1 := by decide',
+        "import Lean\ninitialize seen : IO.Ref Nat ← IO.mkRef 0",
+    ],
+)
+def test_every_way_writes_the_compiled_files_that_plain_lean_does(judge, cold, tmp_path, code):
     shelf = Shelf(judge)
     shelf.define("counted", "def counted := 1\ntheorem counted_pos : 0 < counted + 1 := Nat.succ_pos _")
-    code = 'import Definitions.Def_counted\nmacro "one%" : term => `(1)\n'
-    code += "theorem more : counted * one% ≤ max 2 1 := by decide"
-    given = Draft.definition("Definitions.Def_more", code), shelf.imports("Definitions.Def_counted")
+    judge.cache.link(shelf.refs, tmp_path)
+    (tmp_path / "Definitions/Def_more.lean").write_text(code)
+    lean = [judge.installation.toolchain.root / "bin/lean", "-DautoImplicit=false", "Definitions/Def_more.lean"]
+    subprocess.run([*lean, "-o", "Module.olean"], cwd=tmp_path, env={"LEAN_PATH": "."}, check=True)
+    plain = {file.name: file.read_bytes() for file in tmp_path.glob("Module.*")}
+    given = Draft.definition("Definitions.Def_more", code), shelf.imports(*judge.platform_imports(code))
     with judge.batch("bytes"):
         in_batch = judge.publish(*given, allow_metaprograms=True)
     assert in_batch.build == cold.publish(*given, allow_metaprograms=True).build
+    assert in_batch.build == judge.publish(*given, allow_metaprograms=True).build
+    assert in_batch.build.files == plain

@@ -1,7 +1,11 @@
 import pytest
 
 from lean_worker.errors import Rejection
-from lean_worker.relay import unpack
+from lean_worker.output import Output
+
+
+def unpack(result):
+    return Output(result, bytearray(), 0).files()
 
 
 def test_files_come_out_by_name():
