@@ -1,8 +1,6 @@
 """Reads what a library or a definition declares, for search. No verdict rests on it."""
 
 import json
-import shutil
-import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,19 +46,18 @@ def kept(printed: Iterable[dict[str, Any]]) -> Iterator[Declared]:
 
 def read(installation: Installation, limits: Limits, left_out: Collection[str]) -> Iterator[Declared]:
     """From the modules that the checker holds, except those under the roots in `left_out`."""
-    with tempfile.TemporaryDirectory() as folder:
-        shutil.copy(SCRIPT, folder)
-        for file, modules in {"roots": installation.roots, "left_out": left_out}.items():
-            Path(folder, file).write_text("".join(f"{module}\n" for module in modules))
-        command = [LEAN, "--run", f"{JOB}/{SCRIPT.name}", f"{JOB}/roots", f"{JOB}/left_out", str(PER_RUN)]
-        starts = ["0"]
-        while starts:
-            with installation.start([*command, starts.pop()], Path(folder), limits) as sandbox:
-                if status := sandbox.finish(RUN_SECONDS):
-                    said = (sandbox.result[-500:] + sandbox.messages[-500:]).decode(errors="replace")
-                    raise ServiceFault(f"Lean stopped with status {status} while it read the library: {said}")
-            for line in sandbox.result.split(b"\n"):
-                if line.startswith(b"{"):
-                    yield Declared(**json.loads(line))
-                elif line.startswith(b"next "):
-                    starts.append(line.removeprefix(b"next ").decode())
+    files = {"roots": "\n".join(installation.roots), "left_out": "\n".join(left_out)}
+    files[SCRIPT.name] = SCRIPT.read_text("utf-8")
+    command = [LEAN, "--run", f"{JOB}/{SCRIPT.name}", f"{JOB}/roots", f"{JOB}/left_out", str(PER_RUN)]
+    starts = ["0"]
+    while starts:
+        output = installation.run([*command, starts.pop()], files, limits, RUN_SECONDS)
+        if output.status:
+            raise ServiceFault(
+                f"Lean stopped with status {output.status} while it read the library: {output.last_words}"
+            )
+        for line in output.result.split(b"\n"):
+            if line.startswith(b"{"):
+                yield Declared(**json.loads(line))
+            elif line.startswith(b"next "):
+                starts.append(line.removeprefix(b"next ").decode())

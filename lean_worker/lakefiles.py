@@ -1,8 +1,6 @@
 """Has Lean parse a `lakefile.lean`, without running any of it. No verdict rests on it."""
 
 import json
-import shutil
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -41,21 +39,17 @@ class Node:
 
 def parse(installation: Installation, limits: Limits, text: str) -> list[Node]:
     """Gives its commands. Raises `RecursionError` if they are nested too deeply."""
-    with tempfile.TemporaryDirectory() as folder:
-        shutil.copy(SCRIPT, folder)
-        Path(folder, "lakefile.lean").write_bytes(text.encode())
-        try:
-            with installation.start([LEAN, f"{JOB}/{SCRIPT.name}"], Path(folder), limits) as sandbox:
-                status = sandbox.finish(limits.seconds)
-        except LimitExceeded as exceeded:
-            reason = messages.over_limit(exceeded.resource, limits).detail
-            raise Rejection(INVALID_LAKEFILE, f"Lean gave up on lakefile.lean: {reason}") from None
-    said = (sandbox.result[-500:] + sandbox.messages[-500:]).decode(errors="replace")
-    if status and ("deep recursion" in said or "Stack overflow" in said):
+    files = {SCRIPT.name: SCRIPT.read_text("utf-8"), "lakefile.lean": text}
+    try:
+        output = installation.run([LEAN, f"{JOB}/{SCRIPT.name}"], files, limits, limits.seconds)
+    except LimitExceeded as exceeded:
+        reason = messages.over_limit(exceeded.resource, limits).detail
+        raise Rejection(INVALID_LAKEFILE, f"Lean gave up on lakefile.lean: {reason}") from None
+    if output.status and ("deep recursion" in output.last_words or "Stack overflow" in output.last_words):
         raise RecursionError
-    if status:
-        raise ServiceFault(f"Lean stopped with status {status} while it parsed a lakefile: {said}")
-    parsed = json.loads(sandbox.result)
+    if output.status:
+        raise ServiceFault(f"Lean stopped with status {output.status} while it parsed a lakefile: {output.last_words}")
+    parsed = json.loads(output.result)
     if parsed["errors"]:
         raise Rejection(INVALID_LAKEFILE, f"lakefile.lean, {diagnostics.from_message(parsed['errors'][0])}. {NOT_RUN}")
     return [_node(*command) for command in parsed["commands"]]

@@ -4,7 +4,6 @@ import hashlib
 import logging
 import re
 import shutil
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +12,7 @@ from lean_worker import mappings
 from lean_worker.errors import SetupError
 from lean_worker.installation import CORE_MODULES, JOB, JUDGE, Installation
 from lean_worker.limits import Limits
-from lean_worker.names import PLATFORM_ROOTS
+from lean_worker.names import PLATFORM_ROOTS, printed
 from lean_worker.sandbox.base import LimitExceeded
 
 logger = logging.getLogger(__name__)
@@ -32,7 +31,7 @@ class CompiledModule:
 
     @property
     def name(self) -> str:
-        return ".".join(part if part.isascii() and part.isidentifier() else f"«{part}»" for part in self.stem.parts)
+        return printed(self.stem.parts)
 
 
 Modules = Sequence[CompiledModule]
@@ -72,19 +71,17 @@ def survey(installation: Installation, limits: Limits, wanted: Sequence[str]) ->
     """Find which of the modules the checker can hold together. Mathlib and top-level modules win a clash."""
     mappings.require_enough(installation.library)
     wanted = sorted(wanted, key=lambda name: (name != "Mathlib", "." in name, name))
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "modules").write_text("".join(f"{name}\n" for name in [*CORE_MODULES, *wanted]))
-        try:
-            with installation.start([JUDGE, "survey", f"{JOB}/modules"], Path(folder), limits) as sandbox:
-                status = sandbox.finish(SURVEY_SECONDS)
-        except LimitExceeded as exceeded:
-            raise SetupError(f"Reading the library went past the judge's limit on {exceeded.resource}.") from exceeded
-    held = [line.split(" ", 2) for line in sandbox.result.decode().splitlines()]
+    files = {"modules": "\n".join([*CORE_MODULES, *wanted])}
+    try:
+        output = installation.run([JUDGE, "survey", f"{JOB}/modules"], files, limits, SURVEY_SECONDS)
+    except LimitExceeded as exceeded:
+        raise SetupError(f"Reading the library went past the judge's limit on {exceeded.resource}.") from exceeded
+    held = [line.split(" ", 2) for line in output.result.decode().splitlines()]
     own = {name: digest for digest, _, name in held if name.partition(".")[0] not in RESERVED_ROOTS}
-    if status or not own:
+    if output.status or not own:
         version = installation.toolchain.version
         raise SetupError(f"This build of Lean {version} cannot read the project's files: rebuild the project with it.")
-    _report(sandbox.messages.decode(errors="replace").splitlines())
+    _report(output.messages.decode(errors="replace").splitlines())
     roots = [name for _, is_imported, name in held if is_imported == "false"]
     main = "Mathlib" if "Mathlib" in wanted else next(name for name in roots if name in own)
     return Survey(roots, hashlib.sha256(repr(sorted(own.items())).encode()).hexdigest(), f"import {main}\n")
