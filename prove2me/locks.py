@@ -11,6 +11,12 @@ def acquire(path: Path, *, shared: bool = False) -> TextIO:
     return file
 
 
+def turn_at(path: Path) -> TextIO:
+    """Makes the processes that write this file or folder take turns. Creates the folder that it goes into."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return acquire(path.with_name(f"{path.name}.lock"))
+
+
 def try_acquire(path: Path, *, shared: bool = False) -> TextIO | None:
     file = path.open("a+")
     try:

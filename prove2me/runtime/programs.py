@@ -69,8 +69,7 @@ def _once(name: str, install: Callable[[Path], None]) -> Path:
     # Packages have their prefix written into them, so they cannot be installed aside and then renamed.
     complete = prefix / ".complete"
     if not complete.exists():
-        prefix.parent.mkdir(parents=True, exist_ok=True)
-        with locks.acquire(prefix.parent / f"{name}.lock"):
+        with locks.turn_at(prefix):
             if not complete.exists():
                 shutil.rmtree(prefix, ignore_errors=True)
                 install(prefix)

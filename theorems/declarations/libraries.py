@@ -70,7 +70,7 @@ def share(environment: Environment) -> list[Part]:
 def index(environment: Environment) -> None:
     """Read what is missing. Processes of one host take turns, so only the first does the work."""
     for part in share(environment):
-        with _turn_at(part.packed):
+        with locks.turn_at(part.packed):
             if not part.packed.exists():
                 _read(environment, part)
         share(environment)
@@ -92,19 +92,12 @@ def _read(environment: Environment, part: Part) -> None:
 def _fetched(part: Part) -> Path | None:
     if not part.is_shared:
         return None
-    with _turn_at(part.path):
+    with locks.turn_at(part.path):
         if not part.path.exists():
             data = BytesIO(LibraryIndex.objects.get(key=part.key).data)
             with _replacing(part.path) as unfinished, gzip.open(data) as packed, unfinished.open("wb") as plain:
                 shutil.copyfileobj(packed, plain)
     return part.path
-
-
-@contextmanager
-def _turn_at(path: Path) -> Iterator[None]:
-    folder().mkdir(parents=True, exist_ok=True)
-    with locks.acquire(path.with_name(f"{path.name}.lock")):
-        yield
 
 
 @contextmanager

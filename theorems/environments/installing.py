@@ -4,7 +4,6 @@ import logging
 import re
 import shutil
 from dataclasses import replace
-from typing import TextIO
 
 from django.db import transaction
 
@@ -43,7 +42,7 @@ def add_project(project: LakeProject, choice: Choice, *, revision: str = "", nam
     display_name = name or f"{package.capitalize()} {revision[:7]} (Lean {choice.toolchain.version})"
     environment = Environment(revision=revision, display_name=display_name, library_name=package)
     choice.apply_to(environment)
-    with _turn_at(environment):
+    with locks.turn_at(judges.library_folder(environment).parent):
         known = Environment.objects.filter(revision=revision).first()
         if known and not judges.absence(known):
             raise SetupError(f"{revision} is already the environment {known}: commit any changes, or give a new --rev.")
@@ -72,7 +71,7 @@ def move(environment: Environment, project: LakeProject | None, choice: Choice) 
             f"Lean {toolchain.version} is not a later patch of {old_version}: add a new environment for it."
         )
     _require_sound(choice)
-    with _turn_at(environment):
+    with locks.turn_at(judges.library_folder(environment).parent):
         old_library = judges.library_folder(environment)
         choice.apply_to(environment)
         environment.display_name = environment.display_name.replace(f"Lean {old_version}", f"Lean {toolchain.version}")
@@ -125,10 +124,3 @@ def _checked(revision: str) -> str:
 def _require_sound(choice: Choice) -> None:
     if objection := judges.objection(choice.toolchain.version):
         raise SetupError(objection)
-
-
-def _turn_at(environment: Environment) -> TextIO:
-    """Makes commands on one environment take turns."""
-    folder = judges.library_folder(environment).parent
-    folder.parent.mkdir(exist_ok=True)
-    return locks.acquire(folder.with_suffix(".lock"))

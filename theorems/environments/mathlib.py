@@ -50,8 +50,7 @@ def commit_of(revision: str) -> str:
 def downloaded(commit: str, *, build: bool) -> Iterator[tuple[LakeProject, toolchains.Choice]]:
     """A built checkout, which is deleted once the block has succeeded. `build` compiles what the cache lacks."""
     folder = Path(settings.DATA_DIR, "downloads", f"mathlib-{commit}")
-    folder.parent.mkdir(exist_ok=True)
-    with locks.acquire(folder.with_suffix(".lock")):
+    with locks.turn_at(folder):
         if not folder.exists():
             findings.require(*host.room_for_mathlib())
             _check_out(commit, folder)
