@@ -6,25 +6,15 @@ from django.urls import reverse
 
 from campaigns import collections, comparing, entries, founding, moderation
 from campaigns.models import Campaign, Collection, Entry, Suggestion
+from missions.access import visible_missions
 from missions.campaigning import HOLE
-from missions.models import Mission
 from prove2me import filters
 from prove2me.accounts.models import User
 from prove2me.api.fields import MAX_TITLE
-from prove2me.moderation.actions import AccountField, ModeratorAction, Prose, ReasonForm, Values
+from prove2me.moderation.actions import IdField, ModeratorAction, Prose, ReasonForm, Values
 from prove2me.moderation.records import Records, list_field, prose_field
 from theorems.api.fields import MAX_PROSE
 from theorems.search import tags
-
-
-class MissionField(forms.ModelChoiceField[Mission]):
-    def __init__(self) -> None:
-        super().__init__(
-            Mission.objects.filter(is_private=False),
-            widget=forms.TextInput,
-            help_text="The id of a public mission.",
-            error_messages={"invalid_choice": "No public mission has this id: copy it from the mission's page."},
-        )
 
 
 class NamedForm(ReasonForm):
@@ -50,12 +40,12 @@ class CampaignForm(NamedForm):
 
 
 class FoundingForm(CampaignForm):
-    foundation = MissionField()
+    foundation = IdField(visible_missions(None), "public mission")
     field_order = ["name", "foundation"]
 
 
 class AttachForm(ReasonForm):
-    mission = MissionField()
+    mission = IdField(visible_missions(None), "public mission")
     value = forms.CharField(help_text="The judge checks that the mission's goal is the template at this value.")
 
 
@@ -64,7 +54,7 @@ class DateForm(ReasonForm):
 
 
 class CollectionForm(NamedForm):
-    owner = AccountField(required=False, help_text="An account's id. If empty, you own it.")
+    owner = IdField(User.objects.all(), "account", required=False, help_text="An account's id. If empty, you own it.")
 
 
 def _as_typed(campaign: Campaign) -> Values:

@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from discussions.memory.briefs import fitting, gathering
 from discussions.models.lessons import ROLES
-from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.fields import ChoiceField, Ids, TextField
 from prove2me.api.operations import operation
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
@@ -27,7 +27,7 @@ class QuoteReply(Schema):
 
 class BriefItem(Schema):
     kind = ChoiceField(KINDS)
-    ids = serializers.ListField(child=serializers.UUIDField())
+    ids = Ids()
     summary = TextField()
     quoted = QuoteReply(many=True)
 

@@ -11,7 +11,7 @@ from discussions.memory.lessons.finding import access_lesson
 from discussions.models.lessons import ROLES
 from missions.api.schemas import AccountReply
 from prove2me.api.batches import BatchSchema
-from prove2me.api.fields import MAX_TITLE, ChoiceField, RequiredText, TextField
+from prove2me.api.fields import MAX_TITLE, ChoiceField, Ids, RequiredText, TextField
 from prove2me.api.operations import operation
 from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
@@ -26,11 +26,6 @@ MAX_IDS = 50
 MAX_SHOWN = 200
 
 
-class Ids(serializers.ListField):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(child=serializers.UUIDField(), max_length=MAX_IDS, **options)
-
-
 class LessonsQuery(TypedDict):
     q: NotRequired[Annotated[str, TextField(max_length=MAX_TITLE)]]
     theorem_id: NotRequired[UUID]
@@ -42,8 +37,8 @@ class LessonText(TypedDict):
 
 
 class LessonBody(LessonText):
-    theorem_ids: Annotated[list[UUID], Ids(allow_empty=False, help_text="Where it was learnt.")]
-    submission_ids: NotRequired[Annotated[list[UUID], Ids(help_text="Evidence.")]]
+    theorem_ids: Annotated[list[UUID], Ids(max_length=MAX_IDS, allow_empty=False, help_text="Where it was learnt.")]
+    submission_ids: NotRequired[Annotated[list[UUID], Ids(max_length=MAX_IDS, help_text="Evidence.")]]
     roles: NotRequired[Annotated[list[str], serializers.ListField(child=ChoiceField(ROLES), max_length=len(ROLES))]]
 
 
@@ -59,7 +54,12 @@ class ReactionBody(TypedDict):
 
 
 class FollowedBody(TypedDict):
-    lesson_ids: Annotated[list[UUID], Ids()]
+    lesson_ids: Annotated[
+        list[UUID],
+        Ids(
+            max_length=MAX_IDS,
+        ),
+    ]
 
 
 class MergeBody(LessonText, FollowedBody):
@@ -68,7 +68,7 @@ class MergeBody(LessonText, FollowedBody):
 
 class FollowedReply(Schema):
     submission_id = serializers.UUIDField()
-    lesson_ids = serializers.ListField(child=serializers.UUIDField())
+    lesson_ids = Ids()
 
 
 class LessonReply(BatchSchema):
@@ -76,7 +76,7 @@ class LessonReply(BatchSchema):
     text = TextField()
     author = AccountReply()
     roles = serializers.ListField(child=ChoiceField(ROLES))
-    theorem_ids = serializers.ListField(child=serializers.UUIDField())
+    theorem_ids = Ids()
     score = serializers.IntegerField(source="standing.score")
     retired = serializers.BooleanField(source="standing.is_retired")
     withdrawn = serializers.BooleanField(source="is_withdrawn")
@@ -121,8 +121,8 @@ class LessonOutcome(Schema):
 
 
 class LessonDetail(LessonReply):
-    submission_ids = serializers.ListField(child=serializers.UUIDField())
-    merged_from = serializers.ListField(source="part_ids", child=serializers.UUIDField())
+    submission_ids = Ids()
+    merged_from = Ids(source="part_ids")
     versions = LessonVersionReply(source="shown_versions", many=True)
     reactions = ReactionReply(source="shown_reactions", many=True)
     outcomes = LessonOutcome(many=True)

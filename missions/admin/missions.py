@@ -6,7 +6,7 @@ from missions import fields, milestones, moderation, resources
 from missions.access import visible_missions
 from missions.models import Field, Milestone, MilestoneEvent, Mission, Resource
 from prove2me.accounts.models import User
-from prove2me.moderation.actions import AccountField, ModeratorAction, Prose, ReasonForm, Values, has_say_over_author
+from prove2me.moderation.actions import IdField, ModeratorAction, Prose, ReasonForm, Values, has_say_over_author
 from prove2me.moderation.records import Records, link, list_field, prose_field
 from theorems.api.fields import MAX_PROSE
 
@@ -14,7 +14,7 @@ WAS_PUBLIC = Q(deleted_at=None) | Q(deleted_at__gte=F("mission__approved_at"))
 
 
 class CaptainForm(ReasonForm):
-    captain = AccountField(label="New captain")
+    captain = IdField(User.objects.all(), "account", label="New captain")
 
 
 class FieldForm(ReasonForm):

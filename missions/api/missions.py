@@ -8,11 +8,11 @@ from rest_framework.response import Response
 
 from missions import campaigning, captaincy, catalogue, progress
 from missions.access import access_mission, missions_holding
-from missions.api.schemas import AccountReply, FieldIds, PitchReply, PitchText
+from missions.api.schemas import MAX_FIELDS, AccountReply, PitchReply, PitchText
 from missions.proposals import releases
 from prove2me.api.batches import BatchSchema
 from prove2me.api.budget import text_bytes
-from prove2me.api.fields import ChoiceField, TextField
+from prove2me.api.fields import ChoiceField, Ids, TextField
 from prove2me.api.inputs import Key
 from prove2me.api.operations import operation
 from prove2me.api.paging import paging
@@ -29,7 +29,7 @@ MAX_MISSIONS_OF_A_THEOREM = 1000
 
 
 class MissionPatch(PitchText, total=False):
-    field_ids: Annotated[list[UUID], FieldIds(allow_empty=False)]
+    field_ids: Annotated[list[UUID], Ids(max_length=MAX_FIELDS, allow_empty=False)]
     goal_id: Annotated[UUID, Key("main_statement")]
 
 

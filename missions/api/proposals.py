@@ -16,7 +16,7 @@ from missions.proposals.items import MAX_ITEMS
 from prove2me import waiting
 from prove2me.api.batches import BatchSchema
 from prove2me.api.budget import text_bytes
-from prove2me.api.fields import ChoiceField, Label, TextField
+from prove2me.api.fields import ChoiceField, Ids, Label, TextField
 from prove2me.api.inputs import Key, validate
 from prove2me.api.operations import operation
 from prove2me.api.paging import paging
@@ -60,7 +60,7 @@ class CampaignProposalBody(Privacy):
 
 class ProposalPatch(Pitch, total=False):
     goal_id: Annotated[UUID | None, Key("main_item_id")]
-    item_order: Annotated[list[UUID], serializers.ListField(child=serializers.UUIDField(), max_length=MAX_ITEMS)]
+    item_order: Annotated[list[UUID], Ids(max_length=MAX_ITEMS)]
 
 
 class FlagReply(Schema):
@@ -83,7 +83,7 @@ class ProposalReply(BatchSchema, PitchReply):
     status = ChoiceField(Proposal.Status.values)
     publishing = serializers.BooleanField(source="is_publishing")
     main_item_id = serializers.UUIDField(source="goal_id", allow_null=True)
-    item_order = serializers.ListField(child=serializers.UUIDField())
+    item_order = Ids()
     items = ItemReply(many=True)
     campaign_id = serializers.UUIDField(allow_null=True)
     campaign = FlagReply(source="described_flag", allow_null=True)

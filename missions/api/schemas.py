@@ -1,24 +1,19 @@
 """Fields and shapes that several of this app's routes share."""
 
-from typing import Annotated, Any, NotRequired, TypedDict
+from typing import Annotated, NotRequired, TypedDict
 from uuid import UUID
 
 from rest_framework import serializers
 
 from missions.access import access_mission, access_proposal
 from missions.models import Mission
-from prove2me.api.fields import ChoiceField, Label, TextField
+from prove2me.api.fields import ChoiceField, Ids, Label, TextField
 from prove2me.api.privacy import VISIBILITIES
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.api.fields import Prose
 
 MAX_FIELDS = 50
-
-
-class FieldIds(serializers.ListField):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(child=serializers.UUIDField(), max_length=MAX_FIELDS, required=False, **options)
 
 
 class AccountReply(Schema):
@@ -39,7 +34,7 @@ class PitchText(TypedDict):
 
 
 class PitchBody(PitchText):
-    field_ids: NotRequired[Annotated[list[UUID], FieldIds()]]
+    field_ids: NotRequired[Annotated[list[UUID], Ids(max_length=MAX_FIELDS)]]
 
 
 class PitchReply(Schema):

@@ -84,6 +84,10 @@ class CommaList(serializers.ListField):
         return super().to_internal_value(parts)
 
 
+class Ids(serializers.ListField):
+    child = serializers.UUIDField()
+
+
 class ClampedIntegerField(serializers.IntegerField):
     """An integer that is cut down to `ceiling` instead of being refused."""
 

@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.contrib.contenttypes.models import ContentType
-from django.db.models import Model
+from django.db.models import Model, QuerySet
 
 from prove2me.accounts.models import User
 from prove2me.accounts.moderation import has_say_over
@@ -31,14 +31,13 @@ class Prose(forms.CharField):
         return (super().to_python(value) or "").replace("\r\n", "\n")
 
 
-class AccountField(forms.ModelChoiceField[User]):
-    """Usernames are not unique, and a select box would list everybody."""
+class IdField(forms.ModelChoiceField[Any]):
+    """For one of `rows`, each of which is a `noun`. Names are not unique, and a select box would list them all."""
 
-    def __init__(self, **options: Any) -> None:
-        unknown = "No account has this id: copy it from the account's page."
-        messages = {"invalid_choice": unknown}
-        options.setdefault("help_text", "The account's id.")
-        super().__init__(User.objects.all(), widget=forms.TextInput, error_messages=messages, **options)
+    def __init__(self, rows: QuerySet[Any], noun: str, **options: Any) -> None:
+        unknown = {"invalid_choice": f"No {noun} has this id: copy it from the {noun}'s page."}
+        options.setdefault("help_text", f"The {noun}'s id.")
+        super().__init__(rows, widget=forms.TextInput, error_messages=unknown, **options)
 
 
 class ReasonForm(forms.Form):

@@ -7,7 +7,7 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from prove2me.api import budget
-from prove2me.api.fields import ChoiceField, ClampedIntegerField, TextField
+from prove2me.api.fields import ChoiceField, ClampedIntegerField, Ids, TextField
 from prove2me.api.inputs import validate
 from prove2me.api.operations import described_as, operation
 from prove2me.api.paging import Paging, paging
@@ -53,7 +53,7 @@ class SearchQuery(TypedDict):
 class SearchReply(Schema):
     q = TextField()
     total = serializers.IntegerField()
-    ids = serializers.ListField(child=serializers.UUIDField())
+    ids = Ids()
 
 
 class Results(budget.Shortened):

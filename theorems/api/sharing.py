@@ -4,6 +4,7 @@ from uuid import UUID
 from rest_framework import serializers
 from rest_framework.response import Response
 
+from prove2me.api.fields import Ids
 from prove2me.api.operations import operation
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
@@ -21,7 +22,7 @@ class ShareBody(TypedDict):
 
 class SharedReply(Schema):
     theorem_id = serializers.UUIDField()
-    shared = serializers.ListField(child=serializers.UUIDField())
+    shared = Ids()
 
 
 class ShareView(ApiView):

@@ -3,7 +3,7 @@ from uuid import UUID
 from rest_framework import serializers
 from rest_framework.response import Response
 
-from prove2me.api.fields import TextField
+from prove2me.api.fields import Ids, TextField
 from prove2me.api.operations import operation
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
@@ -17,7 +17,7 @@ class AttachmentReply(Schema):
 
 
 class DisclosureReply(Schema):
-    made_public = serializers.ListField(source="disclosure.theorem_ids", child=serializers.UUIDField())
+    made_public = Ids(source="disclosure.theorem_ids")
     also_public = AttachmentReply(source="disclosure.attachments", many=True)
 
 
