@@ -4,6 +4,7 @@ import os
 import secrets
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 
 from prove2me.errors import StartupError
 
@@ -25,6 +26,8 @@ def main() -> None:
 
 
 def _manage(command: str, arguments: list[str]) -> None:
+    if not find_spec("django"):
+        raise StartupError("Only the client is installed here: see `prove2me push --help` and `prove2me pull --help`.")
     from django.core.management import execute_from_command_line
 
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "prove2me.settings")

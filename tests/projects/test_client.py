@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 import unicodedata
+from pathlib import Path
 from types import SimpleNamespace
 
 import httpx
@@ -64,6 +65,12 @@ def test_it_starts_without_django_or_a_data_folder(tmp_path):
     )
     assert (done.returncode, done.stdout, list(tmp_path.iterdir())) == (1, "False\n", [])
     assert "has no lakefile" in done.stderr
+
+
+def test_without_the_servers_packages_other_commands_name_the_clients():
+    root = Path(__file__).parents[2]
+    done = subprocess.run([sys.executable, "-S", "-m", "prove2me", "--help"], cwd=root, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.partition(":")[0]) == (1, "Only the client is installed here")
 
 
 def test_push_creates_the_project_once_and_sends_only_sources(world):
