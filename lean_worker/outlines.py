@@ -63,6 +63,7 @@ class Command:
     mentions: Needs | None
     form: str
     theorem: Theorem | None = None
+    is_twin: bool = False
 
     @property
     def description(self) -> str:

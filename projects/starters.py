@@ -44,7 +44,9 @@ def _written(piece: Piece, theorem: Theorem) -> str | None:
     cut = CutFile(replace(outline, commands=commands), module.options)
     order = {each.path: number for number, each in enumerate([*upstream, module])}
     earlier = piece.project.pieces.filter(file__in=order, is_removed=False)
-    earlier = earlier.exclude(file=piece.file, number__gte=piece.number)
+    # Without its twins, its attribute translates the proof, as it will in the project.
+    twins = [number for number, each in enumerate(commands) if each.is_twin and each.start == command.start]
+    earlier = earlier.exclude(file=piece.file, number__gte=min([piece.number, *twins]))
     usable = [
         each
         for each in with_theorems(earlier)

@@ -40,7 +40,7 @@ class Composer:
     def draft(self, settled: dict[str, Theorem]) -> Draft:
         """`settled` has the file's theorems that were proved or disproved here, by name."""
         for part in self._cut.parts:
-            if not part.is_hole:
+            if not (part.is_hole or part.command.is_twin):
                 self._fill_command(part.number, settled)
         return Draft(self._file, self._header.stop, self._units)
 

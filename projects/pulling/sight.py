@@ -68,7 +68,8 @@ class Sight:
     def use(self, module: str, name: str, declared: Command | None, uses: Uses) -> None:
         uses.names.add(name)
         if module == self.module:
-            if declared and declared.start >= self.position:
+            # A theorem's attribute names its twin, and makes it again here.
+            if declared and (declared.start > self.position if declared.is_twin else declared.start >= self.position):
                 raise Unfit(f"It uses `{name}`, which comes later in the file, at line {declared.line}: move that up.")
         elif module in self.progress.patched:
             uses.modules.add(module)

@@ -60,7 +60,7 @@ def _rows(pieces: Iterable[Piece]) -> Iterator[Reported]:
         theorem_id = str(piece.theorem_id) if piece.theorem_id and not piece.is_refused else None
         for name in dict.fromkeys([piece.name, *piece.theorems]):
             # Some attributes can only be given in their declaration's file. Nothing can name such a command.
-            is_left_out = piece.is_refused and piece.keyword == "attribute"
+            is_left_out = piece.is_refused and piece.keyword == "attribute" and not piece.names
             is_inside = is_left_out or (piece.kept_inside and name in piece.theorems)
             change = Change.KEPT_INSIDE if is_inside else piece.change
             reason = "" if piece.kept_inside and not is_inside else piece.reason

@@ -129,7 +129,7 @@ class Shelf:
 
     def _ever_more(self, needed: set[str], *, is_proof: bool) -> Iterator[set[str]]:
         yield needed
-        visible = {k: each for k, each in self._pieces.items() if not each.is_hidden or each.file == self._module.path}
+        visible = {key: each for key, each in self._pieces.items() if self._is_visible(each)}
         ambient = {key for key, each in visible.items() if each.is_ambient}
         below = self._closure(needed)
         if self._sealed(below):
@@ -141,6 +141,11 @@ class Shelf:
         yield needed | ambient
         if is_proof:
             yield needed | visible.keys()
+
+    def _is_visible(self, piece: Piece) -> bool:
+        """A twin comes with the piece that makes it, which declares it again if that is kept inside."""
+        is_twin = any(self._by_name[piece.file, name] is not piece for name in piece.names)
+        return not is_twin and (not piece.is_hidden or piece.file == self._module.path)
 
     def _is_about(self, key: str, modules: set[str]) -> bool:
         imports = set(self._refs[key].imports) - set(self._initializers)

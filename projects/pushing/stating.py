@@ -22,6 +22,10 @@ from theorems.publications.publishing import Publishable
 
 MAX_REASON = 2000
 PUBLIC = "public_work"
+COPIED_PROOF = (
+    " If an attribute such as `to_additive` made that from a theorem's proof, put the attribute on the theorem itself, "
+    "or write that declaration out."
+)
 
 # Lean had no say in these, and the next push may find otherwise although no file has changed.
 PASSING_CODES = (CONFLICT, RESTS_ON_REFUSED)
@@ -206,7 +210,8 @@ class Stating:
 
     def _worded(self, rejection: Rejection) -> str:
         opening = "It does not compile in a file of its own: " if rejection.code == "compile_error" else ""
-        return diagnostics.storable(opening + messages.cause(rejection), MAX_REASON)
+        advice = COPIED_PROOF if rejection.code == "sorry" else ""
+        return diagnostics.storable(opening + messages.cause(rejection) + advice, MAX_REASON)
 
 
 def _confirm(judge: Judge, part: Part, published: Published, imports: Imports) -> bool:

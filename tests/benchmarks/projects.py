@@ -33,7 +33,7 @@ push = Push.objects.get()
 problems = {each["name"] for each in push.declarations if each["change"] == "new"}
 for module in push.modules.order_by("path"):
     for each in cut_file(module).outline.commands:
-        if (it := each.theorem) and it.name in problems and not it.statement.endswith("rfl"):
+        if (it := each.theorem) and it.name in problems and not (each.is_twin or it.statement.endswith("rfl")):
             proof = module.source.text.encode()[it.proof_start : each.stop].decode()
             print(json.dumps([module.path, it.proof_start, each.stop, it.name, proof]))
 """
@@ -45,9 +45,11 @@ FIRST_TACTIC = re.compile(r":= by(\n +)(?=[a-z])")
 SURVEY = """
 import json
 from projects.models import Piece, PushedModule
+from projects.pushing.building import cut_file
 modules = list(PushedModule.objects.values_list("name", flat=True))
 theorems = [name for names in Piece.objects.values_list("theorems", flat=True) for name in names]
-print(json.dumps([modules, theorems]))
+twins = [each.names[0] for one in PushedModule.objects.all() for each in cut_file(one).outline.commands if each.is_twin]
+print(json.dumps([modules, theorems, twins]))
 """
 
 
@@ -66,7 +68,7 @@ def pushing(options):
             return milliseconds(lambda: said.append(command().stderr)) / 1000
 
         first, report = push(), _last_push(owner)
-        modules, theorems = json.loads(live.run("shell", "-v0", "-c", SURVEY).stdout)
+        modules, theorems, twins = json.loads(live.run("shell", "-v0", "-c", SURVEY).stdout)
         proofs = [json.loads(line) for line in live.run("shell", "-v0", "-c", LIST_PROOFS).stdout.splitlines()]
         rest(live)
         lake = milliseconds(_lake_build, folder, *(f"+{name}" for name in modules)) / 1000
@@ -87,7 +89,7 @@ def pushing(options):
             (folder / path).write_bytes(edited((folder / path).read_bytes(), [edit]).encode())
             times.append(push())
             changed = [each for each in _last_push(owner) if each["change"] in ("new", "proof", "replaced")]
-            assert [each["name"] for each in changed] == [theorem], (theorem, changed, said[-1])
+            assert [each["name"] for each in changed if each["name"] not in twins] == [theorem], (changed, said[-1])
         yield Figure(f"with one proof changed: the median of {len(times)}", statistics.median(times), first, "0.1", "s")
         yield Figure("the slowest of those", max(times), first, "0.1", "s")
 

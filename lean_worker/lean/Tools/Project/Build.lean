@@ -1,4 +1,5 @@
 import Tools.Job
+import Tools.Project.Twins
 
 /-!
 Compiles one file of a Lake project as `lake build` does, and gives its compiled files with `outline.json`.
@@ -38,7 +39,8 @@ private def Build.elaborate (build : Build) (stx : Syntax) : Frontend.FrontendM 
 private def addLifted (self : Outliner) (original : Elaborated) (lifted : Array Elaborated) : IO Outliner := do
   let line := (original.input.fileMap.toPosition (startOf original.stx)).line
   let start := self.outlines.size
-  let self ← (lifted.pop.zip (declaredBy lifted)).foldlM (init := self) fun self (command, own) => self.add command own
+  let self ← (lifted.pop.zip (declaredBy lifted)).foldlM (init := self) fun self (command, own) =>
+    self.addWithTwins command own
   return { self with outlines := self.outlines.mapIdx fun number each => if number < start then each else
     { each with
       line, start := (startOf original.stx).byteIdx, stop := (stopOf original.stx).byteIdx
@@ -58,7 +60,7 @@ private def outlineOf (build : Build) (header : Syntax) (commands : Array Elabor
     let stem := (declared.filter (!looksAuxiliary final ·))[0]?.map (·.componentsRev.head!)
     let hasHoles := stem.isSome && !isStatement command.stx && command.hasSorry declared
     unless hasHoles do
-      self ← self.add command declared
+      self ← self.addWithTwins command declared
       continue
     let ((sites, lifted), nowTaken) ← (liftHoles command stem.get! final).run taken
     (self, holes, taken) := (← addLifted self command lifted, holes ++ sites, nowTaken)

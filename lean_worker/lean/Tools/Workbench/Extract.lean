@@ -73,7 +73,7 @@ private def sitesOf (command : Elaborated) (stem : Name) (final : Environment) :
         throwThe String "A macro wrote it: write `sorry` itself."
       let mut (seen, lemmas) := (#[], #[])
       for hole in group do
-        let closed ← ExceptT.mk (liftM (hole.close command.before.env).run)
+        let closed ← ExceptT.mk (liftM (hole.close command).run)
         if seen.contains closed.type then continue
         let name ← freshName command hole stem final
         let text ← ExceptT.mk (liftM (closed.state hole command.before name))

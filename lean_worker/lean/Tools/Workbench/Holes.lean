@@ -46,11 +46,31 @@ structure Closed where
   /-- Whether one of them is inaccessible or shadowed. -/
   isRenamed : Bool
 
-private def closeGoal (goal : Expr) : MetaM Closed := do
+/--
+The section's variables that the definition around the hole does not take. A lemma that took them would add them to it.
+They stand before the definition's own name in the context.
+-/
+private def Hole.idleVariables (hole : Hole) (after : Environment) : List FVarId := Id.run do
+  let some (.defnInfo { type, .. }) := hole.context.parentDecl?.bind after.find? | return []
+  let (variables, _ :: _) := hole.lctx.decls.toList.reduceOption.span (!·.isAuxDecl) | return []
+  let isTaken (each : LocalDecl) :=
+    type.getForallBinderNames.contains each.userName && (hole.lctx.findFromUserName? each.userName).any (·.fvarId == each.fvarId)
+  return (variables.filter (!isTaken ·)).map (·.fvarId)
+
+/-- The context, without those of `idle` that neither the goal nor the rest mentions. -/
+private def contextOf (goal : Expr) (idle : List FVarId) : MetaM (Array LocalDecl) := do
+  let mut (kept, used) := (#[], collectFVars {} goal)
+  for each in (← getLCtx).decls.toList.reduceOption.reverse do
+    if !each.isImplementationDetail && (!idle.contains each.fvarId || used.fvarSet.contains each.fvarId) then
+      kept := kept.push each
+      used := (← (each.type :: each.value?.toList).mapM instantiateMVars).foldl collectFVars used
+  return kept.reverse
+
+private def closeGoal (goal : Expr) (idle : List FVarId) : MetaM Closed := do
   let written ← getLCtx
   withExposedNames do
     let mut lctx ← getLCtx
-    let all := lctx.foldl (·.push ·) #[] |>.filter (!·.isImplementationDetail)
+    let all ← contextOf goal idle
     let hypotheses := all.filter (!·.isLet)
     for each in hypotheses do
       let kind := if (← isClass? each.type).isSome then BinderInfo.instImplicit else .default
@@ -61,17 +81,17 @@ private def closeGoal (goal : Expr) : MetaM Closed := do
       arguments := ← hypotheses.mapM fun each => return (← PrettyPrinter.ppTerm (mkIdent each.userName)).pretty
       isRenamed := hypotheses.any fun each => (written.get! each.fvarId).userName != each.userName }
 
-/-- The statement names no auxiliary constant that `before` lacks, apart from those of `match`. -/
-def Hole.close (hole : Hole) (before : Environment) : ExceptT String IO Closed :=
+/-- The statement names no auxiliary constant that is new in the `command`, apart from those of `match`. -/
+def Hole.close (hole : Hole) (command : Elaborated) : ExceptT String IO Closed :=
   .mk <| hole.context.runMetaM hole.lctx <| ExceptT.run do
     let goal := (← instantiateMVars (← hole.goal)).cleanupAnnotations
     unless ← isProp goal do throwThe String "It stands for data, not for a proof."
-    let closed ← closeGoal goal
+    let closed ← closeGoal goal (hole.idleVariables command.after.env)
     if closed.type.hasExprMVar then throwThe String "Its goal or a hypothesis has a part that Lean has not worked out."
     if closed.type.hasFVar then throwThe String "Its goal or a hypothesis mentions what is being defined."
     let taken := (collectLevelParams {} closed.type).params
     let type := ((← getMCtx).levelMVarToParam taken.contains (fun _ => false) closed.type `v).expr
     let env ← getEnv
-    return { closed with type := ← unfolding (fun name => !before.contains name && !isMatcherCore env name) type }
+    return { closed with type := ← unfolding (fun name => !command.before.env.contains name && !isMatcherCore env name) type }
 
 end Tools

@@ -53,6 +53,8 @@ structure CommandOutline where
   is_inert : Bool := false
   /-- Whether a later command can depend on it and show no trace of that, as with an instance of `Coe`. -/
   is_ambient : Bool := false
+  /-- Whether an attribute of the next command makes it: see `Tools/Project/Twins.lean`. -/
+  is_twin : Bool := false
   has_sorry : Bool := false
   /-- Whether it runs code in each file that imports it. -/
   has_initializer : Bool := false
@@ -102,7 +104,7 @@ structure Outliner where
 private def Outliner.moduleOf? (self : Outliner) (env : Environment) (name : Name) : Option Name :=
   (env.getModuleIdxFor? name).map (env.header.modules[·.toNat]!.module) |>.filter self.isOurs
 
-private def Outliner.isAuxiliary (self : Outliner) (env : Environment) (name : Name) : Bool :=
+def Outliner.isAuxiliary (self : Outliner) (env : Environment) (name : Name) : Bool :=
   looksAuxiliary env name && !self.named.contains (privateToUserName name)
     && (env.isImportedConst name → (self.moduleOf? env name).isSome && (declRangeExt.find? (level := .server) env name).isNone)
 
@@ -119,6 +121,12 @@ private def theoremOf? (command : Elaborated) : Option TheoremVal := do
   let .thmInfo info ← findDeclared? command.after.env (fullName command.before (← declaredName? command.stx)) | none
   return info
 
+/-- Whether one of the command's attributes has declared it, as `@[simps]` does. Lean then gives it that place. -/
+def isByAttribute (command : Elaborated) (name : Name) : Bool :=
+  let modifiers := (innermost command.stx)[0]
+  modifiers.isOfKind ``Parser.Command.declModifiers && (declRangeExt.find? (level := .server) command.after.env name).any fun place =>
+    modifiers.getRange?.any (·.contains (command.input.fileMap.ofPosition place.selectionRange.pos))
+
 private def isParser (env : Environment) (name : Name) : Bool :=
   (env.find? name).any fun info => [``ParserDescr, ``TrailingParserDescr].any info.type.isConstOf
 
@@ -128,6 +136,8 @@ private def meaningful? (command : Elaborated) (own : Array Name) (theorems : Ar
   guard !(hasQuotation command.stx || own.any fun name => isSyntaxRule (privateToUserName name) || isParser env name)
   let constants := (own.filterMap env.find?).filter fun info =>
     !(info.isUnsafe || info.isPartial || info.name.hasMacroScopes || isAuxRecursor env info.name || isNoConfusion env info.name)
+  -- Its value hides behind a name that only this file can write, and its theorem says what that is.
+  if keyword? (innermost command.stx) == "irreducible_def" then return constants.filter (· matches .thmInfo _)
   -- What Lean proves of a new type follows from the type.
   return if constants.all (· matches .thmInfo _) then constants
     else constants.filter fun info => !info matches .thmInfo _ || theorems.contains (privateToUserName info.name)
@@ -165,7 +175,8 @@ def Outliner.add (self : Outliner) (command : Elaborated) (declared : Array Name
     if isWordTheorem part then theorems := theorems.push (fullName command.before part[1][0].getId)
   let self := { self with named := titled.foldl (·.insert ·) self.named }
   let own := declared.filter fun name => !self.isAuxiliary env name
-  let rank (name : Name) := (titled.idxOf (privateToUserName name)) * 1000 + name.getNumParts
+  let rank (name : Name) :=
+    (titled.idxOf (privateToUserName name) + (isByAttribute command name).toNat) * 1000 + name.getNumParts
   let own := (own.toList.mergeSort (rank · ≤ rank ·)).toArray
   let names := own.map privateToUserName
   let theorem? := theoremOf? command

@@ -59,8 +59,11 @@ private def signatures (hole : Hole) (closed : Closed) (state : Command.State) (
     let long := withProofs.pretty width (column := 30)
     (if long.length < 2 * short.length then [long, short] else [short, long]).filter (·.length < maxLength)
 
-/-- A theorem called `name` that can stand where `state` is. The kernel finds its type equal to `closed`'s. -/
-def Closed.state (closed : Closed) (hole : Hole) (state : Command.State) (name : Name) :
+/--
+A theorem called `name` that can stand where `state` is, with the text `following` after it. The kernel finds its type
+equal to `closed`'s.
+-/
+def Closed.state (closed : Closed) (hole : Hole) (state : Command.State) (name : Name) (modifiers following := "") :
     IO (Except String String) := do
   let known ← inTermElab state Term.getLevelNames
   let universes := (collectLevelParams {} closed.type).params.toList.filter (!known.contains ·)
@@ -75,8 +78,8 @@ def Closed.state (closed : Closed) (hole : Hole) (state : Command.State) (name :
     for signature in ((← (signatures hole { closed with type } state style).toBaseIO).toOption.getD []) do
       if tried.contains signature then continue
       tried := signature :: tried
-      let text := s!"{opening}theorem {name}{universesText universes}{signature} := by sorry"
-      match ← (tryText state text).run with
+      let text := s!"{opening}{modifiers}theorem {name}{universesText universes}{signature} := by sorry"
+      match ← (tryText state (text ++ following)).run with
       | .error error => firstError? := firstError? <|> some error
       | .ok env =>
         let some type := (findDeclared? env (fullName state name)).map ConstantInfo.type | continue

@@ -14,7 +14,7 @@ private def removal? (input : Parser.InputContext) (stx : Syntax) : Option Edit 
 
 /--
 Other files must see all that it declares, and they are no `module` files. An instance gets its name in writing, since
-Lean would choose it by the file's name.
+Lean would choose it by the file's name. A theorem's attribute loses the docstring for its twin, which is imported.
 -/
 private def portable (command : Elaborated) (instance? : Option Name) : Array Edit := Id.run do
   let mut edits := #[]
@@ -24,6 +24,9 @@ private def portable (command : Elaborated) (instance? : Option Name) : Array Ed
     if stx.isOfKind ``sectionHeader then
       edits := edits ++ #[stx[0], stx[1], stx[3]].filterMap (removal? command.input)
   let declaration := (innermost command.stx)[1]
+  if isWordTheorem declaration then
+    for stx in (innermost command.stx)[0][1].topDown (firstChoiceOnly := true) do
+      if stx.isOfKind ``docComment then edits := edits ++ (removal? command.input stx).toArray
   if let (true, some (.str _ name)) := (declaration.isOfKind ``«instance» && declaration[3].isNone, instance?) then
     let after := declaration[2].getTailPos?.getD (stopOf declaration[1])
     edits := edits.push { range := ⟨after, after⟩, text := s!" {Name.mkSimple name}" }
