@@ -47,12 +47,13 @@ def _start_builds(push: Push, modules: Sequence[PushedModule]) -> int:
     stored = dict(push.project.builds.values_list("key", "interface"))
     interfaces: dict[str, str] = {}
     for module in modules:
-        if all(name in interfaces for name in module.imports):
+        # A module waits for its job even if a pull has stored the same build, or that job would take the next step.
+        if not module.job_id and all(name in interfaces for name in module.imports):
             module.build_key = digest_with(module.digest, map(interfaces.__getitem__, module.imports))
             if module.build_key in stored:
-                interfaces[module.name], module.step = stored[module.build_key], max(module.step, Step.STATE)
-            elif not module.job_id:
-                module.job = starting.enqueue(push)
+                module.step, interfaces[module.name] = Step.STATE, stored[module.build_key]
+            else:
+                module.step, module.job = Step.BUILD, starting.enqueue(push)
     return len(interfaces)
 
 

@@ -3,6 +3,7 @@
 import pytest
 from django.db.models.functions import Now
 
+from projects.models import Build
 from projects.pushing import turns
 from tests.factories import UserFactory
 from tests.lean import Solver
@@ -81,3 +82,16 @@ def test_a_push_builds_again_what_a_restore_has_left_out(push):
     push(Good=GOOD)
     push.project.builds.all().delete()
     assert set(push(Good=GOOD).values()) == {"same"}
+
+
+def test_nothing_is_published_early_if_a_pull_stores_a_build_that_the_push_has_queued(push, judge, starter):
+    files = {"A": "def a := 1\n", "B": GOOD}
+    push(**files, fields={"dry_run": True})
+    builds = list(push.project.builds.all())
+    push.project.builds.all().delete()
+    sent = push.send(**files, Broken="import Demo.A\ntheorem bad : a = 3 := rfl\n")
+    jobs.finish(job := jobs.claim(starter.pk), jobs.run(job, judge))
+    Build.objects.bulk_create(builds)
+    push.work()
+    sent.refresh_from_db()
+    assert (sent.status, stored()) == ("FAILED", set())
