@@ -42,8 +42,7 @@ def _written(piece: Piece, theorem: Theorem) -> str | None:
     unproved = f"{command.theorem.statement.rpartition(' := ')[0]} := by\n  sorry"
     commands[piece.number] = replace(command, text=unproved, needs=command.theorem.needs)
     cut = CutFile(replace(outline, commands=commands), module.options)
-    order = {each.path: number for number, each in enumerate([*upstream, module])}
-    earlier = piece.project.pieces.filter(file__in=order, is_removed=False)
+    earlier = piece.project.pieces.filter(file__in=[each.path for each in (*upstream, module)], is_removed=False)
     # Without its twins, its attribute translates the proof, as it will in the project.
     twins = [number for number, each in enumerate(commands) if each.is_twin and each.start == command.start]
     earlier = earlier.exclude(file=piece.file, number__gte=min([piece.number, *twins]))
@@ -53,7 +52,5 @@ def _written(piece: Piece, theorem: Theorem) -> str | None:
         if each.theorem and each.theorem.private_to in (None, theorem.private_to)
     ]
     shelf = Shelf(module, upstream, usable)
-    for each in sorted(usable, key=lambda each: (order[each.file], each.number)):
-        shelf.put(each)
     part = next(each for each in cut.parts if each.number == piece.number)
     return cut.solution(part, shelf.widest(cut.wants(part)).setting)

@@ -59,15 +59,19 @@ def _rows(pieces: Iterable[Piece]) -> Iterator[Reported]:
     for piece in pieces:
         theorem_id = str(piece.theorem_id) if piece.theorem_id and not piece.is_refused else None
         for name in dict.fromkeys([piece.name, *piece.theorems]):
-            # Some attributes can only be given in their declaration's file. Nothing can name such a command.
-            is_left_out = piece.is_refused and piece.keyword == "attribute" and not piece.names
-            is_inside = is_left_out or (piece.kept_inside and name in piece.theorems)
-            change = Change.KEPT_INSIDE if is_inside else piece.change
-            reason = "" if piece.kept_inside and not is_inside else piece.reason
-            reason = LEFT_OUT + reason if is_left_out else reason
+            change, reason = _outcome(piece, name)
             yield Reported(
                 name=name, file=piece.file, line=piece.line, theorem_id=theorem_id, change=change, reason=reason
             )
+
+
+def _outcome(piece: Piece, name: str) -> tuple[str, str]:
+    # Some attributes can only be given in their declaration's file. Nothing can name such a command.
+    if piece.is_refused and piece.keyword == "attribute" and not piece.names:
+        return Change.KEPT_INSIDE, LEFT_OUT + piece.reason
+    if piece.kept_inside:
+        return (Change.KEPT_INSIDE, piece.reason) if name in piece.theorems else (piece.change, "")
+    return piece.change, piece.reason
 
 
 def fail(push: Push, rejection: Rejection) -> None:

@@ -17,11 +17,7 @@ def foresee(push: Push) -> list[Reported]:
         upstream, cut = building.upstream_of(module, modules), building.cut_file(module)
         named = Names(module, cut.parts, modules)
         visible = [piece for each in upstream for piece in pieces[each.name]]
-        shelf = Shelf(module, upstream, [*visible, *named.pieces.values()])
-        for each in unstored:
-            shelf.note(each)
-        for piece in visible:
-            shelf.put(piece)
+        shelf = Shelf(module, upstream, visible, named.pieces.values(), unstored)
         for piece in (piece for found in pieces.values() for piece in found):
             named.claim(piece.key)
         decisions = list(map(Stating(module, cut, named, shelf, judge=None).decide, cut.parts))

@@ -42,13 +42,13 @@ class Names:
         """Why a theorem of this file cannot be that module."""
         piece, holder = self.pieces.get(key), self.holders.get(key)
         if self._belongs_to_another(key):
-            return Rejection("twin", f"Another theorem of the project has this name, or one that also gives {key}.")
+            return Rejection("namesake", f"Another theorem of the project has this name, or one that also gives {key}.")
         is_own = piece and holder and piece.theorem_id == holder.pk
-        if holder and not is_own and not self.may_adopt(holder):
+        if holder and not is_own and not self._may_adopt(holder):
             return Rejection(CONFLICT, f"The module {key} exists in this environment, so the name is taken: rename it.")
         return None
 
-    def may_adopt(self, holder: Theorem) -> bool:
+    def _may_adopt(self, holder: Theorem) -> bool:
         """A lemma that a colleague has published comes back in a push once its proof is pulled."""
         is_free = not Piece.objects.filter(theorem=holder).exists()
         return holder.private_to == self._project.audience_id and is_free

@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from django.contrib.postgres.aggregates import ArrayAgg
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -17,7 +18,7 @@ from projects.pushing.shelf import Choice, Shelf
 from projects.pushing.starting import JOB_KIND
 from projects.pushing.stating import MAX_REASON
 from theorems.curation import revising
-from theorems.models import Job, Submission, SubmissionImport, Theorem
+from theorems.models import Job, Submission, Theorem
 from theorems.publications import versions
 from theorems.submissions import submitting, verdicts
 
@@ -52,11 +53,8 @@ class Proving:
     def __init__(self, module: PushedModule, cut: CutFile, shelf: Shelf, judge: Judge, pieces: Sequence[Piece]) -> None:
         self._module, self._cut, self._shelf, self._judge = module, cut, shelf, judge
         passed = _proofs_of(pieces).filter(status__in=Submission.CHECKED)
-        self._imports: dict[object, list[object]] = {pk: [] for pk in passed.values_list("pk", flat=True)}
-        for proof, imported in SubmissionImport.objects.filter(submission__in=passed).values_list(
-            "submission", "imported__module"
-        ):
-            self._imports[proof].append(imported)
+        imported = ArrayAgg("imports__imported__module", filter=Q(imports__isnull=False), default=[])
+        self._imports = dict(passed.values("pk").annotate(modules=imported).values_list("pk", "modules"))
 
     def prove(self, part: Part, piece: Piece) -> Tried:
         theorem = part.command.theorem
@@ -68,7 +66,7 @@ class Proving:
             why = self._cut.why_sorry_stays(part)
             piece.reason = why and diagnostics.storable(f"Its proof so far was not kept. {why}", MAX_REASON)
             return Tried(piece, is_superseded=True)
-        imports = self._imports.get(piece.proof_id)
+        imports = self._imports.get(piece.proof_id) if piece.proof_id else None
         if is_same and imports is not None and all(map(self._shelf.holds, imports)):
             return Tried(piece)
         if piece.theorem and not piece.theorem.is_private and self._module.push.project.is_private:

@@ -7,6 +7,7 @@ A step with nothing to do gets no job: that is what makes a second push fast.
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache, partial
 
 from django.db.models import Case, F, Q, Value, When
 
@@ -59,24 +60,27 @@ def _start_builds(push: Push, modules: Sequence[PushedModule]) -> int:
 
 def _start_judging(push: Push, modules: Sequence[PushedModule]) -> int:
     """Tells how many are done."""
+    unchanged = cache(partial(_unchanged, push, modules))
     stated: set[str] = set()
-    unchanged: set[str] | None = None
     skipped = []
     for module in modules:
-        if module.step < Step.DONE and not module.job_id and stated.issuperset(module.imports):
-            unchanged = _unchanged(push, modules) if unchanged is None and module.step == Step.STATE else unchanged
-            if module.step == Step.STATE and unchanged and module.path in unchanged:
+        if module.step == Step.STATE and not module.job_id and stated.issuperset(module.imports):
+            if module.path in unchanged():
                 module.step = Step.DONE
-                skipped.append(module.path)
+                skipped.append(module)
             else:
                 module.job = starting.enqueue(push)
         if module.step > Step.STATE:
             stated.add(module.name)
-    pieces = push.project.pieces.filter(file__in=skipped).exclude(build_key="")
-    pieces.filter(build_key__in=[each.build_key for each in modules]).update(
-        push_id=push.pk, change=Case(When(change=Change.REFUSED, then=F("change")), default=Value(Change.SAME))
-    )
+    _carry_over(push, skipped)
     return sum(each.step == Step.DONE for each in modules)
+
+
+def _carry_over(push: Push, modules: Sequence[PushedModule]) -> None:
+    """Their pieces become this push's as they are."""
+    push.project.pieces.filter(
+        file__in=[each.path for each in modules], build_key__in=[each.build_key for each in modules]
+    ).update(push_id=push.pk, change=Case(When(change=Change.REFUSED, then=F("change")), default=Value(Change.SAME)))
 
 
 def _unchanged(push: Push, modules: Sequence[PushedModule]) -> set[str]:

@@ -5,7 +5,7 @@ as a coercion, an attribute, or a `simp` lemma that holds by `rfl`. So a piece i
 that fails with more and more of what stood before it in the project.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
@@ -34,15 +34,23 @@ class Choice:
 
 
 class Shelf:
-    def __init__(self, module: PushedModule, upstream: Sequence[PushedModule], stored: Iterable[Piece]) -> None:
-        """`stored` are all the pieces that may be `put` as they are in the database."""
+    def __init__(
+        self,
+        module: PushedModule,
+        upstream: Sequence[PushedModule],
+        earlier: Collection[Piece],
+        later: Iterable[Piece] = (),
+        unstored: Iterable[ModuleRef] = (),
+    ) -> None:
+        """It starts with the `earlier` pieces. `later` are the other stored ones that may be `put`."""
         self._module = module
         self._paths = {each.name: each.path for each in upstream}
         builds = Build.objects.filter(key__in=[each.build_key for each in (*upstream, module)])
         builds = builds.filter(project=module.push.project_id)
         self._own_namespaces = {name for found in builds.values_list("namespaces", flat=True) for name in found}
-        self._stored = dependencies.closure([each.module_id for each in stored if each.is_intact and each.module_id])
-        self._refs = {each.key: each for each in self._stored.closure}
+        stored = [each.module_id for each in (*earlier, *later) if each.is_intact and each.module_id]
+        self._stored = dependencies.closure(stored)
+        self._refs = {each.key: each for each in (*self._stored.closure, *unstored)}
         self._unstored: dict[str, Frozen] = {}
         self._pieces: dict[str, Piece] = {}
         """Those that can be imported, by their modules' keys, each after its imports."""
@@ -52,6 +60,9 @@ class Shelf:
         self._initializers: list[str] = []
         self._exports: dict[str, list[str]] = {}
         self._namespaces: dict[str, set[str]] = {}
+        files = {each.path: number for number, each in enumerate([*upstream, module])}
+        for piece in sorted(earlier, key=lambda each: (files[each.file], each.number)):
+            self.put(piece)
 
     def put(self, piece: Piece) -> None:
         self._by_name |= {(piece.file, name): piece for name in piece.names}

@@ -43,10 +43,7 @@ def run(job: Job, judge: Judge, module: PushedModule) -> jobs.Write:
 def _state(job: Job, judge: Judge, module: PushedModule, cut: CutFile, modules: Sequence[PushedModule]) -> jobs.Write:
     upstream = building.upstream_of(module, modules)
     named = Names(module, _parts_left(module, cut)[:TURN_PARTS], modules)
-    stated = _stated(module, upstream)
-    shelf = Shelf(module, upstream, [*stated, *named.pieces.values()])
-    for piece in stated:
-        shelf.put(piece)
+    shelf = Shelf(module, upstream, _stated(module, upstream), named.pieces.values())
     stating = Stating(module, cut, named, shelf, judge)
     return partial(storing.store, job, module, [stating.decide(part) for part in _for_a_turn(module, cut)])
 
@@ -54,9 +51,8 @@ def _state(job: Job, judge: Judge, module: PushedModule, cut: CutFile, modules: 
 def _prove(judge: Judge, module: PushedModule, cut: CutFile, upstream: Sequence[PushedModule]) -> jobs.Write:
     stated = _stated(module, upstream)
     ahead = {each.number: each for each in stated if each.file == module.path and each.number >= module.next_command}
-    shelf = Shelf(module, upstream, stated)
-    for each in stated[: len(stated) - len(ahead)]:
-        shelf.put(each)
+    earlier = [each for each in stated if each.file != module.path or each.number not in ahead]
+    shelf = Shelf(module, upstream, earlier, ahead.values())
     prover, tried = proving.Proving(module, cut, shelf, judge, list(ahead.values())), []
     for part in _for_a_turn(module, cut):
         if piece := ahead.get(part.number):  # or somebody has deleted it meanwhile
@@ -67,10 +63,9 @@ def _prove(judge: Judge, module: PushedModule, cut: CutFile, upstream: Sequence[
 
 
 def _stated(module: PushedModule, upstream: Sequence[PushedModule]) -> list[Piece]:
-    """The pieces that this push has decided in these files, each after all that it may import."""
-    order = {each.path: number for number, each in enumerate([*upstream, module])}
-    pieces = with_theorems(module.push.project.pieces.filter(push_id=module.push_id, file__in=order))
-    return sorted(pieces, key=lambda each: (order[each.file], each.number))
+    """The pieces that this push has decided in these files."""
+    files = [each.path for each in (*upstream, module)]
+    return with_theorems(module.push.project.pieces.filter(push_id=module.push_id, file__in=files))
 
 
 def _build(judge: Judge, module: PushedModule, upstream: Sequence[PushedModule]) -> jobs.Write:
