@@ -112,6 +112,8 @@ class ProjectOutline(Commands):
     holes: list[Hole]
     interface: str
     """A digest of all but its comments and its theorems' proofs."""
+    known_options: Sequence[str] = ()
+    """Those of the lakefile's that exist here, without `weak.`."""
 
 
 AnyOutline = TypeVar("AnyOutline", bound=Commands)

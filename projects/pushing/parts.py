@@ -13,7 +13,7 @@ from lean_worker.outlines import Command, Needs, ProjectOutline
 from theorems.workbench import cutting
 
 # They change Lean's messages, and never what a text means.
-QUIET_OPTIONS = ("weak.", "linter.", "pp.", "doc.", "trace.", "profiler", "warn", "experimental.module")
+QUIET_OPTIONS = ("linter.", "pp.", "doc.", "trace.", "profiler", "warn", "experimental.module")
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class CutFile:
         self.outline = outline
         self._commands = commands = outline.commands
         self._scopes = cutting.Scopes(commands)
-        self.options = _option_commands(options)
+        self.options = _option_commands(options, outline.known_options)
         lemmas = {name for hole in outline.holes for name in hole.lemmas}
         self.parts = [
             Part(number, each, is_hole=bool(each.theorem and each.theorem.name in lemmas))
@@ -143,9 +143,12 @@ class CutFile:
         )
 
 
-def _option_commands(options: Mapping[str, str]) -> list[str]:
-    """Lake turns `autoImplicit` on by default, and the judge turns it off."""
-    wanted = {"autoImplicit": "true", **options}
+def _option_commands(options: Mapping[str, str], known: Collection[str]) -> list[str]:
+    """Lake turns `autoImplicit` on by default, and the judge turns it off. `set_option` knows no `weak.`."""
+    wanted = {"autoImplicit": "true"}
+    for name, value in options.items():
+        if not name.startswith("weak.") or (name := name.removeprefix("weak.")) in known:
+            wanted[name] = value
     unneeded: Collection[str] = ("autoImplicit", "relaxedAutoImplicit") if wanted["autoImplicit"] == "false" else ()
     lines = [
         f"set_option {names.printed(names.parts_of(name))} {_literal(value)}"

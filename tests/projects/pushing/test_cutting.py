@@ -39,6 +39,7 @@ def test_a_project_with_all_that_lean_allows(push, judge):
     assert (twice.description, twice.piece.file, twice.piece.line) == ("Twice is never.", "Shapes/Basic.lean", 20)
     assert twice.formal_statement == "@[simp] protected theorem Point.swap_swap (p : Point α) : pᵀᵀ = p := by sorry"
     assert "set_option maxRecDepth 600" in twice.preamble
+    assert "set_option maxSynthPendingDepth 3" in twice.preamble
     assert "Geo.Point.x p ≤ Geo.Point.y p →" in push.theorem("Geo.included").module.checked_statement
     assert "LE" not in push.theorem("Geo.omitted").module.checked_statement
 

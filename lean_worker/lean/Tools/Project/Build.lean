@@ -64,9 +64,11 @@ private def outlineOf (build : Build) (header : Syntax) (commands : Array Elabor
       continue
     let ((sites, lifted), nowTaken) ← (liftHoles command stem.get! final).run taken
     (self, holes, taken) := (← addLifted self command lifted, holes ++ sites, nowTaken)
+  let options := commands[0]?.elim {} (·.before.scopes.head!.opts)
+  let known := (build.options.map (·.1.toName.replacePrefix `weak .anonymous)).filter options.contains
   return Json.mkObj [
     ("commands", toJson self.outlines), ("holes", toJson holes), ("interface", toString (interfaceOf header commands)),
-    ("is_module", final.header.isModule)]
+    ("is_module", final.header.isModule), ("known_options", toJson (known.map toString))]
 
 private def compileFile (build : Build) (input : Parser.InputContext) (header : HeaderSyntax)
     (parser : Parser.ModuleParserState) (env : Environment) (options : Options) : IO Bool := do
