@@ -6,14 +6,15 @@ from tests.projects.pulling.conftest import Puller
 from tests.projects.pushing.test_cutting import premises
 
 # `@[mirror]` on `foo` declares `co_foo`, in which each `x` is `co_x` if there is one. Like `to_additive`, it accepts a
-# `co_foo` that exists, and then fails to give it a docstring.
+# `co_foo` that exists, and then fails to give it a docstring. `Ns.foo` gives `co_Ns.co_foo` if `Ns` has a mirror.
 MIRROR = """import Lean
 open Lean Elab
 syntax (name := mirror) "mirror" (docComment)? : attr
 initialize registerBuiltinAttribute {
   name := `mirror, descr := "", applicationTime := .afterCompilation
   add := fun original stx _ => do
-    let (env, name) := (← getEnv, original.appendBefore "co_")
+    let (env, space) := (← getEnv, original.getPrefix.appendBefore "co_")
+    let name := (original.appendBefore "co_").updatePrefix (if env.contains space then space else original.getPrefix)
     let mirrored (term : Expr) := term.replace fun
       | .const each levels => (env.find? (each.appendBefore "co_")).map (.const ·.name levels)
       | _ => none
@@ -74,6 +75,16 @@ def test_a_theorem_and_the_twin_that_its_attribute_makes_are_two_problems(push, 
     changed = {name: change for name, change in pull.push_back().items() if change != "same"}
     assert changed == {"Side.one_le": "proof", "Side.co_one_le": "proof", "Side.co_late": "refused"}
     assert set(push.statuses().values()) == {"Proved"}
+
+
+def test_an_attribute_sees_the_declaration_that_its_namespace_is_named_after(push):
+    push(
+        Mirror=MIRROR,
+        Kind="import Demo.Mirror\n@[mirror] def Kind := Nat\n"
+        "@[mirror] theorem Kind.small : 1 < 2 := by decide\n@[mirror] theorem Kind.same : 1 = 1 := rfl\n"
+        "theorem user : 1 = 1 ∧ 1 < 2 := ⟨co_Kind.co_same, co_Kind.co_small⟩\n",
+    )
+    assert push.statuses() == dict.fromkeys(["Kind.small", "co_Kind.co_small", "Kind.same", "user"], "Proved")
 
 
 HIDING = """open Lean in

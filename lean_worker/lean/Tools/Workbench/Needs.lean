@@ -47,6 +47,13 @@ def earlierNames : Name → Array Name
     return (Array.range (min number 1000)).map fun each => space.str (if each == 0 then stem.copy else s!"{stem}_{each}")
   | _ => #[]
 
+/-- An attribute may ask about the namespaces around its declaration: `to_additive` translates those that are types. -/
+private def namespacesForAttributes (command : Elaborated) : Array Name := Id.run do
+  let modifiers := (innermost command.stx)[0]
+  unless modifiers.isOfKind ``Parser.Command.declModifiers && !modifiers[1].isNone do return #[]
+  let name := fullName command.before ((declaredName? command.stx).getD `unnamed)
+  return (name.getPrefix.components.scanl (· ++ ·) .anonymous).tail.toArray
+
 def hasQuotation (command : Syntax) : Bool := (command.find? (·.isQuot)).isSome
 
 /-- Its notation and the constants that it names, which need not be left in its terms. Only up to `stop?`, if given. -/
@@ -54,7 +61,7 @@ def written (command : Elaborated) (stop? : Option String.Pos.Raw := none) : Arr
   let isWanted (stx : Syntax) := stop?.all fun stop => stx.getTailPos?.any (· ≤ stop)
   let trees := command.after.infoState.substituteLazy.get.trees
   let infos := trees.foldl (init := #[]) fun all tree => tree.foldInfo (init := all) fun _ info all => all.push info
-  let mut (names, recorded) := (#[], ({} : Std.HashSet String.Pos.Raw))
+  let mut (names, recorded) := (namespacesForAttributes command, ({} : Std.HashSet String.Pos.Raw))
   for info in infos.filter (isWanted ·.stx) do
     match info with
     | .ofTermInfo { expr, elaborator, stx, .. } =>

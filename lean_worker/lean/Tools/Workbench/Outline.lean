@@ -180,7 +180,8 @@ def Outliner.add (self : Outliner) (command : Elaborated) (declared : Array Name
   let own := (own.toList.mergeSort (rank · ≤ rank ·)).toArray
   let names := own.map privateToUserName
   let theorem? := theoremOf? command
-  let constants? := theorem?.elim (meaningful? command own theorems) (some #[.thmInfo ·])
+  let constants? := theorem?.elim (meaningful? command own theorems) fun info =>
+    some (#[.thmInfo info] ++ (own.filter (isByAttribute command)).filterMap env.find?)
   let constants := constants?.getD #[]
   let (witness, mentioned) ← witnessOf env (self.isAuxiliary env) constants
   let needs := self.needs env declared (declared ++ written command ++ (own.filter (isParser env)).flatMap earlierNames)
