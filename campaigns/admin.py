@@ -2,7 +2,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.urls import reverse
 
 from campaigns import collections, comparing, entries, founding, moderation
 from campaigns.models import Campaign, Collection, Entry, Suggestion
@@ -12,7 +11,7 @@ from prove2me import filters
 from prove2me.accounts.models import User
 from prove2me.api.fields import MAX_TITLE
 from prove2me.moderation.actions import IdField, ModeratorAction, Prose, ReasonForm, Values
-from prove2me.moderation.records import Records, list_field, prose_field
+from prove2me.moderation.records import Records, list_field, prose_field, site_page
 from theorems.api.fields import MAX_PROSE
 from theorems.search import tags
 
@@ -79,12 +78,10 @@ class CampaignAdmin(Records[Campaign]):
     list_display = ("name", "status", "value_type", "bound_type", "created_at")
     fields = (*list_display, "value_direction", "id", "foundation", "about", "template", "timeline")
     search_fields = ("name",)
+    view_on_site = site_page("campaign", "slug")
 
     about = prose_field("Description", "description")
     timeline = list_field("Timeline", "Its entries", Entry)
-
-    def view_on_site(self, campaign: Campaign) -> str:
-        return reverse("campaign", args=[campaign.slug])
 
     def template(self, campaign: Campaign) -> str:
         return filters.lean(filters.code(founding.template(campaign)))
@@ -143,9 +140,7 @@ class CollectionAdmin(Records[Collection]):
     fields = (*list_display, "slug", "description", "editors")
     ordering = ("-created_at",)
     search_fields = ("name",)
-
-    def view_on_site(self, collection: Collection) -> str:
-        return reverse("collection", args=[collection.slug])
+    view_on_site = site_page("collection", "slug")
 
     @ModeratorAction("Create a collection", CollectionForm, on_list=True)
     def create(self, moderator: User, values: Values) -> Collection:

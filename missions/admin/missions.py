@@ -1,13 +1,12 @@
 from django.contrib import admin
 from django.db.models import F, Q
-from django.urls import reverse
 
 from missions import fields, milestones, moderation, resources
 from missions.access import visible_missions
 from missions.models import Field, Milestone, MilestoneEvent, Mission, Resource
 from prove2me.accounts.models import User
 from prove2me.moderation.actions import IdField, ModeratorAction, Prose, ReasonForm, Values, has_say_over_author
-from prove2me.moderation.records import Records, link, list_field, prose_field
+from prove2me.moderation.records import Records, link, list_field, prose_field, site_page
 from theorems.api.fields import MAX_PROSE
 
 WAS_PUBLIC = Q(deleted_at=None) | Q(deleted_at__gte=F("mission__approved_at"))
@@ -30,13 +29,11 @@ class MissionAdmin(Records[Mission]):
     id_columns = ("pk", "captain")
     search_fields = ("name",)
     search_help_text = "Part of a name, or the id of a mission or of its captain."
+    view_on_site = site_page("mission")
 
     about = prose_field("Description", "description")
     steps = list_field("Steps", "Its milestones", Milestone)
     reading = list_field("Reading", "Its resources", Resource)
-
-    def view_on_site(self, mission: Mission) -> str:
-        return reverse("mission", args=[mission.pk])
 
     @ModeratorAction("Unlist", when=lambda mission: mission.is_listed)
     def unlist(self, moderator: User, mission: Mission, values: Values) -> None:

@@ -1,14 +1,13 @@
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
 from prove2me.accounts import moderation
 from prove2me.accounts.models import User
 from prove2me.accounts.moderation import has_say_over
 from prove2me.moderation.actions import AUTHOR_COLUMNS, ModeratorAction, Values
-from prove2me.moderation.records import Records, list_link, moderator_of, prose_field
+from prove2me.moderation.records import Records, list_link, moderator_of, prose_field, site_page
 
 
 def _may_suspend(moderator: User, account: User) -> bool:
@@ -26,6 +25,7 @@ class AccountAdmin(Records[User]):
     ordering = ("-created_at",)
     search_fields = ("^username",)
     search_help_text = "An id, or the start of a username. Admins can also give a whole email address."
+    view_on_site = site_page("profile")
 
     about = prose_field("About", "bio")
 
@@ -33,9 +33,6 @@ class AccountAdmin(Records[User]):
         if "@" in words and moderator_of(request).is_admin:
             return rows.filter(pk__in=User.objects.with_email(words.strip()))
         return super().find(request, rows, words)
-
-    def view_on_site(self, account: User) -> str:
-        return reverse("profile", args=[account.pk])
 
     def role(self, account: User) -> str:
         return "admin" if account.is_admin else "moderator" if account.is_moderator else "member"

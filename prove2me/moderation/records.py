@@ -57,6 +57,11 @@ def list_field(heading: str, label: str, model: type[Model]) -> Callable[[Any, M
     return admin.display(lambda records, row: list_link(label, model, row.pk), description=heading)
 
 
+def site_page(route: str, column: str = "pk") -> Callable[[Any, Model], str]:
+    """For a record's `view_on_site`: the page that its readers see."""
+    return lambda records, row: reverse(route, args=[getattr(row, column)])
+
+
 class BoundedPaginator(Paginator[Any]):
     """Counting a million rows takes longer than showing a page of them."""
 

@@ -1,10 +1,9 @@
 from django.contrib import admin
-from django.urls import reverse
 
 from prove2me import filters
 from prove2me.accounts.models import User
 from prove2me.moderation.actions import ModeratorAction, Values
-from prove2me.moderation.records import Records, Table, prose_field
+from prove2me.moderation.records import Records, Table, prose_field, site_page
 from theorems.access import visible_submissions
 from theorems.curation import moderation
 from theorems.curation.deprecation import set_deprecated
@@ -27,11 +26,9 @@ class SubmissionAdmin(Records[Submission]):
     id_columns = ("pk", "theorem", "author")
     inlines = (Verdicts,)
     search_help_text = "The id of a submission, of its theorem or of its author."
+    view_on_site = site_page("submission")
 
     reasoning = prose_field("Explanation", "explanation")
-
-    def view_on_site(self, submission: Submission) -> str:
-        return reverse("submission", args=[submission.pk])
 
     def dead_because(self, submission: Submission) -> str:
         return (

@@ -2,12 +2,11 @@ from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
-from django.urls import reverse
 
 from prove2me import filters
 from prove2me.accounts.models import User
 from prove2me.moderation.actions import ModeratorAction, Prose, ReasonForm, Values
-from prove2me.moderation.records import Records, Table, list_field, prose_field
+from prove2me.moderation.records import Records, Table, list_field, prose_field, site_page
 from theorems import claims
 from theorems.access import visible_descriptions, visible_theorems
 from theorems.api.fields import MAX_PROSE
@@ -62,6 +61,7 @@ class TheoremAdmin(Records[Theorem]):
     id_columns = ("pk", "creator")
     inlines = (Audits,)
     search_help_text = f"Words, as in the library (the best {MAX_FOUND}), or the id of a theorem or of its author."
+    view_on_site = site_page("theorem")
 
     meaning = prose_field("Description", "description")
     read_back = prose_field("Read-back", "readback")
@@ -72,9 +72,6 @@ class TheoremAdmin(Records[Theorem]):
     def find(self, request: HttpRequest, rows: QuerySet[Theorem], words: str) -> QuerySet[Theorem]:
         scope = text_search.Scope(None, list(Environment.objects.only("pk")), EntryFilter, {"include_deprecated": True})
         return rows.filter(pk__in=text_search.search(scope, words[:MAX_QUERY], limit=MAX_FOUND).ids)
-
-    def view_on_site(self, theorem: Theorem) -> str:
-        return reverse("theorem", args=[theorem.pk])
 
     def code(self, theorem: Theorem) -> str:
         return filters.lean(theorem.module.text)
