@@ -9,14 +9,13 @@ from campaigns.collections import access_collection
 from campaigns.models import Collection, Suggestion
 from missions import catalogue, leaderboards
 from missions.api.leaderboards import LeaderboardQuery, LeaderboardReply
-from missions.api.schemas import AccountReply
 from prove2me.api.fields import ChoiceField, Label, TextField
 from prove2me.api.operations import operation
 from prove2me.api.paging import paging
 from prove2me.api.privacy import VISIBILITIES
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
-from theorems.api.fields import OptionalText, Prose
+from theorems.api.fields import AccountReply, OptionalText, Prose
 
 
 class CollectionPatch(TypedDict):

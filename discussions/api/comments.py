@@ -10,7 +10,7 @@ from discussions.comments import access_comment
 from discussions.models import Comment, Reference
 from discussions.models.comments import TAGS
 from missions.access import access_mission
-from missions.api.schemas import AccountReply, in_private_mission
+from missions.api.schemas import in_private_mission
 from prove2me.api.batches import BatchSchema
 from prove2me.api.fields import ChoiceField, RequiredText, TextField
 from prove2me.api.inputs import Key
@@ -19,7 +19,7 @@ from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.api.dead_sketches import Liveness
-from theorems.api.fields import MAX_PROSE, TagsField
+from theorems.api.fields import MAX_PROSE, AccountReply, TagsField
 
 
 class CommentPatch(TypedDict):

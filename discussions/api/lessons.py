@@ -9,7 +9,6 @@ from rest_framework.response import Response
 from discussions.memory.lessons import credit, finding, writing
 from discussions.memory.lessons.finding import access_lesson
 from discussions.models.lessons import ROLES
-from missions.api.schemas import AccountReply
 from prove2me.api.batches import BatchSchema
 from prove2me.api.fields import MAX_TITLE, ChoiceField, Ids, RequiredText, TextField
 from prove2me.api.operations import operation
@@ -17,7 +16,7 @@ from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.access import access_submission, access_theorem, visible_submissions, visible_theorems
-from theorems.api.fields import OptionalText
+from theorems.api.fields import AccountReply, OptionalText
 from theorems.models import Submission
 
 MAX_TEXT = 500

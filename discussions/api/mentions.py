@@ -5,13 +5,13 @@ from rest_framework.response import Response
 
 from discussions import references
 from discussions.models.comments import TAGS
-from missions.api.schemas import AccountReply
 from prove2me.api.fields import ChoiceField, TextField
 from prove2me.api.operations import operation
 from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.access import access_submission, access_theorem
+from theorems.api.fields import AccountReply
 
 
 class MentionReply(Schema):

@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from missions import milestones
 from missions.access import access_milestone, access_mission
-from missions.api.schemas import AccountReply, in_private_mission
+from missions.api.schemas import in_private_mission
 from missions.models import MilestoneEvent
 from prove2me.api.fields import ChoiceField, Label, RequiredText, TextField
 from prove2me.api.inputs import Key
@@ -14,7 +14,7 @@ from prove2me.api.operations import operation
 from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
-from theorems.api.fields import MAX_PROSE, Reason
+from theorems.api.fields import MAX_PROSE, AccountReply, Reason
 from theorems.models import Theorem
 
 

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from missions import campaigning, captaincy, catalogue, progress
 from missions.access import access_mission, missions_holding
-from missions.api.schemas import MAX_FIELDS, AccountReply, PitchReply, PitchText
+from missions.api.schemas import MAX_FIELDS, PitchReply, PitchText
 from missions.proposals import releases
 from prove2me.api.batches import BatchSchema
 from prove2me.api.budget import text_bytes
@@ -21,7 +21,7 @@ from prove2me.api.privacy import VISIBILITIES
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
 from theorems.access import access_theorem
-from theorems.api.fields import CountsReply
+from theorems.api.fields import AccountReply, CountsReply
 from theorems.api.visibility import DisclosureReply
 from theorems.models import Theorem
 

@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from missions import resources
 from missions.access import access_mission
-from missions.api.schemas import AccountReply, in_private_mission
+from missions.api.schemas import in_private_mission
 from missions.models import Resource
 from missions.resources import access_resource
 from prove2me.api.fields import ChoiceField, Label, TextField
@@ -16,7 +16,7 @@ from prove2me.api.operations import operation
 from prove2me.api.paging import paging
 from prove2me.api.validation import Schema
 from prove2me.api.views import ApiView
-from theorems.api.fields import OptionalText
+from theorems.api.fields import AccountReply, OptionalText
 
 
 class ResourcesQuery(TypedDict):

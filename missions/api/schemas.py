@@ -16,11 +16,6 @@ from theorems.api.fields import Prose
 MAX_FIELDS = 50
 
 
-class AccountReply(Schema):
-    id = serializers.UUIDField()
-    username = TextField()
-
-
 class FieldName(Schema):
     id = serializers.UUIDField()
     slug = TextField()

@@ -53,6 +53,11 @@ class WaitQuery(TypedDict):
     wait: Annotated[int, WaitField()]
 
 
+class AccountReply(Schema):
+    id = serializers.UUIDField()
+    username = TextField()
+
+
 class DiagnosticReply(Schema):
     severity = TextField()
     line = serializers.IntegerField()

@@ -14,7 +14,7 @@ from theorems import claims, origins
 from theorems.access import access_definition, access_theorem, visible_descriptions
 from theorems.api import guidelines
 from theorems.api.claims import ClaimReply
-from theorems.api.fields import Description, Reason, Source, TagsField, Title
+from theorems.api.fields import AccountReply, Description, Reason, Source, TagsField, Title
 from theorems.curation import editing, ratings, removal
 from theorems.models import Audit, Claim, Theorem
 from theorems.models.modules import light_module
@@ -157,18 +157,13 @@ class DeletedWork(Schema):
     deleted = serializers.ListField(child=serializers.UUIDField())
 
 
-class Editor(Schema):
-    id = serializers.UUIDField()
-    username = TextField()
-
-
 class VersionReply(Schema):
     id = serializers.UUIDField()
     content = TextField()
     reason = TextField()
     created_at = serializers.DateTimeField()
     is_original = serializers.BooleanField()
-    editor = Editor(allow_null=True)
+    editor = AccountReply(allow_null=True)
 
 
 class TheoremView(ApiView):
