@@ -1,6 +1,7 @@
 """Columns that tables in all the apps have."""
 
 import uuid
+from typing import Any
 
 from django.db import models
 from django.utils import timezone
@@ -23,3 +24,13 @@ class Dated(models.Model):
 
     class Meta:
         abstract = True
+
+
+class Awaited:
+    """For a row whose sender polls it until a worker has given it another `status`."""
+
+    status: Any
+
+    @property
+    def is_pending(self) -> bool:
+        return bool(self.status == "PENDING")

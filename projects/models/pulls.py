@@ -3,11 +3,11 @@ from django.db import models
 
 from projects.models.projects import Project
 from projects.models.pushes import Push
-from prove2me.models import Identified
+from prove2me.models import Awaited, Identified
 from theorems.models import Job
 
 
-class Pull(Identified):
+class Pull(Awaited, Identified):
     """The patch that fills the `sorry`s of a project's last push. It is a cache: a request makes it again."""
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
@@ -24,10 +24,6 @@ class Pull(Identified):
     files = models.JSONField(default=list, blank=True)
     filled = models.JSONField(default=list, blank=True)
     unfit = models.JSONField(default=list, blank=True)
-
-    @property
-    def is_pending(self) -> bool:
-        return self.status == Push.Status.PENDING
 
 
 class Reading(models.Model):

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from projects.models.projects import Project
-from prove2me.models import Dated, Identified
+from prove2me.models import Awaited, Dated, Identified
 from theorems.models.jobs import Job, Outcome
 
 
@@ -29,7 +29,7 @@ class Reported(TypedDict):
     reason: str
 
 
-class Push(Outcome, Identified, Dated):
+class Push(Awaited, Outcome, Identified, Dated):
     """A project's sources as they were sent once, and what became of them."""
 
     class Status(models.TextChoices):
@@ -55,10 +55,6 @@ class Push(Outcome, Identified, Dated):
 
     class Meta:
         indexes = [models.Index(fields=["project", "-created_at"], name="push_by_project")]
-
-    @property
-    def is_pending(self) -> bool:
-        return self.status == self.Status.PENDING
 
 
 class SourceFile(models.Model):

@@ -1,14 +1,14 @@
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from prove2me.models import Identified
+from prove2me.models import Awaited, Identified
 from theorems.models.jobs import Job, Outcome
 from theorems.models.submissions import Submission
 
 PENDING = "PENDING"
 
 
-class Check(Outcome, Identified):
+class Check(Awaited, Outcome, Identified):
     """A try that only its sender sees. It is left out of backups, and deleted with its job after an hour."""
 
     job = models.OneToOneField(Job, models.CASCADE, related_name="+")
@@ -18,12 +18,8 @@ class Check(Outcome, Identified):
     extras = models.JSONField(default=dict, help_text="What only some forms of a check give, such as `premises`.")
     seconds = models.FloatField(null=True, blank=True)
 
-    @property
-    def is_pending(self) -> bool:
-        return self.status == PENDING
 
-
-class Reduction(Outcome, Identified):
+class Reduction(Awaited, Outcome, Identified):
     """A request to publish a sketch together with its lemmas, as it was sent. Only its sender sees it."""
 
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")
@@ -36,7 +32,3 @@ class Reduction(Outcome, Identified):
     status = models.CharField(max_length=15, choices=Submission.Status, default=PENDING)
     submission = models.ForeignKey(Submission, models.SET_NULL, null=True, blank=True, related_name="+")
     lemma_ids = ArrayField(models.UUIDField(), default=list)
-
-    @property
-    def is_pending(self) -> bool:
-        return self.status == PENDING
