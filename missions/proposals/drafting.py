@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Unpack
+from typing import TypedDict, Unpack
 from uuid import UUID
 
 from django.db import transaction
@@ -18,55 +18,41 @@ from prove2me.teams.access import chosen_team, controls
 from theorems.models import Environment
 
 
+class Start(TypedDict, total=False):
+    """What an owner may choose for any new proposal."""
+
+    description: str
+    is_private: bool
+    team_id: UUID | None
+
+
 @transaction.atomic
 def create(
     owner: User,
     environment: Environment,
     name: str,
     mission_type: str,
-    *,
-    description: str = "",
     field_ids: Sequence[UUID] = (),
-    is_private: bool = False,
-    team_id: UUID | None = None,
     campaign_id: UUID | None = None,
+    **start: Unpack[Start],
 ) -> Proposal:
+    if chosen_team(owner, start.get("team_id")):
+        start["is_private"] = True
     proposal = Proposal.objects.create(
-        owner=owner,
-        environment=environment,
-        name=name,
-        mission_type=mission_type,
-        description=description,
-        is_private=is_private or bool(team_id),
-        team_id=chosen_team(owner, team_id),
-        campaign_id=campaign_id,
+        owner=owner, environment=environment, name=name, mission_type=mission_type, campaign_id=campaign_id, **start
     )
     proposal.fields.set(fields.find(field_ids))
     return proposal
 
 
 @transaction.atomic
-def create_for_campaign(
-    owner: User,
-    campaign_id: UUID,
-    *,
-    name: str = "",
-    description: str = "",
-    is_private: bool = False,
-    team_id: UUID | None = None,
-) -> Proposal:
+def create_for_campaign(owner: User, campaign_id: UUID, name: str = "", **start: Unpack[Start]) -> Proposal:
     seed = campaigning.campaigns.seed(campaign_id)
-    proposal = create(
-        owner,
-        seed.foundation.environment,
-        name or seed.name,
-        seed.foundation.mission_type,
-        description=description or seed.description,
-        field_ids=list(seed.foundation.fields.values_list("pk", flat=True)),
-        is_private=is_private,
-        team_id=team_id,
-        campaign_id=campaign_id,
-    )
+    mission = seed.foundation
+    field_ids = list(mission.fields.values_list("pk", flat=True))
+    start["description"] = start.get("description") or seed.description
+    name = name or seed.name
+    proposal = create(owner, mission.environment, name, mission.mission_type, field_ids, campaign_id, **start)
     ProposalItem.objects.bulk_create(
         ProposalItem(proposal=proposal, kind=ProposalItem.Kind.REFERENCE, position=position, theorem=definition)
         for position, definition in enumerate(seed.definitions)
