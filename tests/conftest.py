@@ -1,3 +1,5 @@
+import gc
+
 import psycopg
 import pytest
 from django.conf import settings
@@ -14,6 +16,12 @@ pytest.register_assert_rewrite("tests.verdict_steps")
 
 def pytest_addoption(parser):
     parser.addoption("--in-flight", type=int, default=7, help="submissions in the queue when test_faults.py strikes")
+
+
+def pytest_collection_finish():
+    """The imports and the collected tests live to the end, so the garbage collector need not walk them again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")

@@ -18,3 +18,5 @@ atexit.register(shutil.rmtree, os.environ["PROVE2ME_HOME"], ignore_errors=True)
 from prove2me.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+# Otherwise each test client starts by scanning all static files. The live tests serve them as a real server does.
+WHITENOISE_AUTOREFRESH = True
