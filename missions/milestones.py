@@ -13,7 +13,8 @@ from prove2me.accounts.models import User
 from prove2me.errors import Invalid, NotFound, TooLarge
 from prove2me.lookups import reread
 from prove2me.rows import assign
-from theorems.access import in_audience
+from theorems.access import in_audience, seen_by
+from theorems.models import Theorem
 
 MAX_MILESTONES = 1000
 MAX_SORT_ORDER = 10**9
@@ -99,10 +100,14 @@ def _lock(editor: User, milestone: Milestone) -> None:
 
 
 def visible_events(reader: User | None) -> QuerySet[MilestoneEvent]:
-    """Of missions that the reader may see. What was changed while a mission was private stays private."""
+    """Of missions that the reader may see. What was changed while a mission was private stays private.
+
+    So does a change to or from a theorem that the reader may not see, which a team can get with a released mission.
+    """
     is_public = Q(created_at__gte=F("milestone__mission__approved_at"))
     is_theirs = in_audience(reader, "editor", "milestone__mission__proposal__team") if reader else Q()
-    return MilestoneEvent.objects.filter(is_public | is_theirs)
+    links = (Q(**{link: None}) | seen_by(reader, Theorem.OWNER, f"{link}__") for link in ("old_theorem", "new_theorem"))
+    return MilestoneEvent.objects.filter(is_public | is_theirs, *links)
 
 
 def history(reader: User | None, milestone: Milestone) -> QuerySet[MilestoneEvent]:

@@ -18,7 +18,7 @@ from missions.milestones import visible_events
 from missions.models import Milestone
 from prove2me.accounts.models import User
 from theorems import claims
-from theorems.access import seen_by, visible_submissions, visible_theorems
+from theorems.access import visible_submissions, visible_theorems
 from theorems.graphs.dead_sketches import DEAD_PREMISE, mark_dead
 from theorems.models import Audit, Module, Premise, Submission, Theorem
 from theorems.publications import dependencies
@@ -130,7 +130,6 @@ class Sources:
     def rejected_link(self) -> Section:
         """Where a captain unlinked this theorem, and which others they unlinked from its milestones."""
         unlinked = Q(old_theorem=self.theorem) | Q(milestone__in=self._milestones, old_theorem__isnull=False)
-        unlinked &= seen_by(self.reader, Theorem.OWNER, "old_theorem__")
         events = visible_events(self.reader).filter(unlinked, milestone__mission__in=listed_missions(self.reader))
         items = [
             BriefItem(

@@ -131,6 +131,9 @@ def test_a_team_that_got_a_missions_history_is_not_told_of_a_private_theorem_in_
     assert "hushword" in api(user).get(f"/theorems/{step.pk}/brief").text
     assert api(colleague).get(f"/theorems/{secret.pk}").status_code == 404
     assert "hushword" not in api(colleague).get(f"/theorems/{step.pk}/brief").text
+    history = f"/milestones/{milestone.pk}/history"
+    assert [each["old_values"] for each in api(user).get(history).json()["events"]] == [{"theorem_id": str(secret.pk)}]
+    assert api(colleague).get(history).json()["events"] == []
 
 
 def test_what_it_tells_and_in_which_order(api, user, desk):
