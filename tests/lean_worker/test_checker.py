@@ -113,10 +113,23 @@ def test_no_mutation_of_a_real_proof_proves_false(shelf):
 
 
 def test_a_forged_compiled_file_is_refused(shelf):
-    code = '#eval show IO Unit from do IO.FS.writeFile "/tmp/out/Module.olean" "olean and then junk"; IO.Process.exit 0'
+    code = r"""#eval show IO Unit from do
+      IO.FS.writeFile "/proc/1/fd/1" "Module.olean 19\nolean and then junkend\n"
+      IO.FS.writeFile "/proc/1/fd/2" "\nend\n"
+      IO.Process.exit 0"""
     with pytest.raises(Rejection) as rejected:
         shelf.define("forged", code, allow_metaprograms=True)
-    assert rejected.value.code == "damaged"
+    assert (rejected.value.code, rejected.value.detail) == ("damaged", "the compiled file could not be read.")
+
+
+def test_a_compiled_file_that_a_definition_leaves_behind_is_not_taken(shelf):
+    code = """#eval show IO Unit from do
+      IO.FS.createDirAll "out"
+      IO.FS.writeFile "out/Module.olean" "olean and then junk"
+      IO.Process.exit 0"""
+    with pytest.raises(Rejection) as rejected:
+        shelf.define("left", code, allow_metaprograms=True)
+    assert (rejected.value.code, rejected.value.detail) == ("damaged", "Lean ended without writing the compiled file.")
 
 
 @pytest.mark.parametrize("forged", ["junk", "prove2me-export 1\\n$\\nend\\n"])
