@@ -212,6 +212,7 @@ def test_no_other_site_can_press_a_button(world, visit):
 @pytest.mark.parametrize("query", ["page=0", "page=x", f"page={10**30}", "q=%00", "status=x&sort=x&env=x&metric=x"])
 def test_a_bad_query_is_no_fault_of_the_server(world, visit, query):
     client = visit(world.owner)
-    paths = {row.method_and_path(world)[1].split("?")[0] for row in INSIDE if row.call.startswith("GET")}
-    for path in {resolve(path).url_name: path for path in sorted(paths)}.values():
+    rows = [row for row in INSIDE if row.call.startswith("GET") and row.status_of("owner", is_shared=False) != 404]
+    paths = [row.method_and_path(world)[1].split("?")[0] for row in rows]
+    for path in {resolve(path).url_name: path for path in paths}.values():
         assert client.get(f"{path}?{query}").status_code in {200, 400, 409}, path
