@@ -53,12 +53,7 @@ class ReactionBody(TypedDict):
 
 
 class FollowedBody(TypedDict):
-    lesson_ids: Annotated[
-        list[UUID],
-        Ids(
-            max_length=MAX_IDS,
-        ),
-    ]
+    lesson_ids: Annotated[list[UUID], Ids(max_length=MAX_IDS)]
 
 
 class MergeBody(LessonText, FollowedBody):
